@@ -1,0 +1,175 @@
+// The command line (docs/cli.md), turned into an operation and its settings.
+import path from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { version } from '../../package.json';
+import { Failure } from '../core/failure';
+import type { Size } from '../core/life/board';
+import { parseRule, type Rule } from '../core/life/rule';
+import { bench } from '../core/operations/bench';
+import { buildFile } from '../core/operations/build';
+import { runFile } from '../core/operations/run';
+import { stepLife } from '../core/operations/step-life';
+import { verifyFile } from '../core/operations/verify';
+import type { Edges } from '../core/report';
+import type { ProgramConsole } from '../core/run/runner';
+import type { Operation } from '../core/session';
+import { parseDeviceChoice, splitWords, type Settings } from '../core/settings';
+
+export interface Invocation {
+  operation: Operation;
+  settings: Settings;
+}
+
+interface CommonFlags {
+  device: string;
+  timeout?: number;
+  launchPrefix?: string;
+  include?: string[];
+  define?: string[];
+  flag?: string[];
+  nvcc?: string;
+  hostCompiler?: string;
+}
+
+interface LifeFlags {
+  kernel?: string;
+  pattern?: string;
+  soup?: number;
+  size?: Size;
+  edges?: Edges;
+  rule?: Rule;
+  generations: number;
+  out?: string;
+}
+
+function invalid(advice: string): never {
+  throw new InvalidArgumentError(advice);
+}
+
+function wholeNumber(text: string): number {
+  return /^\d+$/.test(text) && Number.isSafeInteger(Number(text))
+    ? Number(text)
+    : invalid('Give a whole number, from 0 up.');
+}
+
+function seconds(text: string): number {
+  return Number(text) > 0 && Number(text) <= 1e6
+    ? Number(text)
+    : invalid('Give a number of seconds, above 0 and at most 1000000.');
+}
+
+function size(text: string): Size {
+  const [, width, height] = /^(\d+)[x×](\d+)$/i.exec(text)?.map(Number) ?? [];
+  return width && height && Math.max(width, height) <= 2 ** 30
+    ? { width, height }
+    : invalid('Give a width and a height from 1 to 1073741824, as in 512x256.');
+}
+
+function rule(text: string): Rule {
+  return parseRule(text) ?? invalid('Glider runs two-state B/S rules, such as B3/S23.');
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function settingsOf(flags: CommonFlags): Settings {
+  return {
+    device: parseDeviceChoice(flags.device),
+    timeoutSeconds: flags.timeout,
+    launchPrefix: splitWords(flags.launchPrefix ?? ''),
+    includeFolders: (flags.include ?? []).map((folder) => path.resolve(folder)),
+    defines: flags.define ?? [],
+    // The compiler runs in a folder of its own, where a relative path would mean something else.
+    compilerFlags: (flags.flag ?? []).map((flag) =>
+      flag.replace(/^(-[IL])(.+)$/, (_, name: string, folder: string) => name + path.resolve(folder)),
+    ),
+    nvccPath: flags.nvcc,
+    hostCompilerPath: flags.hostCompiler,
+  };
+}
+
+function lifeOperation(file: string | undefined, { pattern, soup, ...flags }: LifeFlags): Operation {
+  const start =
+    pattern === undefined ? (soup === undefined ? undefined : { soup }) : { pattern: path.resolve(pattern) };
+  if (!start)
+    throw new Failure('input', 'bad-argument', 'Say what is on the board, with --pattern FILE or --soup SEED.');
+  const { kernel, size: boardSize, edges, rule: boardRule, generations, out } = flags;
+  return stepLife({
+    file: file === undefined ? undefined : path.resolve(file),
+    kernel,
+    start,
+    size: boardSize,
+    edges,
+    rule: boardRule,
+    generations,
+    out,
+  });
+}
+
+/** Throws a CommanderError for help, for the version, and for arguments that do not parse. */
+export function parseArguments(words: string[], console: ProgramConsole): Invocation | undefined {
+  let invocation: Invocation | undefined;
+  const glider = new Command('glider')
+    .description('Compiles, checks and times CUDA kernels, on a GPU or on a CPU emulator.')
+    .version(version)
+    .option('--json', 'print the report as one JSON object')
+    .option('--device <device>', 'auto, gpu, gpu:N or cpu', 'auto')
+    .option('--timeout <seconds>', 'stop a kernel (default 10) or a program (default 60) after this long', seconds)
+    .option('--launch-prefix <command>', 'run kernels and programs under this command')
+    .option('-I, --include <folder>', 'look for headers here too', collect)
+    .option('-D, --define <name=value>', 'define a macro', collect)
+    .option('--flag <flag>', 'pass a flag to nvcc, as in --flag=-use_fast_math', collect)
+    .option('--nvcc <path>', 'use this nvcc')
+    .option('--host-compiler <path>', 'use this C++ compiler')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride();
+  const choose = (operation: Operation): void => {
+    invocation = { operation, settings: settingsOf(glider.opts<CommonFlags>()) };
+  };
+
+  glider
+    .command('build <file>')
+    .description("compile, and report diagnostics and each kernel's resources")
+    .action((file: string) => {
+      choose(buildFile(path.resolve(file)));
+    });
+  glider
+    .command('run <file> [arguments...]')
+    .description('run and time the program, or the kernels that have a directive or a Life binding')
+    .option('--kernel <name>', 'run this kernel, and not the program')
+    .action((file: string, given: string[], { kernel }: { kernel?: string }) => {
+      choose(runFile(path.resolve(file), { kernel, arguments: given, folder: process.cwd(), console }));
+    });
+  glider
+    .command('verify <file>')
+    .description('bind the Life kernel and check it against the reference')
+    .option('--kernel <name>', 'check only this kernel')
+    .action((file: string, { kernel }: { kernel?: string }) => {
+      choose(verifyFile(path.resolve(file), kernel));
+    });
+  glider
+    .command('life [file]')
+    .description("step a board with the file's kernel, or with the built-in engine")
+    .addOption(new Option('--pattern <file>', 'start from an RLE or plaintext pattern').conflicts('soup'))
+    .option('--soup <seed>', 'start from random cells', wholeNumber)
+    .requiredOption('--generations <count>', 'how far to step', wholeNumber)
+    .option('--size <WxH>', "the board's size", size)
+    .addOption(new Option('--edges <edges>', 'what lies beyond the board').choices(['torus', 'dead']))
+    .option('--rule <rule>', 'a B/S rule', rule)
+    .option('--kernel <name>', 'step with this kernel')
+    .option('--out <file>', 'save the last board as .rle or .cells')
+    .action((file: string | undefined, flags: LifeFlags) => {
+      choose(lifeOperation(file, flags));
+    });
+  glider
+    .command('bench')
+    .description('run the built-in benchmarks beside their baselines')
+    .action(() => {
+      choose(bench);
+    });
+
+  glider.parse(words, { from: 'user' });
+  return invocation;
+}

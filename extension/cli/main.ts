@@ -1,0 +1,94 @@
+// The `glider` command.
+import os from 'node:os';
+import path from 'node:path';
+import { CommanderError } from 'commander';
+import { Failure } from '../core/failure';
+import { emptyReport, reduce, type Report } from '../core/report';
+import { formatDiagnostic, formatResults } from '../core/report-text';
+import type { Output } from '../core/run/protocol';
+import type { ProgramConsole } from '../core/run/runner';
+import { Session } from '../core/session';
+import { parseArguments, type Invocation } from './arguments';
+
+const words = process.argv.slice(2);
+// Read apart from the other flags, so that even arguments that do not parse get a JSON answer.
+const wantsJson = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined).includes('--json');
+
+function shorten(file: string): string {
+  const relative = path.relative(process.cwd(), file);
+  return path.isAbsolute(file) && !relative.startsWith('..') ? relative : file;
+}
+
+let isMidLine = false;
+
+function show({ stream, text }: Output): void {
+  if (wantsJson) return;
+  process[stream].write(text);
+  if (stream === 'stdout') isMidLine = !text.endsWith('\n');
+}
+
+const terminal: ProgramConsole = {
+  onOutput: show,
+  onStart(send) {
+    process.stdin.setEncoding('utf8').on('data', send);
+    for (const ending of ['end', 'error']) {
+      process.stdin.on(ending, () => {
+        send(null);
+      });
+    }
+  },
+};
+
+function print(report: Report): void {
+  const lines = wantsJson ? [JSON.stringify(report, null, 2)] : formatResults(report, shorten);
+  process.stdout.write((isMidLine ? '\n' : '') + lines.map((line) => `${line}\n`).join(''));
+  if (!wantsJson)
+    for (const diagnostic of report.diagnostics) process.stderr.write(`${formatDiagnostic(diagnostic, shorten)}\n`);
+}
+
+async function perform({ operation, settings }: Invocation): Promise<number> {
+  const session = new Session({ distFolder: __dirname, onKernelOutput: show });
+  const interruption = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.once(signal, () => {
+      interruption.abort(128 + os.constants.signals[signal]);
+    });
+  }
+  try {
+    const report = await session.perform(operation, { settings, signal: interruption.signal });
+    print(report);
+    return report.exitStatus;
+  } catch {
+    return Number(interruption.signal.reason);
+  } finally {
+    await session.dispose();
+  }
+}
+
+async function main(): Promise<number> {
+  try {
+    const invocation = parseArguments(words, terminal);
+    return invocation ? await perform(invocation) : 0;
+  } catch (error) {
+    if (!(error instanceof CommanderError || error instanceof Failure)) throw error;
+    if (error instanceof CommanderError && error.exitCode === 0) return 0;
+    const message =
+      error.code === 'commander.help'
+        ? 'Give a command. "glider --help" lists them.'
+        : error.message.replace(/^error: /, '');
+    const report = reduce(emptyReport, {
+      type: 'diagnostic',
+      blame: 'input',
+      diagnostic: { severity: 'error', code: 'bad-argument', message },
+    });
+    print(report);
+    return report.exitStatus;
+  }
+}
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', () => undefined);
+void main().then((status) => {
+  // Standard input may still be open, so the process must be told to end, once its output has gone.
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(status)));
+});

@@ -1,0 +1,53 @@
+// The output of `c++ -E`: the user's code among system headers, with markers that say where each line is from.
+import type { Place } from '../report';
+import { isCode, tokenize, unescapeC, type Token } from '../source/lexer';
+
+/** A run of consecutive lines of one file. */
+interface Stretch extends Place {
+  start: number;
+  end: number;
+}
+
+export class Preprocessed {
+  /** Only the user's own files. System headers hold no CUDA, and are most of the text. */
+  private readonly stretches: Stretch[] = [];
+
+  constructor(readonly text: string) {
+    let open: Stretch | undefined;
+    for (const { 0: marker, 1: line, 2: file = '', 3: flags = '', index } of text.matchAll(
+      /^# (\d+) "((?:\\.|[^"\\\n])*)"(.*)\n/gm,
+    )) {
+      if (open) open.end = index;
+      open = undefined;
+      if (flags.includes('3')) continue;
+      open = { file: unescapeC(file), line: Number(line), start: index + marker.length, end: text.length };
+      this.stretches.push(open);
+    }
+  }
+
+  codeTokens(): Token[] {
+    return this.stretches.flatMap(({ start, end }) => tokenize(this.text, start, end).filter(isCode));
+  }
+
+  placeOf(offset: number): Place | undefined {
+    const stretch = this.stretches.findLast(({ start }) => start <= offset);
+    return (
+      stretch && {
+        file: stretch.file,
+        line: stretch.line + this.text.slice(stretch.start, offset).split('\n').length - 1,
+      }
+    );
+  }
+
+  /** A source line as the compiler sees it. */
+  lineAt(file: string, line: number): string | undefined {
+    for (const stretch of this.stretches) {
+      const text =
+        stretch.file === file
+          ? this.text.slice(stretch.start, stretch.end).split('\n')[line - stretch.line]
+          : undefined;
+      if (text?.trim()) return text;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,135 @@
+// Binds and verifies one kernel, and comes to a verdict.
+import { Failure } from '../failure';
+import { plural } from '../format';
+import type { LifeReport } from '../report';
+import { failureOf, provesWrong } from '../run/faults';
+import { builtInKernels, type Module } from '../run/module';
+import { boardKernelNames } from '../run/plan';
+import type { Fault } from '../run/protocol';
+import type { Run } from '../run/run';
+import { FaultError } from '../run/runner';
+import { findBinding, type Search } from './binder';
+import { formatBinding, type Bench, type Binding } from './binding';
+import { characterise } from './characterise';
+import { describeClaims } from './claims';
+import { formatRule } from './rule';
+import type { Subject } from './subjects';
+import { explainMismatch, verify } from './verify';
+
+export interface Judgement {
+  subject: Subject;
+  bench: Bench;
+  /** Absent when the run ended before it could tell, as on a time-out. */
+  life?: LifeReport;
+  failure?: Failure;
+  binding?: Binding;
+  /** Whether it ran to its end within its buffers, rightly or not. Only then may it step a user's board. */
+  isSafe: boolean;
+}
+
+export async function benchFor(run: Run, module: Module): Promise<Bench> {
+  return { module, boardKernels: await builtInKernels(run, module.backend, 'life/board.cu', boardKernelNames) };
+}
+
+function describe(binding: Binding, verdict: 'correct' | 'wrong'): LifeReport {
+  return {
+    verdict,
+    rule: formatRule(binding.rule),
+    edges: binding.edges,
+    sizes: describeClaims(binding.claims),
+    binding: formatBinding(binding),
+  };
+}
+
+function unbound({ name, place }: Subject, tried: string[]): Failure {
+  const attempt =
+    tried.length === 0
+      ? 'By itself it finds only kernels that take two buffers of cells and one or two sizes.'
+      : `It tried ${plural(tried.length, 'launch', 'launches')}, such as ${tried[0] ?? ''}, and none stepped a board.`;
+  const cure = `Say how to call it, in comments above it:\n// glider: life\n// glider: ${name}<<<blocks, threads>>>(board, next, width)`;
+  return new Failure(
+    'code',
+    'unbound',
+    `Glider could not work out how to call ${name} as a Life kernel. ${attempt} ${cure}`,
+    place,
+  );
+}
+
+/** With `known`, the kernel is not bound again. */
+async function judgeOn(run: Run, bench: Bench, subject: Subject, known?: Binding): Promise<Judgement> {
+  const explain = (fault: Fault): Promise<Failure> =>
+    failureOf(fault, run, { unit: bench.module.unit, place: subject.place });
+  const judgement = { subject, bench, isSafe: false };
+  let binding = known;
+  try {
+    const search: Search = known
+      ? { binding: known }
+      : subject.step
+        ? { binding: await characterise(run, bench, subject.step) }
+        : await findBinding(run, bench, subject.kernel, subject.written);
+    if (!search.binding) {
+      const { message, place } = unbound(subject, search.tried);
+      const cause = search.fault && (await explain(search.fault.fault));
+      const related = cause && [
+        { ...subject.place, ...cause.place, message: `Called as ${search.fault?.launch ?? ''}: ${cause.message}` },
+      ];
+      return {
+        ...judgement,
+        life: { verdict: 'unbound' },
+        failure: new Failure('code', 'unbound', message, place, related),
+      };
+    }
+    binding = search.binding;
+    const { mismatch, strayWrite } = (await verify(run, bench, binding)) ?? {};
+    if (strayWrite !== undefined) throw new FaultError({ kind: 'address', message: strayWrite });
+    if (!mismatch) return { ...judgement, binding, isSafe: true, life: describe(binding, 'correct') };
+    const { width, height, generation, x, y, expected, actual } = mismatch;
+    const life = {
+      ...describe(binding, 'wrong'),
+      firstMismatch: { width, height, generation, x, y, expected, actual },
+    };
+    return {
+      ...judgement,
+      binding,
+      isSafe: true,
+      life,
+      failure: new Failure('code', 'wrong-cell', explainMismatch(mismatch), subject.place),
+    };
+  } catch (error) {
+    if (error instanceof Failure) return { ...judgement, failure: error };
+    if (!(error instanceof FaultError)) throw error;
+    const isWrong = provesWrong(error.fault) && (binding ?? subject.step) !== undefined;
+    const life = isWrong ? (binding ? describe(binding, 'wrong') : ({ verdict: 'wrong' } as const)) : undefined;
+    return { ...judgement, binding, life, failure: await explain(error.fault) };
+  }
+}
+
+/**
+ * A GPU says only that some address was bad, and reads just outside a buffer without a word. So a kernel
+ * that fails there is run on the emulator too, which names the line and the thread.
+ */
+export async function judge(
+  run: Run,
+  bench: Bench,
+  subject: Subject,
+  onEmulator: () => Promise<Bench | undefined>,
+): Promise<Judgement> {
+  const first = await judgeOn(run, bench, subject);
+  const code = first.failure?.code;
+  const faultedUnbound = code === 'unbound' && first.failure?.related !== undefined;
+  const isWorthIt = code === 'out-of-bounds' || code === 'wrong-cell' || faultedUnbound;
+  const emulated = isWorthIt && !bench.module.backend.pinpointsFaults ? await onEmulator() : undefined;
+  if (!emulated) return first;
+
+  const second = await judgeOn(run, emulated, subject, first.binding);
+  const onDevice = faultedUnbound && second.binding ? await judgeOn(run, bench, subject, second.binding) : first;
+  const { failure } = second;
+  if (failure?.code !== 'out-of-bounds' || !second.life) return onDevice;
+  const explained = new Failure(
+    'code',
+    failure.code,
+    `${failure.message} (It failed on the GPU, and the emulator found the place.)`,
+    failure.place,
+  );
+  return { ...onDevice, life: second.life, failure: explained, isSafe: false };
+}

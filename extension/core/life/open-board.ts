@@ -1,0 +1,62 @@
+// A board in a worker, seen from core.
+import type { Backend } from '../run/backend';
+import type { Start, StepperPlan } from '../run/plan';
+import type { ResultOf } from '../run/protocol';
+import type { Run } from '../run/run';
+import type { Board } from './board';
+import type { FrameWindow } from './frame';
+
+let nextId = 1;
+
+/** Glider's own bulk work on a large board is not held to the time-out for a user's kernel. */
+const choreSeconds = 300;
+
+export class OpenBoard {
+  private nsPerGeneration = Infinity;
+  private lastGenerations = 0;
+
+  private constructor(
+    private readonly run: Run,
+    private readonly on: Pick<Backend, 'address'>,
+    private readonly plan: StepperPlan,
+    private readonly id: number,
+  ) {}
+
+  static async open(run: Run, on: Pick<Backend, 'address'>, plan: StepperPlan, start: Start): Promise<OpenBoard> {
+    const id = nextId++;
+    await run.call(on, 'openBoard', { id, plan, start }, choreSeconds);
+    return new OpenBoard(run, on, plan, id);
+  }
+
+  /** The fewest generations that it can step. */
+  get leastStep(): number {
+    return (this.plan.kind === 'device' ? this.plan.strides.at(-1)?.generations : undefined) ?? 1;
+  }
+
+  /** Steps towards `most` generations on, for about `milliseconds`. `most` is a multiple of `leastStep`. */
+  async stepFor(milliseconds: number, most: number): Promise<{ generations: number; ns: number }> {
+    const stride = (this.plan.kind === 'device' ? this.plan.strides[0]?.generations : undefined) ?? 1;
+    // A short step is a poor guide to a long one, so they lengthen by degrees.
+    const affordable = Math.min((milliseconds * 1e6) / this.nsPerGeneration, 8 * this.lastGenerations);
+    const generations = Math.min(most, Math.max(1, Math.floor(affordable / stride)) * stride);
+    const ns = await this.run.call(this.on, 'stepBoard', { id: this.id, generations });
+    [this.nsPerGeneration, this.lastGenerations] = [ns / generations, generations];
+    return { generations, ns };
+  }
+
+  view(window?: FrameWindow): Promise<ResultOf<'viewBoard'>> {
+    return this.run.call(this.on, 'viewBoard', { id: this.id, window }, choreSeconds);
+  }
+
+  read(): Promise<Board> {
+    return this.run.call(this.on, 'readBoard', { id: this.id }, choreSeconds);
+  }
+
+  /** Never fails: a board that cannot be closed went with its worker. */
+  async close(): Promise<void> {
+    await this.run
+      .uncancellable()
+      .call(this.on, 'closeBoard', { id: this.id })
+      .catch(() => undefined);
+  }
+}

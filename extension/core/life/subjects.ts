@@ -1,0 +1,44 @@
+// Which of a file's kernels are to be judged as Life kernels.
+import type { Place } from '../report';
+import type { Module } from '../run/module';
+import { instanceOf } from '../run/planner';
+import type { Directives, LaunchDirective } from '../source/directives';
+import { badDirective } from '../source/expression';
+import type { KernelOutline } from '../source/outline';
+import { findKernel } from '../source/unit';
+import type { Step } from './binding';
+import { couldBeLife } from './candidates';
+
+export type Subject = { name: string; place: Place } & (
+  | { step: Step }
+  /** `isAsked`: a directive says that it is Life, so finding no binding is an error. */
+  | { step?: undefined; kernel: KernelOutline; written: Omit<Step, 'launches'>; isAsked: boolean }
+);
+
+export function guessedSubject(kernel: KernelOutline): Subject {
+  const { name, place } = kernel;
+  return { name, place, kernel, isAsked: false, written: { options: {}, optionTexts: new Map(), lets: [], place } };
+}
+
+export function subjectsOf({ unit, kernels }: Module, { lives, launches }: Directives): Subject[] {
+  const outlineOf = (launch: LaunchDirective): KernelOutline | undefined => findKernel(unit, launch.kernel);
+  const directed = lives.map(({ below, ...step }): Subject => {
+    const takesBoth = (launch: LaunchDirective): boolean =>
+      ['board', 'next'].every((name) => launch.arguments.some(({ text }) => text === name));
+    const main = step.launches.find(takesBoth) ?? step.launches.at(-1);
+    if (main) return { name: instanceOf(main, unit), place: outlineOf(main)?.place ?? main.kernelPlace, step };
+    if (below) return { name: below.name, place: below.place, kernel: below, written: step, isAsked: true };
+    throw badDirective('A life directive needs a launch on the next line, or a kernel below it.', step.place);
+  });
+  const spokenFor = new Set([
+    ...[...launches, ...lives.flatMap((life) => life.launches)].map(outlineOf),
+    ...lives.map((life) => (life.launches.length === 0 ? life.below : undefined)),
+  ]);
+  const guessed = unit.kernels.filter(
+    (kernel) =>
+      !spokenFor.has(kernel) &&
+      findKernel(unit, kernel.name) === kernel &&
+      couldBeLife(kernels.get(kernel.name)?.parameters ?? []),
+  );
+  return [...directed, ...guessed.map(guessedSubject)];
+}

@@ -1,0 +1,24 @@
+import { Failure } from '../failure';
+import type { Operation } from '../session';
+import { readSource } from './prepare';
+import { runKernels, type KernelRunOptions } from './run-kernels';
+import { runProgram, type ProgramOptions } from './run-program';
+
+/** The program; or, if a kernel is named or there is no `main`, the kernels. */
+export function runFile(file: string, options: ProgramOptions & { kernel?: string }): Operation {
+  return async (run) => {
+    const unit = await readSource(run, file);
+    if (options.kernel === undefined && unit.outlines.some(({ main }) => main)) return runProgram(run, unit, options);
+    if (options.arguments.length > 0)
+      throw new Failure('input', 'bad-argument', 'Arguments are for a program, and this runs kernels.');
+    return runKernels(run, unit, { kernel: options.kernel, isAsked: true });
+  };
+}
+
+export function runFileKernels(file: string, options: KernelRunOptions): Operation {
+  return async (run) => runKernels(run, await readSource(run, file), options);
+}
+
+export function runFileProgram(file: string, options: ProgramOptions): Operation {
+  return async (run) => runProgram(run, await readSource(run, file), options);
+}

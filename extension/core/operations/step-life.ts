@@ -1,0 +1,214 @@
+// `glider life`: steps a board with a file's kernel or with the built-in engine.
+import { Failure } from '../failure';
+import { describeEdges, formatCount, formatSize, listWords } from '../format';
+import { generationsOf, planStep } from '../life/binding';
+import { mostHostCells, type Size, type World } from '../life/board';
+import { describeClaims, nearestSize, sameSize, square } from '../life/claims';
+import { planEngine, suitsWavefront } from '../life/engine';
+import { OpenBoard } from '../life/open-board';
+import { boardFor, gridOf, patternSaver, readPatternFile, ruleOf, type PatternFile } from '../life/pattern-files';
+import { conway, formatRule, sameRule, type Rule } from '../life/rule';
+import { explainMismatch } from '../life/verify';
+import type { Edges, LifeReport, Timing } from '../report';
+import type { Backend } from '../run/backend';
+import { failureOf } from '../run/faults';
+import type { StepperPlan } from '../run/plan';
+import type { Fault } from '../run/protocol';
+import type { Run } from '../run/run';
+import { FaultError } from '../run/runner';
+import type { Operation } from '../session';
+import { judgeFile } from './verify';
+
+export interface LifeRequest {
+  file?: string;
+  kernel?: string;
+  start: { pattern: string } | { soup: number };
+  size?: Size;
+  edges?: Edges;
+  rule?: Rule;
+  generations: number;
+  out?: string;
+}
+
+/** What the flags and the pattern ask for. `room` is a size that would do where none is stated. */
+interface Wish extends Pick<LifeRequest, 'size' | 'edges' | 'rule'> {
+  room: Size;
+}
+
+interface Driver {
+  on: Pick<Backend, 'address'>;
+  plan: StepperPlan;
+  world: World;
+  life: LifeReport;
+  method: Timing['method'];
+  explain(fault: Fault): Promise<Failure>;
+}
+
+export const host: Pick<Backend, 'address'> = { address: () => Promise.resolve({ kind: 'host' }) };
+const soupSide = 1024;
+const mostMargin = 2048;
+
+function wishOf(request: LifeRequest, pattern: PatternFile | undefined): Wish {
+  const grid = pattern && !(request.size && request.edges) ? gridOf(pattern) : undefined;
+  // Nothing travels faster than a cell a generation.
+  const roomy = (side: number): number =>
+    Math.ceil((side + 2 * Math.min(request.generations + 1, mostMargin)) / 128) * 128;
+  return {
+    size: request.size ?? (grid && { width: grid.width, height: grid.height }),
+    edges: request.edges ?? grid?.edges,
+    rule: request.rule ?? (pattern && ruleOf(pattern)),
+    room: pattern ? { width: roomy(pattern.board.width), height: roomy(pattern.board.height) } : square(soupSide),
+  };
+}
+
+function badRequest(message: string): Failure {
+  return new Failure('input', 'bad-argument', message);
+}
+
+async function kernelDriver(run: Run, file: string, request: LifeRequest, wish: Wish): Promise<Driver | undefined> {
+  const judgements = await judgeFile(run, file, request.kernel);
+  const [judgement] = judgements;
+  if (!judgement?.binding || !judgement.life || !judgement.isSafe) return undefined;
+  const { subject, bench, binding, life } = judgement;
+  if (judgements.length > 1) {
+    const message = `The board is stepped by ${subject.name}. Use --kernel for ${listWords(judgements.slice(1).map((other) => other.subject.name))}.`;
+    run.diagnose({ severity: 'info', code: 'several-kernels', message });
+  }
+  const { rule, edges, claims } = binding;
+  const size = nearestSize(wish.size ?? wish.room, claims);
+  const stride = generationsOf(binding, bench.module);
+  if (wish.rule && !sameRule(wish.rule, rule))
+    throw badRequest(`${subject.name} follows ${formatRule(rule)}, and cannot step ${formatRule(wish.rule)}.`);
+  if (wish.edges && wish.edges !== edges)
+    throw badRequest(
+      `${subject.name} is written for one kind of board (${describeEdges(edges)}), not another (${describeEdges(wish.edges)}).`,
+    );
+  if (wish.size && !sameSize(wish.size, size)) {
+    throw badRequest(
+      `${subject.name} cannot step a ${formatSize(wish.size)} board. Its sizes are: ${describeClaims(claims)}. The nearest is ${formatSize(size)}.`,
+    );
+  }
+  if (request.generations % stride !== 0)
+    throw badRequest(
+      `${subject.name} steps ${stride} generations at a time, so it cannot stop at ${request.generations}.`,
+    );
+  const { backend, unit } = bench.module;
+  return {
+    ...{ on: backend, plan: planStep(binding, bench, size), world: { ...size, rule, edges }, life },
+    method: backend.timingMethod === 'emulated' ? 'emulated' : 'wall',
+    explain: (fault) => failureOf(fault, run, { unit, place: subject.place }),
+  };
+}
+
+/** The device that the settings choose, if the engine runs as kernels there. The CPU's needs no compiler. */
+export async function engineBackend(run: Run): Promise<Backend | undefined> {
+  const backend = await run.session.backend(run.settings).catch((error: unknown) => {
+    if (error instanceof Failure && error.code === 'no-compiler') return undefined;
+    throw error;
+  });
+  const device = backend?.runsEngineKernels
+    ? backend.report
+    : ({ ...backend?.report, kind: 'cpu', name: 'CPU (built-in engine)' } as const);
+  run.emit({ type: 'device', device });
+  return backend?.runsEngineKernels ? backend : undefined;
+}
+
+export async function enginePlan(run: Run, backend: Backend | undefined, world: World): Promise<StepperPlan> {
+  return backend ? planEngine(run, backend, world) : { kind: 'host', engine: 'sliced', world };
+}
+
+/** Throws unless the engine steps a soup on this board exactly as the reference does. */
+export async function proveEngine(
+  run: Run,
+  backend: Backend | undefined,
+  world: World,
+  steps: number[],
+  timeoutSeconds?: number,
+): Promise<void> {
+  const { mismatch } = await run.call(
+    backend ?? host,
+    'trial',
+    { plan: await enginePlan(run, backend, world), world, start: { soup: 1 }, steps },
+    timeoutSeconds,
+  );
+  if (mismatch)
+    throw new Failure(
+      'machine',
+      'engine-wrong',
+      `The built-in engine is wrong on this device. ${explainMismatch(mismatch)}`,
+    );
+}
+
+async function engineDriver(run: Run, wish: Wish): Promise<Driver> {
+  const world = { ...(wish.size ?? wish.room), rule: wish.rule ?? conway, edges: wish.edges ?? 'torus' };
+  const backend = await engineBackend(run);
+  if (!backend && Math.max(32, world.width) * world.height > mostHostCells) {
+    throw new Failure(
+      'input',
+      'too-large',
+      `A ${formatSize(world)} board is too large for the CPU engine, which takes up to ${formatCount(mostHostCells)} cells.`,
+    );
+  }
+  await proveEngine(run, backend, { ...world, width: suitsWavefront(world) ? 128 : 75, height: 50 }, [8]);
+  return {
+    ...{ on: backend ?? host, plan: await enginePlan(run, backend, world), world, method: 'wall' },
+    life: { verdict: 'correct', rule: formatRule(world.rule), edges: world.edges },
+    explain: (fault) => failureOf(fault, run),
+  };
+}
+
+async function advance(run: Run, board: OpenBoard, total: number): Promise<number> {
+  const limitSeconds = run.settings.timeoutSeconds ?? Infinity;
+  let [done, totalNs] = [0, 0];
+  while (done < total) {
+    if (totalNs > limitSeconds * 1e9)
+      throw new Failure(
+        'code',
+        'timeout',
+        `The board reached only generation ${formatCount(done)} in ${limitSeconds} s.`,
+      );
+    const { generations, ns } = await board.stepFor(Math.min(100, run.timeoutSeconds * 100), total - done);
+    [done, totalNs] = [done + generations, totalNs + ns];
+  }
+  return totalNs;
+}
+
+export function stepLife(request: LifeRequest): Operation {
+  return async (run) => {
+    const { file, start, generations, out } = request;
+    const pattern = 'pattern' in start ? await readPatternFile(start.pattern) : undefined;
+    const wish = wishOf(request, pattern);
+    const driver = file === undefined ? await engineDriver(run, wish) : await kernelDriver(run, file, request, wish);
+    if (!driver) return;
+    const { on, plan, world, life, method } = driver;
+    const { width, height } = world;
+    const save = out === undefined ? undefined : patternSaver(out, world);
+    if (pattern && width * height > mostHostCells)
+      throw new Failure(
+        'input',
+        'too-large',
+        `A pattern can go on a board of up to ${formatCount(mostHostCells)} cells, not ${formatSize(world)}.`,
+      );
+
+    let board: OpenBoard | undefined;
+    try {
+      board = await OpenBoard.open(
+        run,
+        on,
+        plan,
+        pattern ? { board: boardFor(pattern, world) } : { soup: 'soup' in start ? start.soup : 0 },
+      );
+      const ns = await advance(run, board, generations);
+      const rate = generations > 0 && { cellsPerSecond: (width * height * generations * 1e9) / ns, method };
+      run.emit({
+        type: 'life',
+        life: { ...life, width, height, generation: generations, population: (await board.view()).population, ...rate },
+      });
+      await save?.(await board.read());
+    } catch (error) {
+      throw error instanceof FaultError ? await driver.explain(error.fault) : error;
+    } finally {
+      await board?.close();
+    }
+  };
+}

@@ -1,0 +1,34 @@
+import { Failure } from '../failure';
+import type { Judgement } from '../life/judge';
+import { guessedSubject } from '../life/subjects';
+import type { Run } from '../run/run';
+import type { Operation } from '../session';
+import { chooseSubjects, isFailedGuess, judgeAll, reportJudgement } from './life-kernels';
+import { prepare, readSource } from './prepare';
+
+/** Judges a file's Life kernels and reports them. The report's own `life` is the first that fails. */
+export async function judgeFile(run: Run, file: string, kernel?: string): Promise<Judgement[]> {
+  const unit = await readSource(run, file);
+  const prepared = await prepare(run, unit, { mustRun: true });
+  if (!prepared) return [];
+  const subjects = chooseSubjects(prepared, kernel);
+  const judgements = await judgeAll(
+    run,
+    prepared,
+    subjects.length > 0 ? subjects : unit.kernels.slice(0, 1).map(guessedSubject),
+  );
+  const found = judgements.filter((judgement) => !isFailedGuess(judgement));
+  const shown = found.length > 0 ? found : judgements;
+  for (const judgement of shown) reportJudgement(run, judgement);
+  const chief = shown.find(({ failure }) => failure) ?? shown[0];
+  const life = chief ? chief.life : ({ verdict: 'unbound' } as const);
+  if (life) run.emit({ type: 'life', life });
+  if (!chief) throw new Failure('code', 'unbound', 'The file has no kernel (no __global__ function).', { file });
+  return shown;
+}
+
+export function verifyFile(file: string, kernel?: string): Operation {
+  return async (run) => {
+    await judgeFile(run, file, kernel);
+  };
+}

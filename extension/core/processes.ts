@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process';
+import { Failure, messageOf } from './failure';
+
+/** Give this to `spawn`, so that `killGroup` can reach all that the child starts. */
+export const ownGroup = { detached: process.platform !== 'win32', windowsHide: true };
+
+export function killGroup(pid: number | undefined): void {
+  if (pid === undefined) return;
+  try {
+    if (ownGroup.detached) process.kill(-pid, 'SIGKILL');
+    else
+      spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true }).on(
+        'error',
+        () => undefined,
+      );
+  } catch {
+    // It has already gone.
+  }
+}
+
+export interface ToolOptions {
+  folder?: string;
+  environment?: Record<string, string>;
+  signal?: AbortSignal;
+  input?: string;
+}
+
+export interface ToolResult {
+  ok: boolean;
+  /** Standard output and standard error, as they came. */
+  output: string;
+}
+
+const toolTimeoutSeconds = 300;
+const mostOutputCharacters = 64 * 1024 * 1024;
+
+/** Runs a compiler or a similar tool, with no shell and with its messages in English. */
+export async function runTool(
+  command: string,
+  words: readonly string[],
+  options: ToolOptions = {},
+): Promise<ToolResult> {
+  const { folder, environment, signal, input } = options;
+  signal?.throwIfAborted();
+  const child = spawn(command, words, {
+    ...ownGroup,
+    cwd: folder,
+    env: { ...process.env, LC_ALL: 'C', VSLANG: '1033', ...environment },
+  });
+  child.stdin.on('error', () => undefined).end(input);
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (text: string) => {
+      if (output.length < mostOutputCharacters) output += text;
+    });
+  }
+  const kill = (): void => {
+    killGroup(child.pid);
+  };
+  const deadline = AbortSignal.timeout(toolTimeoutSeconds * 1000);
+  for (const stopper of [signal, deadline]) stopper?.addEventListener('abort', kill);
+  child.on('exit', (_, killedBy) => {
+    // Its helpers would go on, and hold the pipes open.
+    if (killedBy) kill();
+  });
+  try {
+    const status = await new Promise<number | string>((resolve, reject) => {
+      child.on('close', (code, killedBy) => {
+        resolve(code ?? killedBy ?? 1);
+      });
+      child.on('error', (error) => {
+        reject(new Failure('machine', 'toolchain', `Cannot run ${command}: ${messageOf(error)}.`));
+      });
+    });
+    signal?.throwIfAborted();
+    if (deadline.aborted) throw new Failure('code', 'timeout', `${command} was stopped after ${toolTimeoutSeconds} s.`);
+    if (typeof status === 'string')
+      throw new Failure('machine', 'toolchain', `${command} was killed (${status}). Try again.`);
+    return { ok: status === 0, output };
+  } finally {
+    for (const stopper of [signal, deadline]) stopper?.removeEventListener('abort', kill);
+  }
+}

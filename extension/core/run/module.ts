@@ -1,0 +1,111 @@
+// A file's kernels, built for a device, with all that their table says about them.
+import path from 'node:path';
+import { Failure } from '../failure';
+import type { KernelReport } from '../report';
+import type { Value } from '../source/evaluate';
+import { readUnit, type Unit } from '../source/unit';
+import type { Build, Builder, BuildRequest } from '../toolchain/builder';
+import { readSignature, readValue, symbolOf, tableFile, type ParameterType, type TableRow } from '../toolchain/table';
+import type { Backend } from './backend';
+import type { Entry } from './plan';
+import type { Run } from './run';
+
+export interface ModuleKernel extends Entry {
+  parameters: ParameterType[];
+}
+
+export interface Module {
+  unit: Unit;
+  backend: Backend;
+  path: string;
+  /** By the text of their rows. */
+  kernels: Map<string, ModuleKernel>;
+  values: Map<string, Value>;
+  /** Why the compiler refused the rows that are missing. */
+  refusals: Map<string, string>;
+}
+
+export interface TabledBuild extends Build {
+  rows: TableRow[];
+  refusals: Map<string, string>;
+}
+
+/** Rows are guesses: a kernel may be overloaded or under an #if, and a name misspelt. Bad ones are dropped. */
+export async function buildWithTable(
+  builder: Builder,
+  request: BuildRequest,
+  wanted: readonly TableRow[],
+): Promise<TabledBuild> {
+  let rows = wanted.filter(
+    (row, index) => wanted.findIndex(({ kind, text }) => kind === row.kind && text === row.text) === index,
+  );
+  const refusals = new Map<string, string>();
+  for (;;) {
+    const build = await builder.buildModule(request, rows);
+    const errors = build.diagnostics.filter(({ severity }) => severity === 'error');
+    const isOurs = ({ file }: { file?: string }): boolean => file === tableFile || file === 'glider_table.h';
+    const diagnostics = build.diagnostics.filter((diagnostic) => !isOurs(diagnostic));
+    if (errors.length === 0 || !errors.some(isOurs) || rows.length === 0)
+      return { ...build, diagnostics, rows, refusals };
+    // An unclosed brace in the file shows up in the table too. Without the table, it is blamed on the file.
+    const blamed = (row: number): string | undefined =>
+      errors.find(({ file, line }) => file === tableFile && line === row + 1)?.message;
+    const isRowToBlame = errors.every(isOurs) && rows.some((_, row) => blamed(row) !== undefined);
+    for (const [row, { text }] of rows.entries()) {
+      const reason = isRowToBlame ? blamed(row) : errors[0]?.message;
+      if (reason !== undefined) refusals.set(text, reason);
+    }
+    rows = rows.filter(({ text }) => !refusals.has(text));
+  }
+}
+
+export function reportBuild(run: Run, { diagnostics, kernels }: Build): void {
+  for (const diagnostic of diagnostics) run.diagnose(diagnostic);
+  const byPlace = (a: KernelReport, b: KernelReport): number =>
+    (a.line ?? 0) - (b.line ?? 0) || a.name.localeCompare(b.name);
+  for (const kernel of kernels.toSorted(byPlace)) run.emit({ type: 'kernel', kernel });
+}
+
+/** Loads a build on the device and reads its table. Nothing, if the build failed. */
+export async function loadModule(
+  run: Run,
+  backend: Backend,
+  unit: Unit,
+  build: TabledBuild,
+): Promise<Module | undefined> {
+  const { product, rows, entries, refusals } = build;
+  if (product === undefined) return undefined;
+  const module: Module = { unit, backend, path: product, kernels: new Map(), values: new Map(), refusals };
+  const table =
+    rows.length === 0 ? [] : await run.call(backend, 'readSymbols', { module: product, symbols: rows.map(symbolOf) });
+  for (const [row, { kind, text }] of rows.entries()) {
+    const [bytes, entry] = [table[row], entries[row]];
+    if (bytes && kind === 'value') module.values.set(text, readValue(bytes));
+    if (bytes && entry !== undefined)
+      module.kernels.set(text, { module: product, entry, parameters: readSignature(bytes) });
+  }
+  return module;
+}
+
+/** Builds one of Glider's own .cu files the way a user's is built, and returns the named kernels. */
+export async function builtInKernels<Name extends string>(
+  run: Run,
+  backend: Backend,
+  file: string,
+  names: readonly Name[],
+): Promise<Record<Name, Entry>> {
+  const unit = await readUnit(path.join(run.session.nativeFolder, file), []);
+  const request = { unit, signal: run.signal, settings: { includeFolders: [], defines: [], compilerFlags: [] } };
+  const { product, entries, diagnostics } = await backend.plainBuilder.buildModule(
+    request,
+    names.map((text) => ({ kind: 'kernel', text })),
+  );
+  if (product === undefined) {
+    const cause = diagnostics.find(({ severity }) => severity === 'error')?.message ?? '';
+    throw new Failure('machine', 'toolchain', `Glider's own ${file} does not build here: ${cause}`);
+  }
+  return Object.fromEntries(names.map((name, row) => [name, { module: product, entry: entries[row] }])) as Record<
+    Name,
+    Entry
+  >;
+}

@@ -1,0 +1,155 @@
+// What core, the supervisor and the workers say to each other.
+import { NotificationType, RequestType } from 'vscode-jsonrpc/node';
+import type { Board, World } from '../life/board';
+import type { Frame, FrameWindow } from '../life/frame';
+import type { Mismatch, ProgramReport } from '../report';
+import type { DeviceStepperPlan, Dim3, LaunchPlan, Start, StepperPlan } from './plan';
+import type { TraceSummary } from './trace';
+
+export type DeviceAddress =
+  | { kind: 'gpu'; index: number }
+  | { kind: 'emulator'; runtime: string }
+  /** For work that needs no device. */
+  | { kind: 'host' };
+
+export interface DeviceLimits {
+  threadsPerBlock: number;
+  block: Dim3;
+  grid: Dim3;
+  sharedBytes: number;
+}
+
+export interface DeviceInfo {
+  name: string;
+  memoryBytes: number;
+  processors: number;
+  /** 90 for sm_90. */
+  computeCapability: number;
+  cacheBytes: number;
+  limits: DeviceLimits;
+}
+
+export interface GpuSurvey {
+  status: 'ready' | 'noDriver' | 'noDevice' | 'brokenDriver';
+  detail: string;
+  /** 13000 for CUDA 13.0. */
+  driverVersion: number;
+  gpus: DeviceInfo[];
+}
+
+export type FaultKind =
+  | 'address'
+  | 'arithmetic'
+  | 'stack'
+  | 'deadlock'
+  | 'crash'
+  | 'timeout'
+  | 'launch'
+  | 'unsupported'
+  | 'memory'
+  | 'driver'
+  /** The worker or the supervisor died of something other than the kernel. */
+  | 'killed'
+  /** The board was in a worker that is gone. */
+  | 'lost';
+
+export interface Fault {
+  kind: FaultKind;
+  message: string;
+  /** The instruction to blame, where the device knows it. */
+  site?: { binary: string; address: number };
+}
+
+/** What a stride made of a soup, with its output poisoned first. */
+export interface Probe {
+  before: Board;
+  after: Board;
+  /** Cells that are neither alive nor dead, and those of them that were never written. */
+  neither: Board;
+  unwritten: Board;
+  strayWrite?: string;
+  fault?: Fault;
+}
+
+export interface Trial {
+  mismatch?: Mismatch & {
+    wrongCells: number;
+    isUnwritten: boolean;
+    /** The cell one generation earlier, unless the kernel does several at once. */
+    before?: { alive: boolean; neighbours: number };
+  };
+  strayWrite?: string;
+}
+
+export interface Budget {
+  milliseconds: number;
+  mostSamples: number;
+}
+
+/** A worker's methods. Only the board ones keep state, so the others lose nothing when it is replaced. */
+export interface WorkerMethods {
+  surveyGpus: (params: null) => GpuSurvey;
+  readSymbols: (params: { module: string; symbols: { name: string; bytes: number }[] }) => Uint8Array[];
+  /** Runs once and returns the buffers named in `read`. */
+  runPlan: (params: { plan: LaunchPlan; read: string[] }) => Uint8Array[];
+  /** Nanoseconds for each sample. */
+  timePlan: (params: { plan: LaunchPlan; budget: Budget }) => number[];
+
+  probe: (params: { plan: DeviceStepperPlan; soup: number }) => Probe;
+  /** Steps beside the reference, and compares after each entry of `steps`, a number of generations. */
+  trial: (params: { plan: StepperPlan; world: World; start: Start; steps: number[] }) => Trial;
+  /** Nanoseconds a generation, on a soup, for each sample. */
+  timeStepper: (params: { plan: DeviceStepperPlan; budget: Budget }) => number[];
+
+  openBoard: (params: { id: number; plan: StepperPlan; start: Start }) => null;
+  /** Returns the wall time in nanoseconds. */
+  stepBoard: (params: { id: number; generations: number }) => number;
+  viewBoard: (params: { id: number; window?: FrameWindow }) => { population: number; frame?: Frame };
+  readBoard: (params: { id: number }) => Board;
+  closeBoard: (params: { id: number }) => null;
+}
+
+export type Method = keyof WorkerMethods;
+export type ParamsOf<M extends Method> = Parameters<WorkerMethods[M]>[0];
+export type ResultOf<M extends Method> = ReturnType<WorkerMethods[M]>;
+
+export interface Call {
+  device: DeviceAddress;
+  method: Method;
+  params: unknown;
+  timeoutSeconds: number;
+}
+
+/** With a fault, the worker is finished, though a probe may still have a value. */
+export interface Reply {
+  value?: unknown;
+  fault?: Fault;
+}
+
+export interface ProgramRequest {
+  id: number;
+  executable: string;
+  arguments: string[];
+  folder: string;
+  environment: Record<string, string>;
+  timeoutSeconds: number;
+}
+
+export interface ProgramResult extends ProgramReport {
+  signal?: string;
+  timedOut: boolean;
+  trace: TraceSummary;
+}
+
+export interface Output {
+  stream: 'stdout' | 'stderr';
+  text: string;
+}
+
+export const callRequest = new RequestType<Call, Reply, void>('call');
+export const programRequest = new RequestType<ProgramRequest, ProgramResult, void>('program');
+/** Null ends the program's input. */
+export const programInput = new NotificationType<{ id: number; text: string | null }>('programInput');
+export const programStarted = new NotificationType<{ id: number; pid: number }>('programStarted');
+/** From a program with that id, or else from a kernel's printf. */
+export const outputNotification = new NotificationType<Output & { id?: number }>('output');

@@ -1,0 +1,70 @@
+// One operation in progress. What it emits is folded into its report.
+import type { Failure } from '../failure';
+import { emptyReport, reduce, type Diagnostic, type Report, type ReportEvent } from '../report';
+import type { Session } from '../session';
+import { defaultTimeoutSeconds, type Settings } from '../settings';
+import type { Backend } from './backend';
+import type { Method, ParamsOf, ResultOf } from './protocol';
+
+export interface RunOptions {
+  settings: Settings;
+  signal?: AbortSignal;
+  /** Called after each event, and never once the run is cancelled. */
+  onReport?: (report: Report) => void;
+}
+
+export class Run {
+  readonly settings: Settings;
+  readonly signal: AbortSignal;
+  report = emptyReport;
+
+  constructor(
+    readonly session: Session,
+    private readonly options: RunOptions,
+  ) {
+    this.settings = options.settings;
+    this.signal = options.signal ?? new AbortController().signal;
+  }
+
+  /** For one call to a device, which may hold several launches. */
+  get timeoutSeconds(): number {
+    return this.settings.timeoutSeconds ?? defaultTimeoutSeconds.kernel;
+  }
+
+  emit(event: ReportEvent): void {
+    this.report = reduce(this.report, event);
+    if (!this.signal.aborted) this.options.onReport?.(this.report);
+  }
+
+  diagnose(diagnostic: Diagnostic): void {
+    const blame = diagnostic.code === 'toolchain' || diagnostic.code === 'unsupported' ? 'machine' : 'code';
+    this.emit({ type: 'diagnostic', diagnostic, blame });
+  }
+
+  fail({ diagnostic, blame }: Failure): void {
+    this.emit({ type: 'diagnostic', diagnostic, blame });
+  }
+
+  /** The back end that the settings choose. The report names it. */
+  async backend(): Promise<Backend> {
+    const backend = await this.session.backend(this.settings);
+    this.emit({ type: 'device', device: backend.report });
+    return backend;
+  }
+
+  async call<M extends Method>(
+    on: Pick<Backend, 'address'>,
+    method: M,
+    params: ParamsOf<M>,
+    timeoutSeconds = this.timeoutSeconds,
+  ): Promise<ResultOf<M>> {
+    return this.session
+      .runner(this.settings)
+      .call(await on.address(), method, params, { timeoutSeconds, signal: this.signal });
+  }
+
+  /** For tidying up after this run, even if it was cancelled. Its events go nowhere. */
+  uncancellable(): Run {
+    return new Run(this.session, { settings: this.settings });
+  }
+}

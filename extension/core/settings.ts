@@ -1,0 +1,51 @@
+import { Failure } from './failure';
+
+export type DeviceChoice = { kind: 'auto' } | { kind: 'cpu' } | { kind: 'gpu' | 'opencl'; index: number };
+
+/** What the editor's settings and the command line's flags both come down to. */
+export interface Settings {
+  device: DeviceChoice;
+  /** Absent: the defaults below. */
+  timeoutSeconds?: number;
+  /** A command that the supervisor is started under. */
+  launchPrefix: string[];
+  includeFolders: string[];
+  /** NAME or NAME=VALUE */
+  defines: string[];
+  compilerFlags: string[];
+  nvccPath?: string;
+  hostCompilerPath?: string;
+}
+
+export const defaultSettings: Settings = {
+  device: { kind: 'auto' },
+  launchPrefix: [],
+  includeFolders: [],
+  defines: [],
+  compilerFlags: [],
+};
+
+export const defaultTimeoutSeconds = { kernel: 10, program: 60 };
+
+export function parseDeviceChoice(text: string): DeviceChoice {
+  if (text === 'auto' || text === 'cpu') return { kind: text };
+  const [, kind, index] = /^(gpu|opencl)(?::(\d+))?$/.exec(text) ?? [];
+  if (kind === 'gpu' || kind === 'opencl') return { kind, index: Number(index ?? 0) };
+  throw new Failure('input', 'bad-argument', `"${text}" is not a device. Use auto, cpu, gpu or gpu:N.`);
+}
+
+/** Splits a command into words. Quotes group; nothing is expanded. */
+export function splitWords(command: string): string[] {
+  const word = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'])+/g;
+  if (command.replace(word, '').trim() !== '') {
+    throw new Failure('input', 'bad-argument', `A quote is never closed in: ${command}`);
+  }
+  // A backslash escapes only quotes and spaces, so that Windows paths pass as they are.
+  const unescape = (text: string): string => text.replace(/\\(["' ])/g, '$1');
+  return (command.match(word) ?? []).map((text) =>
+    text.replace(
+      /"((?:\\.|[^"\\])*)"|'([^']*)'|\\./g,
+      (whole: string, double?: string, single?: string) => single ?? unescape(double ?? whole),
+    ),
+  );
+}

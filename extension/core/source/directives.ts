@@ -1,0 +1,165 @@
+// The `// glider:` comments of a file, parsed. docs/directives.md is their manual.
+import { Failure } from '../failure';
+import { listWords } from '../format';
+import type { Edges, Place } from '../report';
+import { parseRule, type Rule } from '../life/rule';
+import { badDirective, Parser, type Expression } from './expression';
+import { SourceText, type Token } from './lexer';
+import type { DirectiveLine, KernelOutline, Outline } from './outline';
+
+export interface Let {
+  name: string;
+  /** A run takes the first. */
+  values: Expression[];
+}
+
+export interface LaunchDirective {
+  kernel: string;
+  kernelPlace: Place;
+  templateArguments?: Token[];
+  grid: Expression;
+  block: Expression;
+  sharedBytes?: Expression;
+  arguments: Expression[];
+  /** Those above it, in order. */
+  lets: readonly Let[];
+  text: string;
+  place: Place;
+}
+
+const lifeChoices = {
+  edges: ['torus', 'dead', 'frozen'],
+  order: ['row', 'column'],
+  cells: ['values', 'bits', 'bits_msb'],
+  result: ['next', 'board'],
+  shape: ['any', 'square'],
+  sides: ['any', 'pow2'],
+} as const satisfies Record<string, readonly string[]> & { edges: readonly Edges[] };
+
+const lifeNumbers = ['pad', 'alive', 'dead', 'generations', 'multiple', 'min', 'max', 'width', 'height'] as const;
+
+export type LifeOptions = { [Key in keyof typeof lifeChoices]?: (typeof lifeChoices)[Key][number] } & Partial<
+  Record<(typeof lifeNumbers)[number], Expression>
+> & { rule?: Rule };
+
+export interface LifeDirective {
+  options: LifeOptions;
+  /** As written, by name. */
+  optionTexts: ReadonlyMap<string, string>;
+  /** One step. Empty if the directive leaves the launch to the binder. */
+  launches: LaunchDirective[];
+  /** The kernel below the directive, which it is about if it has no launches. */
+  below?: KernelOutline;
+  lets: readonly Let[];
+  place: Place;
+}
+
+export interface Directives {
+  launches: LaunchDirective[];
+  lives: LifeDirective[];
+  mistakes: Failure[];
+}
+
+function parseLifeOption(key: string, keyPlace: Place, value: Parser): LifeOptions {
+  if (key === 'rule') {
+    const rule = parseRule(value.text);
+    if (!rule) throw badDirective(`"${value.text}" is not a rule. Write one like B3/S23.`, value.place);
+    return { rule };
+  }
+  if (lifeNumbers.some((name) => name === key)) {
+    const expression = value.expression();
+    value.expectEnd();
+    return { [key]: expression };
+  }
+  const choices: readonly string[] | undefined = Object.entries(lifeChoices).find(([name]) => name === key)?.[1];
+  if (!choices) {
+    const known = listWords(['rule', ...Object.keys(lifeChoices), ...lifeNumbers], 'and');
+    throw badDirective(`"${key}" is not an option of life. The options are ${known}.`, keyPlace);
+  }
+  if (!choices.includes(value.text))
+    throw badDirective(`${key} is ${listWords(choices)}, not "${value.text}".`, value.place);
+  return { [key]: value.text };
+}
+
+function parseLifeOptions(parser: Parser): Pick<LifeDirective, 'options' | 'optionTexts'> {
+  const options: LifeOptions = {};
+  const optionTexts = new Map<string, string>();
+  while (parser.peek()) {
+    const { name, place } = parser.name('an option such as edges=torus');
+    parser.expect('=');
+    const value = parser.untilSpace();
+    Object.assign(options, parseLifeOption(name, place, value));
+    optionTexts.set(name, value.text);
+  }
+  return { options, optionTexts };
+}
+
+function parseLet(parser: Parser): Let {
+  const { name } = parser.name('a name');
+  parser.expect('=');
+  const values = parser.list();
+  parser.expectEnd();
+  return { name, values };
+}
+
+function parseLaunch(parser: Parser, lets: readonly Let[]): LaunchDirective {
+  const { name: kernel, place: kernelPlace } = parser.name('let, life or a launch');
+  const templateArguments = parser.sees('<') && !parser.sees('<<') ? parser.bracketed() : undefined;
+  if (!parser.take('<<<')) {
+    throw badDirective(
+      'A directive is "let name = value", "life", or a launch such as kernel<<<blocks, threads>>>(arguments).',
+      parser.place,
+    );
+  }
+  const [grid, block, sharedBytes, ...more] = parser.list();
+  if (!grid || !block || more.length > 0) {
+    throw badDirective('A launch takes <<<blocks, threads>>> or <<<blocks, threads, shared bytes>>>.', parser.place);
+  }
+  parser.expect('>>>');
+  const { operands, named } = parser.callArguments();
+  if (named.size > 0) throw badDirective("A kernel's arguments go by position, with no names.", parser.place);
+  parser.expectEnd();
+  const { text, place } = parser;
+  return { kernel, kernelPlace, templateArguments, grid, block, sharedBytes, arguments: operands, lets, text, place };
+}
+
+/** Parses a launch that Glider wrote itself. Any mistake in it is blamed on `place`. */
+export function launchFromText(text: string, place: Place, lets: readonly Let[]): LaunchDirective {
+  const source = new SourceText(place.file, text);
+  source.placeOf = () => place;
+  return parseLaunch(new Parser({ source, start: 0, end: text.length }), lets);
+}
+
+/** Whether only comments lie between two directives, with no blank line. */
+function follows(previous: DirectiveLine | undefined, line: DirectiveLine): boolean {
+  return (
+    previous?.source === line.source && /^(\r?\n[ \t]*\/\/.*)+$/.test(line.source.text.slice(previous.end, line.start))
+  );
+}
+
+export function parseDirectives(outlines: readonly Outline[]): Directives {
+  const directives: Directives = { launches: [], lives: [], mistakes: [] };
+  let lets: readonly Let[] = [];
+  for (const { directiveLines, kernels } of outlines) {
+    let life: LifeDirective | undefined;
+    for (const [index, line] of directiveLines.entries()) {
+      if (!follows(directiveLines[index - 1], line)) life = undefined;
+      const parser = new Parser(line);
+      const keyword = (word: string): boolean =>
+        parser.peek(1)?.text !== '<' && parser.peek()?.text === word && parser.take(word);
+      try {
+        if (keyword('let')) lets = [...lets, parseLet(parser)];
+        else if (keyword('life')) {
+          const { place } = parser;
+          const below = kernels.find((kernel) => kernel.place.line > place.line);
+          life = { ...parseLifeOptions(parser), launches: [], below, lets, place };
+          directives.lives.push(life);
+        } else (life ?? directives).launches.push(parseLaunch(parser, lets));
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        directives.mistakes.push(error);
+      }
+    }
+  }
+  return directives;
+}

@@ -1,0 +1,92 @@
+// What one file shows without a compiler: its kernels, directives and includes. These are hints;
+// macros and #if can make them untrue, and the compiler has the last word.
+import type { Place } from '../report';
+import { isCode, SourceText, spell, splitAtCommas, tokenize, type Token } from './lexer';
+import { declaredName, findFunctions, hasWord } from './syntax';
+
+export interface ParameterOutline {
+  name: string;
+  /** The whole declaration, such as `const float* a`. */
+  text: string;
+}
+
+export interface KernelOutline {
+  name: string;
+  /** Of its name. */
+  place: Place;
+  /** Where its declaration starts and its body ends. */
+  firstLine: number;
+  lastLine: number;
+  parameters: ParameterOutline[];
+  templateParameters?: ParameterOutline[];
+  body: Token[];
+}
+
+/** The text of one `// glider:` comment, from after the colon. */
+export interface DirectiveLine {
+  source: SourceText;
+  start: number;
+  end: number;
+}
+
+export interface Outline {
+  source: SourceText;
+  tokens: Token[];
+  kernels: KernelOutline[];
+  directiveLines: DirectiveLine[];
+  includes: { name: string; isQuoted: boolean }[];
+  main?: Place;
+}
+
+/** Drops what `#if 0` turns off. Other conditions need the compiler. */
+function withoutDisabled(tokens: Token[]): Token[] {
+  let depth = 0;
+  return tokens.filter(({ kind, text }) => {
+    if (kind !== 'preprocessor') return depth === 0;
+    if (depth === 0) depth = /^#\s*if\s+0\s*$/.test(text) ? 1 : 0;
+    else if (/^#\s*if/.test(text)) depth++;
+    else if (/^#\s*endif/.test(text) || (depth === 1 && /^#\s*el/.test(text))) depth--;
+    return depth === 0;
+  });
+}
+
+function outlineParameters(tokens: Token[]): ParameterOutline[] {
+  return splitAtCommas(tokens, true)
+    .filter((parameter) => spell(parameter) !== 'void')
+    .map((parameter) => ({ name: declaredName(parameter)?.text ?? '', text: spell(parameter) }));
+}
+
+export function outline(file: string, text: string): Outline {
+  const source = new SourceText(file, text);
+  const tokens = withoutDisabled(tokenize(text));
+  const code = tokens.filter(isCode);
+  const functions = findFunctions(code);
+  const lineOf = (token?: Token): number => source.placeOf(token?.start ?? 0).line;
+  const main = functions.find(({ name, body }) => name === 'main' && body)?.nameToken;
+  return {
+    source,
+    tokens,
+    main: main && source.placeOf(main.start, main.end),
+    kernels: functions.flatMap(({ name, nameToken, head, parameters, templateParameters, body }) =>
+      body && hasWord(head, '__global__')
+        ? {
+            name,
+            place: source.placeOf(nameToken.start, nameToken.end),
+            firstLine: lineOf(head[0]),
+            lastLine: lineOf(code[body.close]),
+            parameters: outlineParameters(parameters),
+            templateParameters: templateParameters && outlineParameters(templateParameters),
+            body: code.slice(body.open + 1, body.close),
+          }
+        : [],
+    ),
+    directiveLines: tokens.flatMap(({ kind, text: comment, start }) => {
+      const prefix = kind === 'comment' ? /^\/\/+\s*glider\s*:\s*/i.exec(comment) : null;
+      return prefix ? { source, start: start + prefix[0].length, end: start + comment.length } : [];
+    }),
+    includes: tokens.flatMap(({ kind, text: line }) => {
+      const [, bracket, name] = (kind === 'preprocessor' ? /^#\s*include\s*(["<])([^">]+)/.exec(line) : null) ?? [];
+      return name === undefined ? [] : { name, isQuoted: bracket === '"' };
+    }),
+  };
+}

@@ -1,0 +1,48 @@
+// From the compiler's names and addresses back to the user's.
+import path from 'node:path';
+import { runTool } from '../processes';
+import type { Place } from '../report';
+import { findOnPath } from './discover';
+
+/** "void ns::add<16>(float*)" becomes "ns::add<16>". */
+export function withoutSignature(demangled: string): string {
+  const text = demangled.replace(/(\(anonymous namespace\)|<unnamed>)::/g, '').replace(/^void /, '');
+  for (let depth = 0, at = text.length - 1; text.endsWith(')') && at >= 0; at--) {
+    depth += text[at] === ')' ? 1 : text[at] === '(' ? -1 : 0;
+    // cu++filt casts template arguments, and c++filt gives them suffixes.
+    if (depth === 0)
+      return text
+        .slice(0, at)
+        .replace(/\((?:unsigned )?(?:int|long|long long)\)/g, '')
+        .replace(/\b(\d+)[ul]+\b/g, '$1');
+  }
+  return text;
+}
+
+/** Kernels' names without their parameters. With no tool for it, they stay mangled. */
+export async function demangle(symbols: string[], toolFolders: string[]): Promise<string[]> {
+  const tool = (await findOnPath('c++filt')) ?? (await findOnPath('cu++filt', toolFolders));
+  if (tool === undefined || symbols.length === 0) return symbols;
+  const lines = (await runTool(tool, [], { input: `${symbols.join('\n')}\n` })).output.split(/\r?\n/);
+  return symbols.map((symbol, index) => withoutSignature(lines[index] ?? symbol));
+}
+
+/** The places that addresses of a binary come from, innermost first where calls were inlined. */
+export async function placesOf(binary: string, addresses: number[]): Promise<Place[]> {
+  const isMac = process.platform === 'darwin';
+  const tool = isMac
+    ? await findOnPath('atos')
+    : ((await findOnPath('addr2line')) ?? (await findOnPath('llvm-addr2line')));
+  if (tool === undefined || addresses.length === 0) return [];
+  const flags = isMac ? ['-i', '-fullPath', '-offset', '-o'] : ['-i', '-e'];
+  const { output } = await runTool(tool, [
+    ...flags,
+    binary,
+    ...addresses.map((address) => `0x${address.toString(16)}`),
+  ]);
+  const form = isMac ? /\((\/.*):([1-9]\d*)\)$/gm : /^(\/.*?):([1-9]\d*)(?: \(discriminator \d+\))?$/gm;
+  return Array.from(output.matchAll(form), ([, file = '', line]) => ({
+    file: path.normalize(file),
+    line: Number(line),
+  }));
+}

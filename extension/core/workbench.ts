@@ -1,0 +1,86 @@
+// The latest run of each file. A newer run cancels the older one, whose results are never seen again.
+import { emptyReport, type Report } from './report';
+import type { Operation, Session } from './session';
+import type { Settings } from './settings';
+
+export interface FileState {
+  report: Report;
+  phase: 'running' | 'done' | 'stopped';
+}
+
+/** `state` is absent once the file is forgotten. */
+export type Listener = (file: string, state: FileState | undefined) => void;
+
+export class Workbench {
+  private readonly files = new Map<string, { state: FileState; controller: AbortController; sources: string[] }>();
+  private readonly listeners = new Set<Listener>();
+
+  constructor(readonly session: Session) {}
+
+  onChange(listener: Listener): { dispose(): void } {
+    this.listeners.add(listener);
+    return { dispose: () => this.listeners.delete(listener) };
+  }
+
+  stateOf(file: string): FileState | undefined {
+    return this.files.get(file)?.state;
+  }
+
+  /** The other files whose last run included this header, the latest first. */
+  includersOf(header: string): string[] {
+    return [...this.files]
+      .flatMap(([file, { sources }]) => (file !== header && sources.includes(header) ? file : []))
+      .reverse();
+  }
+
+  /** Resolves with nothing if the run is stopped or overtaken. */
+  async start(file: string, operation: Operation, settings: Settings): Promise<Report | undefined> {
+    const previous = this.files.get(file);
+    previous?.controller.abort();
+    const entry = {
+      state: { report: emptyReport, phase: 'running' } as FileState,
+      controller: new AbortController(),
+      sources: previous?.sources ?? [],
+    };
+    this.files.delete(file);
+    this.files.set(file, entry);
+    const { signal } = entry.controller;
+    const publish = (report: Report, phase: FileState['phase'] = 'running'): void => {
+      entry.state = { report, phase };
+      entry.sources = report.sources ?? entry.sources;
+      this.notify(file);
+    };
+    publish(emptyReport);
+    const report = await this.session
+      .perform(operation, { settings, signal, onReport: publish })
+      .catch(() => undefined);
+    if (!report || signal.aborted) return undefined;
+    publish(report, 'done');
+    return report;
+  }
+
+  /** Stops one file's run, or every run. */
+  stop(only?: string): void {
+    for (const [file, entry] of this.files) {
+      if (entry.state.phase !== 'running' || (only !== undefined && file !== only)) continue;
+      entry.controller.abort();
+      entry.state = { ...entry.state, phase: 'stopped' };
+      this.notify(file);
+    }
+  }
+
+  forget(file: string): void {
+    this.files.get(file)?.controller.abort();
+    if (this.files.delete(file)) this.notify(file);
+  }
+
+  async dispose(): Promise<void> {
+    this.listeners.clear();
+    this.stop();
+    await this.session.dispose();
+  }
+
+  private notify(file: string): void {
+    for (const listener of this.listeners) listener(file, this.stateOf(file));
+  }
+}

@@ -1,0 +1,66 @@
+// Squiggles. Each file's run owns a collection, because two files may both have findings in one header.
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Diagnostic, Place } from '../core/report';
+import type { Glider } from './glider';
+
+const severities = {
+  error: vscode.DiagnosticSeverity.Error,
+  warning: vscode.DiagnosticSeverity.Warning,
+  info: vscode.DiagnosticSeverity.Information,
+};
+
+/** A finding with no place goes on the first line of the file that was run. */
+export function locationOf({ file, line = 1, column, endColumn }: Partial<Place>, root: string): vscode.Location {
+  if (file === undefined || !path.isAbsolute(file)) return locationOf({ file: root }, root);
+  const uri = vscode.Uri.file(file);
+  if (column !== undefined)
+    return new vscode.Location(uri, new vscode.Range(line - 1, column - 1, line - 1, (endColumn ?? column + 1) - 1));
+  const document = vscode.workspace.textDocuments.find((open) => open.uri.fsPath === uri.fsPath);
+  const text = document && line <= document.lineCount ? document.lineAt(line - 1) : undefined;
+  return new vscode.Location(
+    uri,
+    new vscode.Range(line - 1, text?.firstNonWhitespaceCharacterIndex ?? 0, line - 1, text?.text.length ?? 1000),
+  );
+}
+
+function convert(diagnostic: Diagnostic, root: string): [vscode.Uri, vscode.Diagnostic[]] {
+  const { uri, range } = locationOf(diagnostic, root);
+  const converted = new vscode.Diagnostic(range, diagnostic.message, severities[diagnostic.severity]);
+  converted.source = 'Glider';
+  converted.code = diagnostic.code;
+  converted.relatedInformation = diagnostic.related?.map(
+    (note) => new vscode.DiagnosticRelatedInformation(locationOf(note, root), note.message),
+  );
+  return [uri, [converted]];
+}
+
+export function registerDiagnostics({ workbench }: Glider): vscode.Disposable[] {
+  const collections = new Map<string, { collection: vscode.DiagnosticCollection; shown: Diagnostic[] }>();
+  const forget = (uris: readonly vscode.Uri[]): void => {
+    for (const { fsPath } of uris) workbench.forget(fsPath);
+  };
+  return [
+    workbench.onChange((file, state) => {
+      const known = collections.get(file);
+      if (!state) {
+        known?.collection.dispose();
+        collections.delete(file);
+      } else if (known?.shown !== state.report.diagnostics) {
+        const collection = known?.collection ?? vscode.languages.createDiagnosticCollection(`glider ${file}`);
+        collections.set(file, { collection, shown: state.report.diagnostics });
+        collection.clear();
+        collection.set(state.report.diagnostics.map((diagnostic) => convert(diagnostic, file)));
+      }
+    }),
+    vscode.workspace.onDidDeleteFiles(({ files }) => {
+      forget(files);
+    }),
+    vscode.workspace.onDidRenameFiles(({ files }) => {
+      forget(files.map(({ oldUri }) => oldUri));
+    }),
+    new vscode.Disposable(() => {
+      for (const { collection } of collections.values()) collection.dispose();
+    }),
+  ];
+}

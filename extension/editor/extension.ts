@@ -1,0 +1,56 @@
+// Activation only registers features. No process starts until a file is saved or a command is given.
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Report } from '../core/report';
+import { Session } from '../core/session';
+import { Workbench } from '../core/workbench';
+import { registerDiagnostics } from './diagnostics';
+import { Glider } from './glider';
+import { registerKernelCommands } from './kernel-commands';
+import { registerLenses } from './lenses';
+import { registerLog } from './log';
+import { registerOnSave } from './on-save';
+import { registerRunProgram } from './run-program';
+import { registerStatus } from './status';
+import { registerViewer } from './viewer';
+
+/** What other extensions may use. */
+export interface GliderApi {
+  /** The report of a file's latest run, once that has ended. */
+  reportOf(file: vscode.Uri): Report | undefined;
+}
+
+let workbench: Workbench | undefined;
+
+export function activate(context: vscode.ExtensionContext): GliderApi {
+  const log = vscode.window.createOutputChannel('Glider', { log: true });
+  const session = new Session({
+    distFolder: path.join(context.extensionPath, 'dist'),
+    onKernelOutput: ({ text }) => {
+      log.info(text.trimEnd());
+    },
+  });
+  workbench = new Workbench(session);
+  const glider = new Glider(context, workbench, log);
+  const features = [
+    registerLog,
+    registerDiagnostics,
+    registerLenses,
+    registerStatus,
+    registerKernelCommands,
+    registerRunProgram,
+    registerOnSave,
+    registerViewer,
+  ];
+  context.subscriptions.push(log, glider, ...features.flatMap((register) => register(glider)));
+  return {
+    reportOf(file) {
+      const state = glider.workbench.stateOf(file.fsPath);
+      return state?.phase === 'done' ? state.report : undefined;
+    },
+  };
+}
+
+export async function deactivate(): Promise<void> {
+  await workbench?.dispose();
+}

@@ -1,0 +1,76 @@
+// What a save sets off. It never opens a notification or takes the focus.
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { buildFile } from '../core/operations/build';
+import { cudaFiles, currentCudaDocument, type Glider } from './glider';
+
+/** How long the user must stop typing before an auto-saved file is run. */
+const autoSavePauseMs = 1500;
+const toggledKey = 'onSaveToggled.v1';
+
+export function registerOnSave(glider: Glider): vscode.Disposable[] {
+  const { workbench, context } = glider;
+  const autoSaved = new Set<string>();
+  const waiting = new Map<string, NodeJS.Timeout>();
+  const toggled = (): string[] => context.workspaceState.get(toggledKey, []);
+
+  const modeOf = (file: string): string => {
+    const mode = vscode.workspace.getConfiguration('glider', vscode.Uri.file(file)).get<string>('onSave', 'time');
+    return !toggled().includes(file) ? mode : mode === 'off' ? 'time' : 'off';
+  };
+  const rootsOf = ({ uri, languageId }: vscode.TextDocument): string[] => {
+    const includers = workbench.includersOf(uri.fsPath);
+    const standsAlone =
+      path.extname(uri.fsPath) !== '.cuh' || (includers.length === 0 && workbench.stateOf(uri.fsPath) !== undefined);
+    return languageId === cudaFiles.language && standsAlone ? [uri.fsPath, ...includers] : includers;
+  };
+  const cancelWait = (file: string): void => {
+    clearTimeout(waiting.get(file));
+    waiting.delete(file);
+  };
+  const time = (file: string): void => {
+    cancelWait(file);
+    void glider.runKernels(file, { isAsked: false });
+  };
+
+  const onSaved = (file: string, isAutomatic: boolean): void => {
+    const mode = modeOf(file);
+    cancelWait(file);
+    // Its last results are about code that is gone.
+    if (mode === 'off') workbench.forget(file);
+    else if (mode === 'time' && !isAutomatic) time(file);
+    else {
+      void glider.start(file, buildFile(file));
+      if (mode === 'time') waiting.set(file, setTimeout(time, autoSavePauseMs, file));
+    }
+  };
+
+  return [
+    vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
+      if (reason === vscode.TextDocumentSaveReason.AfterDelay) autoSaved.add(document.uri.fsPath);
+    }),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      const isAutomatic = autoSaved.delete(document.uri.fsPath);
+      if (document.uri.scheme !== cudaFiles.scheme) return;
+      for (const file of rootsOf(document)) if (!glider.savingForCommand.has(file)) onSaved(file, isAutomatic);
+    }),
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (contentChanges.length > 0) cancelWait(document.uri.fsPath);
+    }),
+    glider.command('toggleOnSave', async () => {
+      const file = currentCudaDocument()?.uri.fsPath;
+      if (file === undefined) throw new Error('Open a CUDA file (.cu) first.');
+      await context.workspaceState.update(
+        toggledKey,
+        toggled().includes(file) ? toggled().filter((one) => one !== file) : [...toggled(), file],
+      );
+      vscode.window.setStatusBarMessage(
+        `Glider ${modeOf(file) === 'off' ? 'ignores' : 'answers'} saves of this file.`,
+        4000,
+      );
+    }),
+    new vscode.Disposable(() => {
+      waiting.forEach(clearTimeout);
+    }),
+  ];
+}

@@ -1,0 +1,38 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { classicPattern, classics } from '../core/life/classics';
+import { readPatternFile, type PatternFile } from '../core/life/pattern-files';
+
+type Reader = () => Promise<PatternFile>;
+
+interface Choice extends vscode.QuickPickItem {
+  choose(): Reader | undefined | Thenable<Reader | undefined>;
+}
+
+async function browse(): Promise<Reader | undefined> {
+  const [file] =
+    (await vscode.window.showOpenDialog({ filters: { 'Life patterns': ['rle', 'cells'], 'All files': ['*'] } })) ?? [];
+  return file && (() => readPatternFile(file.fsPath));
+}
+
+/** Offers the classics, the workspace's pattern files and any other file. */
+export async function pickPattern(): Promise<Reader | undefined> {
+  const choices = vscode.workspace
+    .findFiles('**/*.{rle,cells,RLE}', '**/node_modules/**', 200)
+    .then((files): Choice[] => [
+      ...classics.map((classic) => ({
+        label: classic.name,
+        description: classic.about,
+        choose: () => () => Promise.resolve(classicPattern(classic)),
+      })),
+      ...files.map((file) => ({
+        label: path.basename(file.fsPath),
+        description: vscode.workspace.asRelativePath(file),
+        choose: () => () => readPatternFile(file.fsPath),
+      })),
+      { label: 'Open a file…', description: 'RLE or plaintext', choose: browse },
+    ]);
+  return (
+    await vscode.window.showQuickPick(choices, { title: 'Put a pattern on the board', matchOnDescription: true })
+  )?.choose();
+}

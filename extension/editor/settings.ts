@@ -1,0 +1,59 @@
+import os from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { Failure } from '../core/failure';
+import { parseDeviceChoice, splitWords, type Settings } from '../core/settings';
+
+// VS Code warns of a setting of the wrong type, but still hands it over.
+const schema = z.object({
+  onSave: z.enum(['off', 'build', 'time']),
+  device: z.string(),
+  timeoutSeconds: z.number().min(0).max(1e6),
+  includePaths: z.array(z.string()),
+  defines: z.array(z.string()),
+  compilerFlags: z.array(z.string()),
+  nvccPath: z.string(),
+  hostCompilerPath: z.string(),
+  launchPrefix: z.string(),
+  life: z.object({ boardSize: z.int().min(8).max(32768), visualizeOnStartup: z.string() }),
+});
+
+export type Configuration = z.infer<typeof schema>;
+
+/** Throws a Failure that names a setting with a bad value. */
+export function configurationFor(file?: string): Configuration {
+  const parsed = schema.safeParse(
+    vscode.workspace.getConfiguration(undefined, file === undefined ? undefined : vscode.Uri.file(file)).get('glider'),
+  );
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new Failure(
+    'input',
+    'bad-setting',
+    `The setting glider.${issue?.path.join('.') ?? ''} has a bad value. ${issue?.message ?? ''}.`,
+  );
+}
+
+export function settingsFor(file?: string): Settings {
+  const configuration = configurationFor(file);
+  const workspace =
+    file === undefined
+      ? vscode.workspace.workspaceFolders?.[0]
+      : vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
+  const folder = workspace?.uri.fsPath ?? path.dirname(file ?? '');
+  const expand = (text: string): string =>
+    text.replaceAll('${workspaceFolder}', folder).replace(/^~(?=[\\/])/, os.homedir());
+  const program = (text: string): string | undefined =>
+    text === '' ? undefined : /[\\/]/.test(text) ? path.resolve(folder, expand(text)) : text;
+  return {
+    device: parseDeviceChoice(configuration.device),
+    timeoutSeconds: configuration.timeoutSeconds || undefined,
+    launchPrefix: splitWords(configuration.launchPrefix),
+    includeFolders: configuration.includePaths.map((one) => path.resolve(folder, expand(one))),
+    defines: configuration.defines,
+    compilerFlags: configuration.compilerFlags.map(expand),
+    nvccPath: program(configuration.nvccPath),
+    hostCompilerPath: program(configuration.hostCompilerPath),
+  };
+}

@@ -1,0 +1,72 @@
+// The Visualize command. A window has one viewer.
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { followedSchema } from '../core/life/viewer-commands';
+import type { Glider } from './glider';
+import { configurationFor } from './settings';
+import { ViewerPanel } from './viewer-panel';
+
+const viewType = 'glider.life';
+
+/** True also for a panel from the last time that the window was open, before it is restored. */
+function hasViewerTab(): boolean {
+  return vscode.window.tabGroups.all.some(({ tabs }) =>
+    tabs.some(({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(viewType)),
+  );
+}
+
+async function visualizeOnStartup(): Promise<void> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  const file = configurationFor().life.visualizeOnStartup;
+  if (folder === undefined || file === '' || hasViewerTab()) return;
+  const uri = vscode.Uri.file(path.resolve(folder, file));
+  await vscode.window.showTextDocument(uri, { preview: false, viewColumn: vscode.ViewColumn.One });
+  if (vscode.workspace.isTrusted) await vscode.commands.executeCommand('glider.visualize', uri);
+}
+
+export function registerViewer(glider: Glider): vscode.Disposable[] {
+  let viewer: ViewerPanel | undefined;
+  const attach = (panel: vscode.WebviewPanel, file: string): ViewerPanel => {
+    viewer?.panel.dispose();
+    const attached = new ViewerPanel(glider, panel, { file });
+    panel.onDidDispose(() => {
+      attached.dispose();
+      if (viewer === attached) viewer = undefined;
+    });
+    return (viewer = attached);
+  };
+  const visualize = async ({ uri: { fsPath: file } }: vscode.TextDocument, kernel?: string): Promise<void> => {
+    const viewColumn = viewer?.panel.viewColumn ?? vscode.ViewColumn.Beside;
+    const shown =
+      viewer?.followed.file === file
+        ? viewer
+        : attach(vscode.window.createWebviewPanel(viewType, 'Life', { viewColumn, preserveFocus: true }), file);
+    shown.panel.reveal(undefined, true);
+    await shown.start(kernel);
+  };
+  const startUp = (): void => {
+    visualizeOnStartup().catch((error: unknown) => {
+      glider.log.error(`glider.life.visualizeOnStartup: ${String(error)}`);
+    });
+  };
+  const timer = setTimeout(startUp);
+
+  return [
+    glider.fileCommand('visualize', visualize),
+    vscode.window.registerWebviewPanelSerializer(viewType, {
+      deserializeWebviewPanel(panel, state: { followed?: unknown } | undefined) {
+        const followed = followedSchema.safeParse(state?.followed).data;
+        if (followed) void attach(panel, followed.file).start(followed.kernel);
+        else panel.dispose();
+        return Promise.resolve();
+      },
+    }),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => {
+      if (viewer) void viewer.start();
+      else startUp();
+    }),
+    new vscode.Disposable(() => {
+      clearTimeout(timer);
+    }),
+  ];
+}

@@ -1,0 +1,65 @@
+// The native launcher (native/launcher), as TypeScript sees it.
+import { createRequire } from 'node:module';
+import type { Board } from '../core/life/board';
+import type { LaunchShape } from '../core/run/plan';
+import type { FaultKind, GpuSurvey } from '../core/run/protocol';
+
+export type Handle = number;
+
+export interface Pointer {
+  buffer: Handle;
+  offset: number;
+}
+
+export type Operation =
+  (LaunchShape & { module: Handle; entry: string; arguments: (Uint8Array | Pointer)[] }) | { from: Handle; to: Handle };
+
+export interface Sample {
+  prepare: Operation[];
+  timed: Operation[];
+}
+
+export interface NativeDevice {
+  freeBytes(): number;
+  setDeadline(seconds: number): void;
+  load(path: string): Handle;
+  unload(module: Handle): void;
+  readSymbol(module: Handle, name: string, into: Uint8Array): void;
+  allocate(bytes: number, label: string): Handle;
+  free(buffer: Handle): void;
+  write(buffer: Handle, offset: number, bytes: Uint8Array): void;
+  read(buffer: Handle, offset: number, into: Uint8Array): void;
+  fill(buffer: Handle, byte: number): void;
+  run(operations: Operation[], repeats: number): void;
+  time(samples: Sample[]): number[];
+}
+
+interface Addon {
+  /** Takes a GPU's index, or the path of the emulator's runtime. */
+  Device: new (which: number | string) => NativeDevice;
+  surveyGpus(): GpuSurvey;
+  exitWithParent(): void;
+  flushOutput(): void;
+  stepReference(board: Board, world: Uint8Array, generations: number): void;
+  stepSliced(board: Board, world: Uint8Array, generations: number): void;
+  fillSoup(board: Board, seed: number): void;
+  population(board: Board): number;
+  density(board: Board, left: number, top: number, side: number): number;
+}
+
+/** What the addon throws for a fault. */
+export interface DeviceError extends Error {
+  kind: FaultKind;
+  binary?: string;
+  address?: number;
+}
+
+export function deviceError(kind: FaultKind, message: string): DeviceError {
+  return Object.assign(new Error(message), { kind });
+}
+
+export function isDeviceError(error: unknown): error is DeviceError {
+  return error instanceof Error && 'kind' in error;
+}
+
+export const addon = createRequire(__filename)('./launcher.node') as Addon;

@@ -1,0 +1,163 @@
+// A board that lives on a device and is stepped by kernels: the user's, or the built-in engine's.
+import { formatSize, plural } from '../core/format';
+import { wordsPerRow, type Board } from '../core/life/board';
+import { frameBytes, type FrameWindow } from '../core/life/frame';
+import {
+  bytesOf,
+  encodeInts,
+  encodeLayout,
+  encodeScalar,
+  layoutBytes,
+  type BoardKernels,
+  type DeviceStepperPlan,
+  type Start,
+  type Stride,
+} from '../core/run/plan';
+import type { Operation, Pointer } from './addon';
+import { Buffers, type Device } from './device';
+import type { Stepper } from './stepper';
+
+/** As `life::Plane` in native/life/cells.h. */
+const planes = { alive: 0, neither: 1, unwritten: 2 };
+const poisonByte = 0xa5;
+
+export class DeviceStepper implements Stepper {
+  private readonly buffers: Buffers;
+  private board: Pointer;
+  private next: Pointer;
+  /** Where frames and counts land. It grows as needed, so that playing allocates nothing. */
+  private landing?: { pointer: Pointer; bytes: number; owner: Buffers };
+
+  constructor(
+    private readonly device: Device,
+    private readonly plan: DeviceStepperPlan,
+  ) {
+    const { layout, guardBytes, labels } = plan;
+    const bytes = layoutBytes(layout) + 2 * guardBytes;
+    device.requireRoom(
+      plan.buffers.reduce((sum, buffer) => sum + bytesOf(buffer), 2 * bytes),
+      `A ${formatSize(layout)} board needs`,
+    );
+    this.buffers = new Buffers(device);
+    const allocate = (label: string): Pointer => {
+      const { buffer } = this.buffers.allocate(bytes, label);
+      if (guardBytes > 0) device.native.fill(buffer, poisonByte);
+      return { buffer, offset: guardBytes };
+    };
+    this.board = allocate(labels.board);
+    this.next = allocate(labels.next);
+    for (const buffer of plan.buffers) this.buffers.add(buffer);
+  }
+
+  /** Both buffers get the board, because a kernel with a frozen border never writes it. */
+  load(start: Start): void {
+    using staging = new Buffers(this.device);
+    let bits: Uint8Array | Pointer = new Uint8Array(8);
+    if ('board' in start) {
+      const { buffer, byteOffset, byteLength } = start.board.words;
+      bits = staging.allocate(byteLength, 'the pattern');
+      this.device.native.write(bits.buffer, 0, new Uint8Array(buffer, byteOffset, byteLength));
+    }
+    const seed = encodeScalar('soup' in start ? start.soup : 0, { kind: 'unsigned', bytes: 8 });
+    for (const cells of [this.board, this.next]) this.onBoard('store_board', cells, this.units, [bits, seed]);
+  }
+
+  step(generations: number): void {
+    let left = generations;
+    for (const stride of this.plan.strides) {
+      const count = Math.floor(left / stride.generations);
+      left -= count * stride.generations;
+      // After two strides the buffers are back in their places, so the pair can be repeated natively.
+      if (count >= 2)
+        this.device.native.run([...this.takeStride(stride), ...this.takeStride(stride)], Math.floor(count / 2));
+      if (count % 2 === 1) this.device.native.run(this.takeStride(stride), 1);
+    }
+    if (left > 0) throw new Error(`This stepper cannot go ${plural(generations, 'generation')} on.`);
+  }
+
+  /** The operations of one stride. The stepper counts them as done, so the caller must run them. */
+  takeStride({ launches }: Stride): Operation[] {
+    const operations = this.device.operations(
+      launches,
+      new Map([...this.buffers.pointers, ['board', this.board], ['next', this.next]]),
+    );
+    if (this.plan.result === 'next') [this.board, this.next] = [this.next, this.board];
+    return operations;
+  }
+
+  /** Marks the cells that the next stride must write, so that any it leaves out will show. */
+  poisonOutput(keepBorder: boolean): void {
+    if (this.plan.result === 'next')
+      this.onBoard('poison_board', this.next, this.units, [encodeInts(Number(keepBorder))]);
+  }
+
+  /** Describes a write into a guard zone, if there was one. */
+  strayWrite(): string | undefined {
+    const { guardBytes, layout } = this.plan;
+    const untouched = Buffer.alloc(guardBytes, poisonByte);
+    for (const { buffer } of [this.board, this.next]) {
+      const touches = (offset: number): boolean => !untouched.equals(this.buffers.read({ buffer, offset }, guardBytes));
+      if (touches(0)) return 'The kernel writes before the start of its board.';
+      if (touches(guardBytes + layoutBytes(layout))) return 'The kernel writes past the end of its board.';
+    }
+    return undefined;
+  }
+
+  read(plane: keyof typeof planes = 'alive'): Board {
+    const { width, height } = this.plan.layout;
+    const words = new Uint32Array(wordsPerRow(width) * height);
+    const columns = wordsPerRow(width);
+    // In bands, so that reading a large board needs little more of the device's memory.
+    const band = Math.max(1, Math.floor(2 ** 22 / columns));
+    for (let top = 0; top < height; top += band) {
+      const bytes = this.frame({ left: 0, top, columns, rows: Math.min(band, height - top), side: 1 }, plane);
+      words.set(new Uint32Array(bytes.buffer), top * columns);
+    }
+    return { width, height, words };
+  }
+
+  frame(window: FrameWindow, plane: keyof typeof planes = 'alive'): Uint8Array {
+    const { left, top, columns, rows, side } = window;
+    const out = this.landingFor(frameBytes(window));
+    const numbers = [left, top, columns, rows, side === 1 ? planes[plane] : side].map((value) => encodeInts(value));
+    this.onBoard(side === 1 ? 'cut_bits' : 'cut_density', this.board, columns * rows, [out, ...numbers]);
+    return this.buffers.read(out, frameBytes(window));
+  }
+
+  population(): number {
+    const { width, height } = this.plan.layout;
+    const total = this.landingFor(8);
+    this.device.native.write(total.buffer, 0, new Uint8Array(8));
+    this.onBoard('count_population', this.board, Math.ceil((wordsPerRow(width) * height) / 8), [total]);
+    return Number(new BigUint64Array(this.buffers.read(total, 8).buffer)[0]);
+  }
+
+  [Symbol.dispose](): void {
+    this.landing?.owner[Symbol.dispose]();
+    this.buffers[Symbol.dispose]();
+  }
+
+  private get units(): number {
+    return layoutBytes(this.plan.layout) / this.plan.layout.unitBytes;
+  }
+
+  private landingFor(bytes: number): Pointer {
+    if (this.landing && this.landing.bytes >= bytes) return this.landing.pointer;
+    this.landing?.owner[Symbol.dispose]();
+    const owner = new Buffers(this.device);
+    this.landing = { owner, bytes, pointer: owner.allocate(bytes, 'the frame') };
+    return this.landing.pointer;
+  }
+
+  private onBoard(name: keyof BoardKernels, cells: Pointer, threads: number, more: (Uint8Array | Pointer)[]): void {
+    const { module, entry } = this.plan.boardKernels[name];
+    const blocks = Math.min(4096, Math.max(1, Math.ceil(threads / 256)));
+    const launch = {
+      module: this.device.module(module),
+      entry,
+      sharedBytes: 0,
+      arguments: [cells, encodeLayout(this.plan.layout), ...more],
+    };
+    this.device.native.run([{ ...launch, grid: [blocks, 1, 1], block: [256, 1, 1] }], 1);
+  }
+}

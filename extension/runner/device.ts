@@ -1,0 +1,81 @@
+// A worker's device, with the modules that it has loaded and the buffers of each piece of work.
+import { formatBytes } from '../core/format';
+import { bytesOf, type BufferPlan, type Launch } from '../core/run/plan';
+import { deviceError, type Handle, type NativeDevice, type Operation, type Pointer } from './addon';
+import { fillChunks } from './fill';
+
+const mostModules = 16;
+
+export class Device {
+  /** Least recently used first. */
+  private readonly modules = new Map<string, Handle>();
+
+  constructor(readonly native: NativeDevice) {}
+
+  module(path: string): Handle {
+    const handle = this.modules.get(path) ?? this.native.load(path);
+    this.modules.delete(path);
+    this.modules.set(path, handle);
+    return handle;
+  }
+
+  /** Call between pieces of work, when no operation holds a module's handle. */
+  trimModules(): void {
+    for (const [path, handle] of [...this.modules].slice(0, -mostModules)) {
+      this.native.unload(handle);
+      this.modules.delete(path);
+    }
+  }
+
+  /** Refuses before anything is allocated. */
+  requireRoom(bytes: number, what: string): void {
+    const free = this.native.freeBytes();
+    if (bytes > free)
+      throw deviceError('memory', `${what} ${formatBytes(bytes)}, and the device has ${formatBytes(free)} free.`);
+  }
+
+  operations(launches: Launch[], pointers: ReadonlyMap<string, Pointer>): Operation[] {
+    return launches.map((launch) => ({
+      ...launch,
+      module: this.module(launch.module),
+      arguments: launch.arguments.map((argument) => {
+        if (argument instanceof Uint8Array) return argument;
+        const pointer = pointers.get(argument.buffer);
+        if (!pointer) throw new Error(`The plan has no buffer named ${argument.buffer}.`);
+        return pointer;
+      }),
+    }));
+  }
+}
+
+/** Buffers that are freed together. */
+export class Buffers implements Disposable {
+  readonly pointers = new Map<string, Pointer>();
+  private readonly handles: Handle[] = [];
+
+  constructor(private readonly device: Device) {}
+
+  allocate(bytes: number, name: string): Pointer {
+    const buffer = this.device.native.allocate(bytes, `\`${name}\``);
+    this.handles.push(buffer);
+    return { buffer, offset: 0 };
+  }
+
+  add(plan: BufferPlan): Pointer {
+    const pointer = this.allocate(bytesOf(plan), plan.name);
+    if (plan.fill.kind === 'zeros') this.device.native.fill(pointer.buffer, 0);
+    for (const { offset, bytes } of fillChunks(plan)) this.device.native.write(pointer.buffer, offset, bytes);
+    this.pointers.set(plan.name, pointer);
+    return pointer;
+  }
+
+  read({ buffer, offset }: Pointer, bytes: number): Uint8Array {
+    const content = new Uint8Array(bytes);
+    if (bytes > 0) this.device.native.read(buffer, offset, content);
+    return content;
+  }
+
+  [Symbol.dispose](): void {
+    for (const handle of this.handles.splice(0)) this.device.native.free(handle);
+  }
+}

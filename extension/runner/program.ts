@@ -1,0 +1,75 @@
+// One run of a whole program, with pipes of its own.
+import { spawn } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { killGroup, ownGroup } from '../core/processes';
+import type { Output, ProgramRequest, ProgramResult } from '../core/run/protocol';
+import { OutputCap } from './output-cap';
+import { summariseTrace } from './trace';
+
+const mostOutputCharacters = 1_000_000;
+
+export interface Program {
+  pid?: number;
+  result: Promise<ProgramResult>;
+  /** Null ends its input. */
+  write(text: string | null): void;
+  kill(): void;
+}
+
+export function startProgram(request: ProgramRequest, onOutput: (output: Output) => void): Program {
+  const folder = mkdtempSync(path.join(os.tmpdir(), 'glider-'));
+  const traceFile = path.join(folder, 'trace');
+  writeFileSync(traceFile, '');
+  const env: NodeJS.ProcessEnv = { ...process.env, ...request.environment, GLIDER_TRACE: traceFile };
+  delete env.ELECTRON_RUN_AS_NODE;
+
+  const startMs = performance.now();
+  const child = spawn(request.executable, request.arguments, { ...ownGroup, cwd: request.folder, env });
+  child.stdin.on('error', () => undefined);
+  const kill = (): void => {
+    killGroup(child.pid);
+  };
+  const kept = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr'] as const) {
+    const cap = new OutputCap(mostOutputCharacters);
+    child[stream].setEncoding('utf8').on('data', (all: string) => {
+      const text = cap.admit(all);
+      kept[stream] += text;
+      if (text !== '') onOutput({ stream, text });
+    });
+  }
+  let [timedOut, wallNs] = [false, 0];
+  const timer = setTimeout(
+    () => {
+      timedOut = true;
+      kill();
+    },
+    Math.min(request.timeoutSeconds * 1000, 2 ** 31 - 1),
+  );
+  child.on('exit', () => {
+    wallNs = Math.round((performance.now() - startMs) * 1e6);
+    // What it left running would hold the pipes open.
+    kill();
+  });
+
+  const ended = new Promise<{ exitCode: number; signal?: string }>((resolve, reject) => {
+    child.on('error', reject);
+    child.on('close', (code, signal) => {
+      resolve(signal ? { exitCode: 128 + os.constants.signals[signal], signal } : { exitCode: code ?? 0 });
+    });
+  }).finally(() => {
+    clearTimeout(timer);
+  });
+  return {
+    pid: child.pid,
+    kill,
+    write: (text) => (text === null ? child.stdin.end() : child.stdin.write(text)),
+    result: ended
+      .then(async (ending) => ({ ...ending, ...kept, wallNs, timedOut, trace: await summariseTrace(traceFile) }))
+      .finally(() => {
+        rmSync(folder, { recursive: true, force: true });
+      }),
+  };
+}

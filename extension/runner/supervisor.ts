@@ -1,0 +1,95 @@
+// The supervisor. It loads no user code: it starts workers and programs, shares the device out among
+// them, and kills them all when its standard input closes.
+import type { CancellationToken } from 'vscode-jsonrpc/node';
+import {
+  callRequest,
+  outputNotification,
+  programInput,
+  programRequest,
+  programStarted,
+  type Call,
+  type GpuSurvey,
+  type Method,
+  type Output,
+  type Reply,
+} from '../core/run/protocol';
+import { connect } from '../core/run/wire';
+import { startProgram, type Program } from './program';
+import { WorkerProcess } from './worker-process';
+
+/** Boards have a worker of their own, so that a kernel that faults under test does not take them along. */
+const boardMethods: Method[] = ['openBoard', 'stepBoard', 'viewBoard', 'readBoard', 'closeBoard'];
+/** These hold the lease on the device: while one is timed, no board moves. */
+const leasingMethods: Method[] = [...boardMethods, 'timePlan', 'timeStepper'];
+
+const connection = connect(process.stdin, process.stdout);
+const workers = new Map<string, WorkerProcess>();
+const programs = new Map<number, Program>();
+const queues = new Map<string, Promise<unknown>>();
+
+/** Runs `work` after all that was queued earlier under the same name. */
+function inTurn<T>(name: string, work: () => Promise<T>): Promise<T> {
+  const turn = (queues.get(name) ?? Promise.resolve()).then(work);
+  queues.set(
+    name,
+    turn.catch(() => undefined),
+  );
+  return turn;
+}
+
+function forward(output: Output, id?: number): void {
+  connection.sendNotification(outputNotification, { ...output, id }).catch(() => undefined);
+}
+
+async function callWorker(name: string, call: Call, token: CancellationToken): Promise<Reply> {
+  if (token.isCancellationRequested) return { fault: { kind: 'killed', message: 'The run was stopped.' } };
+  const known = workers.get(name);
+  const worker = known?.isAlive ? known : new WorkerProcess(forward);
+  workers.set(name, worker);
+  const reply = await worker.call(call, token);
+  if (call.method === 'surveyGpus' && (reply.value as GpuSurvey | undefined)?.status !== 'ready') worker.kill();
+  return reply;
+}
+
+connection.onRequest(callRequest, (call, token) => {
+  const name = JSON.stringify([call.device, boardMethods.includes(call.method)]);
+  const work = (): Promise<Reply> => callWorker(name, call, token);
+  return inTurn(name, leasingMethods.includes(call.method) ? () => inTurn('lease', work) : work);
+});
+
+connection.onRequest(programRequest, async (request, token) => {
+  const { id } = request;
+  const program = startProgram(request, (output) => {
+    forward(output, id);
+  });
+  programs.set(id, program);
+  const cancellation = token.onCancellationRequested(() => {
+    program.kill();
+  });
+  if (program.pid !== undefined)
+    connection.sendNotification(programStarted, { id, pid: program.pid }).catch(() => undefined);
+  try {
+    return await program.result;
+  } finally {
+    cancellation.dispose();
+    programs.delete(id);
+  }
+});
+
+connection.onNotification(programInput, ({ id, text }) => {
+  programs.get(id)?.write(text);
+});
+
+function shutDown(): void {
+  for (const child of [...workers.values(), ...programs.values()]) child.kill();
+  const endings = [
+    ...Array.from(workers.values(), ({ ended }) => ended),
+    ...Array.from(programs.values(), ({ result }) => result),
+  ];
+  void Promise.allSettled(endings).then(() => process.exit(0));
+}
+
+connection.onClose(shutDown);
+process.stdin.on('end', shutDown);
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, shutDown);
+connection.listen();

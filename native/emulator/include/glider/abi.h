@@ -1,0 +1,46 @@
+// What the launcher's addon calls in the emulator's runtime library. Plain C data only: the two are
+// built at different times, perhaps by different compilers.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define GLIDER_EMU_API extern "C" __attribute__((visibility("default")))
+
+struct GliderEmuShape {
+  unsigned grid[3];
+  unsigned block[3];
+  size_t sharedBytes;
+};
+
+struct GliderEmuLimits {
+  unsigned threadsPerBlock;
+  unsigned block[3];
+  unsigned grid[3];
+  unsigned sharedBytes;
+  unsigned cores;
+  uint64_t memoryBytes;
+};
+
+// The strings stay valid until the next launch.
+struct GliderEmuFault {
+  const char* kind;
+  const char* message;
+  const char* binary;  // the file whose code was running, or null
+  uint64_t address;    // of the instruction, as that file's debug information counts it
+};
+
+// A kernel behind a uniform signature: each argument points at the bytes of one parameter.
+using GliderEmuEntry = void (*)(void** arguments);
+
+GLIDER_EMU_API void glider_emu_limits(GliderEmuLimits* limits);
+// Returns zeroed memory between guard pages, or null. Fault messages call it `label`.
+GLIDER_EMU_API void* glider_emu_allocate(size_t bytes, const char* label);
+GLIDER_EMU_API bool glider_emu_free(void* memory);
+// Runs the whole grid. Returns null if every thread ended well.
+GLIDER_EMU_API const GliderEmuFault* glider_emu_launch(GliderEmuEntry entry, void** arguments,
+                                                       const GliderEmuShape* shape);
+// A launch that is still running this long from now is stopped, with a fault that says where.
+GLIDER_EMU_API void glider_emu_set_deadline(double seconds);
+// Drops what the runtime's threads hold for loaded modules. Call it before unloading one.
+GLIDER_EMU_API void glider_emu_forget_modules();

@@ -1,0 +1,63 @@
+// Atomics. Blocks run on several cores at once, so these are the host's real atomic operations.
+#pragma once
+
+#include "kernel.h"
+
+// Called by an atomic that changed nothing, which is how a thread waits for a lock or a flag.
+// Now and then it lets the block's other threads run.
+GLIDER_EMU_API void glider_emu_spin();
+
+namespace glider_emu {
+
+template <class T, class Change>
+GLIDER_EMU_INLINE T update(T* address, Change change) {
+  T before, after;
+  __atomic_load(address, &before, __ATOMIC_RELAXED);
+  do {
+    after = change(before);
+  } while (!__atomic_compare_exchange(address, &before, &after, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED));
+  if (before == after) glider_emu_spin();
+  return before;
+}
+
+}  // namespace glider_emu
+
+#define GLIDER_ATOMIC(name, T, result)                                                           \
+  GLIDER_EMU_INLINE T name(T* address, T value) {                                                \
+    return glider_emu::update(address, [value]([[maybe_unused]] T old) -> T { return result; }); \
+  }                                                                                              \
+  GLIDER_EMU_INLINE T name##_block(T* address, T value) { return name(address, value); }         \
+  GLIDER_EMU_INLINE T name##_system(T* address, T value) { return name(address, value); }
+
+#define GLIDER_ATOMIC_CAS(T)                                                                  \
+  GLIDER_EMU_INLINE T atomicCAS(T* address, T expected, T value) {                            \
+    return glider_emu::update(address, [=](T old) { return old == expected ? value : old; }); \
+  }
+
+#define GLIDER_INTEGER_ATOMICS(T)                        \
+  GLIDER_ATOMIC(atomicAdd, T, 0ull + old + value)        \
+  GLIDER_ATOMIC(atomicExch, T, value)                    \
+  GLIDER_ATOMIC(atomicMin, T, value < old ? value : old) \
+  GLIDER_ATOMIC(atomicMax, T, value > old ? value : old) \
+  GLIDER_ATOMIC(atomicAnd, T, (old & value))             \
+  GLIDER_ATOMIC(atomicOr, T, old | value)                \
+  GLIDER_ATOMIC(atomicXor, T, old ^ value)               \
+  GLIDER_ATOMIC_CAS(T)
+
+GLIDER_INTEGER_ATOMICS(int)
+GLIDER_INTEGER_ATOMICS(unsigned)
+GLIDER_INTEGER_ATOMICS(unsigned long long)
+GLIDER_ATOMIC(atomicSub, int, 0u + old - value)
+GLIDER_ATOMIC(atomicSub, unsigned, old - value)
+GLIDER_ATOMIC(atomicMin, long long, value < old ? value : old)
+GLIDER_ATOMIC(atomicMax, long long, value > old ? value : old)
+GLIDER_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)
+GLIDER_ATOMIC(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
+GLIDER_ATOMIC(atomicAdd, float, old + value)
+GLIDER_ATOMIC(atomicAdd, double, old + value)
+GLIDER_ATOMIC(atomicExch, float, value)
+GLIDER_ATOMIC_CAS(unsigned short)
+
+#undef GLIDER_INTEGER_ATOMICS
+#undef GLIDER_ATOMIC_CAS
+#undef GLIDER_ATOMIC

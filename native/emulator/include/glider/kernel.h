@@ -1,0 +1,114 @@
+// What rewritten CUDA source calls: launches, kernel bodies, shared memory and barriers.
+//
+//   k<<<g, b>>>(x)             becomes  (glider_emu::configure(g, b), k(x))
+//   __global__ void k(...) {}  becomes  void k(...) { glider_emu::run_grid(..., [=]() mutable {}); }
+//
+// So a launch stays an ordinary C++ call, and overloads, templates and function pointers just work.
+#pragma once
+
+#include "abi.h"
+#include "vector_types.h"
+
+#ifdef __GLIBC__
+#define GLIDER_EMU_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#else
+#define GLIDER_EMU_THREAD_LOCAL __thread
+#endif
+
+// The threads of the current block that have not started yet.
+struct GliderEmuUnstarted {
+  unsigned count;
+  uint3 next;
+};
+
+struct GliderEmuKernel {
+  const char* name;
+  const char* signature;  // __PRETTY_FUNCTION__, which spells out template arguments
+  unsigned maxThreads;    // from __launch_bounds__, or 0
+};
+
+enum class GliderEmuBarrier { Plain, Count, And, Or };
+
+// These are variables and not macros, because host code often has a `dim3 blockDim` of its own.
+GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL uint3 threadIdx, blockIdx;
+GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL dim3 blockDim, gridDim;
+GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL GliderEmuUnstarted glider_emu_unstarted;
+constexpr int warpSize = 32;
+
+GLIDER_EMU_API void glider_emu_configure(const GliderEmuShape* shape);
+GLIDER_EMU_API void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const void*),
+                                        const void* body);
+GLIDER_EMU_API void* glider_emu_static_shared(size_t bytes, size_t alignment, const char* name);
+GLIDER_EMU_API void* glider_emu_dynamic_shared();
+GLIDER_EMU_API int glider_emu_barrier(GliderEmuBarrier kind, int predicate);
+// Ends the calling thread with a fault, because the emulator has no `feature`.
+GLIDER_EMU_API void glider_emu_refuse(const char* feature) __attribute__((noreturn));
+
+#define GLIDER_EMU_INLINE inline __attribute__((always_inline))
+
+struct CUstream_st;
+
+namespace glider_emu {
+
+// Every stream is the default stream: work runs to its end in the order it was asked for.
+GLIDER_EMU_INLINE void configure(dim3 grid, dim3 block, size_t sharedBytes = 0, CUstream_st* = nullptr) {
+  const GliderEmuShape shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, sharedBytes};
+  glider_emu_configure(&shape);
+}
+
+GLIDER_EMU_INLINE bool start_next_thread() {
+  GliderEmuUnstarted& unstarted = glider_emu_unstarted;
+  if (unstarted.count == 0) return false;
+  --unstarted.count;
+  threadIdx = unstarted.next;
+  if (++unstarted.next.x == blockDim.x) {
+    unstarted.next.x = 0;
+    if (++unstarted.next.y == blockDim.y) {
+      unstarted.next.y = 0;
+      ++unstarted.next.z;
+    }
+  }
+  // The fault handler reads this state, so it may not stay in registers.
+  __asm__ __volatile__("" ::: "memory");
+  return true;
+}
+
+// A fiber runs thread after thread until one has to wait. A kernel that never waits is a plain loop.
+template <class Body>
+void run_threads(const void* body) {
+  while (start_next_thread()) {
+    // Parameters reach each thread as bytes, as on a GPU: no constructor or destructor runs.
+    alignas(Body) unsigned char parameters[sizeof(Body)];
+    __builtin_memcpy(parameters, body, sizeof(Body));
+    (*reinterpret_cast<Body*>(parameters))();
+  }
+}
+
+template <class Body>
+GLIDER_EMU_INLINE void run_grid(const GliderEmuKernel& kernel, const Body& body) {
+  glider_emu_run_grid(&kernel, run_threads<Body>, &body);
+}
+
+constexpr unsigned max_threads(unsigned threads = 0, unsigned = 0, unsigned = 0) { return threads; }
+
+// A host thread holds one block at a time, so it keeps one copy of each __shared__ variable.
+template <class T>
+T& static_shared(const char* name) {
+  static_assert(sizeof(T) <= 48 * 1024, "a block has at most 49152 bytes of static shared memory");
+  return *static_cast<T*>(glider_emu_static_shared(sizeof(T), alignof(T), name));
+}
+
+template <class T>
+T& dynamic_shared() {
+  return *static_cast<T*>(glider_emu_dynamic_shared());
+}
+
+}  // namespace glider_emu
+
+GLIDER_EMU_INLINE void __syncthreads() { glider_emu_barrier(GliderEmuBarrier::Plain, 0); }
+GLIDER_EMU_INLINE int __syncthreads_count(int p) { return glider_emu_barrier(GliderEmuBarrier::Count, p); }
+GLIDER_EMU_INLINE int __syncthreads_and(int p) { return glider_emu_barrier(GliderEmuBarrier::And, p); }
+GLIDER_EMU_INLINE int __syncthreads_or(int p) { return glider_emu_barrier(GliderEmuBarrier::Or, p); }
+GLIDER_EMU_INLINE void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+GLIDER_EMU_INLINE void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+GLIDER_EMU_INLINE void __threadfence_system() { __threadfence(); }

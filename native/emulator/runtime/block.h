@@ -1,0 +1,74 @@
+// Runs one block at a time on one host thread.
+//
+// A round runs each thread that can move until it waits or ends, in order of rank. Then warp operations
+// complete, or else the barrier opens. The order is fixed, so a block does the same on every run.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "fiber.h"
+#include "shared_memory.h"
+#include "thread.h"
+#include "traps.h"
+
+namespace glider_emu {
+
+constexpr unsigned kMaxThreadsPerBlock = 1024;
+
+struct Grid {
+  GliderEmuShape shape;
+  void (*threads)(const void*);
+  const void* body;
+  std::atomic<bool> stopped{false};
+  std::atomic<unsigned> faultedThreads{0};
+};
+
+class Block {
+ public:
+  // The block whose CUDA thread is running on this host thread, if one is.
+  static Block* running();
+
+  // A thread that faults is dropped and the others go on. Returns the first fault.
+  std::optional<Fault> run(Grid& grid, uint3 index);
+
+  // These are called on a CUDA thread's fiber.
+  Thread& thread() const { return current_->thread; }
+  uint64_t suspend(Wait wait, const void* site);
+  void spin(const void* site);
+  [[noreturn]] void abandon(const Trap& trap);
+  SharedMemory& shared() { return shared_; }
+
+ private:
+  struct Fiber {
+    explicit Fiber(size_t index) : stack(index) {}
+    FiberStack stack;
+    Thread thread;
+  };
+
+  [[noreturn]] static void fiberMain();
+  void leaveFiber();
+  void resume(Fiber& fiber);
+  void startThreads();
+  void runRound();
+  bool releaseWarps();
+  bool releaseSpinners();
+  bool releaseBarrier();
+  Fault explain(const Trap& trap, const Fiber& fiber) const;
+  Fault explainDeadlock() const;
+
+  TrapScope traps_;
+  SharedMemory shared_;
+  std::deque<Fiber> fibers_;
+  std::vector<Fiber*> live_;  // in order of rank
+  Grid* grid_ = nullptr;
+  Fiber* current_ = nullptr;
+  void* scheduler_ = nullptr;
+  unsigned spins_ = 0;
+  Trap trap_;
+  std::optional<Fault> fault_;
+};
+
+}  // namespace glider_emu

@@ -1,0 +1,50 @@
+#include "errors.h"
+
+#include <atomic>
+
+#include "trace.h"
+
+namespace glider_emu {
+namespace {
+
+std::atomic<cudaError_t> sticky{cudaSuccess};
+thread_local cudaError_t last = cudaSuccess;
+
+}  // namespace
+
+cudaError_t sticky_error() { return sticky; }
+void set_sticky_error(cudaError_t error) { sticky = error; }
+void set_last_error(cudaError_t error) { last = error; }
+
+cudaError_t fail_call(const char* call, cudaError_t error, const void* site, const std::string& detail) {
+  last = error;
+  trace_failed_call(call, error, detail, site);
+  return error;
+}
+
+}  // namespace glider_emu
+
+using namespace glider_emu;
+
+cudaError_t cudaPeekAtLastError() { return sticky != cudaSuccess ? sticky.load() : last; }
+
+cudaError_t cudaGetLastError() {
+  const cudaError_t error = cudaPeekAtLastError();
+  last = cudaSuccess;
+  return error;
+}
+
+#define GLIDER_NAME(name, code, text) \
+  if (error == name) return #name;
+#define GLIDER_TEXT(name, code, text) \
+  if (error == name) return text;
+
+const char* cudaGetErrorName(cudaError_t error) {
+  GLIDER_EMU_ERRORS(GLIDER_NAME)
+  return "unrecognized error code";
+}
+
+const char* cudaGetErrorString(cudaError_t error) {
+  GLIDER_EMU_ERRORS(GLIDER_TEXT)
+  return "unrecognized error code";
+}

@@ -1,0 +1,120 @@
+#include "memory.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "glider/abi.h"
+
+namespace glider_emu {
+namespace {
+
+// Address space is free but finite. A wide guard catches an unsigned index that wrapped below zero.
+constexpr size_t kWideGuardBytes = size_t{33} << 30;
+constexpr size_t kNarrowGuardBytes = 256 * 1024;
+constexpr size_t kMostWideGuards = 256;
+
+struct Allocation {
+  std::unique_ptr<Mapping> mapping;
+  size_t bytes;
+  std::string label;
+};
+
+struct Heap {
+  std::mutex mutex;
+  std::map<const char*, Allocation> allocations;
+  size_t bytes = 0;
+};
+
+// Never destroyed: a program's own static destructors may still free device memory.
+Heap& heap() {
+  static Heap& instance = *new Heap;
+  return instance;
+}
+
+size_t round_up(size_t value, size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+size_t page_bytes() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+std::string count_bytes(size_t bytes) { return std::to_string(bytes) + (bytes == 1 ? " byte" : " bytes"); }
+
+}  // namespace
+
+Mapping::Mapping(size_t bytes, size_t guardBytes)
+    : bytes_(round_up(bytes, page_bytes())), guardBytes_(guardBytes) {
+  const size_t total = bytes_ + 2 * guardBytes_;
+  void* base = mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+  if (base == MAP_FAILED) return;
+  if (bytes_ == 0 || mprotect(static_cast<char*>(base) + guardBytes_, bytes_, PROT_READ | PROT_WRITE) == 0) {
+    base_ = static_cast<char*>(base);
+  } else {
+    munmap(base, total);
+  }
+}
+
+Mapping::~Mapping() {
+  if (base_) munmap(base_, bytes_ + 2 * guardBytes_);
+}
+
+void Mapping::restrictTo(size_t bytes) const {
+  const size_t open = round_up(bytes, page_bytes());
+  mprotect(begin(), open, PROT_READ | PROT_WRITE);
+  mprotect(begin() + open, bytes_ - open, PROT_NONE);
+}
+
+size_t physical_memory_bytes() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes(); }
+
+void* allocate(size_t bytes, size_t alignment, std::string label) {
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  if (bytes > physical_memory_bytes() - heap().bytes) return nullptr;
+  const size_t padded = round_up(bytes, alignment);
+  std::unique_ptr<Mapping> mapping;
+  if (heap().allocations.size() < kMostWideGuards)
+    mapping = std::make_unique<Mapping>(padded, kWideGuardBytes);
+  if (!mapping || !mapping->valid()) mapping = std::make_unique<Mapping>(padded, kNarrowGuardBytes);
+  if (!mapping->valid()) return nullptr;
+  char* memory = mapping->end() - padded;
+  heap().allocations[memory] = {std::move(mapping), bytes, std::move(label)};
+  heap().bytes += bytes;
+  return memory;
+}
+
+bool release(void* memory) {
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  const auto found = heap().allocations.find(static_cast<char*>(memory));
+  if (found == heap().allocations.end()) return false;
+  heap().bytes -= found->second.bytes;
+  heap().allocations.erase(found);
+  return true;
+}
+
+std::optional<size_t> bytes_from(const void* address) {
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  const char* at = static_cast<const char*>(address);
+  auto found = heap().allocations.upper_bound(at);
+  if (found == heap().allocations.begin()) return std::nullopt;
+  --found;
+  const size_t offset = static_cast<size_t>(at - found->first);
+  if (offset > found->second.bytes) return std::nullopt;
+  return found->second.bytes - offset;
+}
+
+std::string describe_address(const void* address) {
+  if (reinterpret_cast<uintptr_t>(address) < kNarrowGuardBytes) return "through a null pointer";
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  const char* at = static_cast<const char*>(address);
+  for (const auto& [begin, allocation] : heap().allocations) {
+    if (!allocation.mapping->surrounds(at)) continue;
+    const std::string whole = allocation.label + " (" + count_bytes(allocation.bytes) + ")";
+    if (at < begin) return count_bytes(static_cast<size_t>(begin - at)) + " before the start of " + whole;
+    return "byte " + std::to_string(at - begin) + ", past the end of " + whole;
+  }
+  return "at an address that belongs to no buffer";
+}
+
+}  // namespace glider_emu
+
+void* glider_emu_allocate(size_t bytes, const char* label) { return glider_emu::allocate(bytes, 16, label); }
+bool glider_emu_free(void* memory) { return glider_emu::release(memory); }

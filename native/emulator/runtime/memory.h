@@ -1,0 +1,42 @@
+// Device and shared memory between guard pages, so that a stray access faults and can be named.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace glider_emu {
+
+// Zeroed pages with an inaccessible stretch of address space on each side.
+class Mapping {
+ public:
+  Mapping(size_t bytes, size_t guardBytes);
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping();
+
+  bool valid() const { return base_ != nullptr; }
+  char* begin() const { return base_ + guardBytes_; }
+  char* end() const { return begin() + bytes_; }
+  bool surrounds(const void* address) const { return address >= base_ && address < end() + guardBytes_; }
+  // Leaves accessible only the pages that hold the first `bytes`.
+  void restrictTo(size_t bytes) const;
+
+ private:
+  size_t bytes_, guardBytes_;
+  char* base_ = nullptr;
+};
+
+size_t physical_memory_bytes();
+
+// The allocation ends as close to its upper guard as `alignment` allows. Null if there is no room.
+void* allocate(size_t bytes, size_t alignment, std::string label);
+bool release(void* memory);
+
+// How many bytes of its allocation lie from `address` on; nothing if it is not device memory.
+std::optional<size_t> bytes_from(const void* address);
+
+// Such as "4 bytes before the start of `board` (4096 bytes)".
+std::string describe_address(const void* address);
+
+}  // namespace glider_emu

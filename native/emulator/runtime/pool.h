@@ -1,0 +1,43 @@
+// Spreads a grid's blocks over the processor's cores.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "block.h"
+
+namespace glider_emu {
+
+using Clock = std::chrono::steady_clock;
+
+unsigned core_count();
+
+class Pool {
+ public:
+  Pool();
+  ~Pool();
+
+  // Returns the fault of the lowest block that had one, which is the same on every run.
+  std::optional<Fault> run(Grid& grid, std::optional<Clock::time_point> deadline);
+
+ private:
+  void serve();
+  void runBlocks(Block& block, Grid& grid);
+
+  std::mutex mutex_;
+  std::condition_variable started_, finished_;
+  Grid* grid_ = nullptr;
+  unsigned seats_ = 0;  // how many more host threads may join this launch
+  unsigned busy_ = 0;
+  bool closing_ = false;
+  std::atomic<uint64_t> nextBlock_{0};
+  uint64_t faultedBlock_ = 0;
+  std::optional<Fault> fault_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace glider_emu

@@ -1,0 +1,38 @@
+// A CUDA thread that has a fiber, and what it is waiting for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "glider/warp.h"
+
+namespace glider_emu {
+
+enum class Wait { Nothing, Barrier, Warp, Spin, Ended };
+
+struct Thread {
+  void* context = nullptr;
+  uint3 index{};
+  unsigned rank = 0;  // its place in the block, x first
+  Wait wait = Wait::Ended;
+  const void* site = nullptr;  // the call that it waits in
+  GliderEmuBarrier barrier{};
+  GliderEmuWarpOp op{};
+  unsigned mask = 0, operand = 0, width = 0;
+  uint64_t value = 0, result = 0;
+
+  unsigned lane() const { return rank % warpSize; }
+  unsigned warp() const { return rank / warpSize; }
+};
+
+struct Fault {
+  const char* kind;
+  std::string message;
+  const void* code;  // the instruction to blame, or null
+};
+
+// Completes each operation of one warp whose lanes have all arrived. `lanes` has null for a lane that has
+// ended; it is not waited for. Returns whether any lane can go on.
+bool resolve_warp(Thread* const (&lanes)[warpSize]);
+
+}  // namespace glider_emu

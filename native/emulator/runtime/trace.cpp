@@ -1,0 +1,95 @@
+#include "trace.h"
+
+#include <chrono>
+#include <cstring>
+
+#include "../../trace/record.h"
+#include "site.h"
+
+namespace glider_emu {
+namespace {
+
+using glider_trace::Record;
+
+// The kernel's name with its template arguments, which compilers list as "[with int N = 16; T = float]".
+std::string instance_name(const GliderEmuKernel& kernel) {
+  const std::string signature = kernel.signature;
+  const size_t list = signature.rfind(") [");
+  if (list == std::string::npos) return kernel.name;
+  std::string arguments;
+  for (size_t at = signature.find(" = ", list); at != std::string::npos;) {
+    const size_t start = at + 3;
+    at = signature.find(" = ", start);
+    const size_t end = at == std::string::npos ? signature.size() - 1 : signature.find_last_of(";,", at);
+    arguments += (arguments.empty() ? "" : ", ") + signature.substr(start, end - start);
+  }
+  return kernel.name + ("<" + arguments + ">");
+}
+
+Record& add_launch(Record& record, const GliderEmuKernel& kernel, const GliderEmuShape& shape) {
+  return record.text("kernel", instance_name(kernel))
+      .numbers("grid", {shape.grid[0], shape.grid[1], shape.grid[2]})
+      .numbers("block", {shape.block[0], shape.block[1], shape.block[2]})
+      .number("sharedBytes", shape.sharedBytes);
+}
+
+// Keeps the sites that are in the program itself, and not in this runtime or in the C library.
+std::vector<uint64_t> frames_of(std::initializer_list<const void*> sites) {
+  std::vector<uint64_t> frames;
+  for (const void* code : sites) {
+    const Site site = site_of(code);
+    if (site.binary && !std::strstr(site.binary, ".so") && !std::strstr(site.binary, ".dylib"))
+      frames.push_back(site.address);
+  }
+  return frames;
+}
+
+}  // namespace
+
+uint64_t now_ns() {
+  const auto now = std::chrono::steady_clock::now().time_since_epoch();
+  return static_cast<uint64_t>(std::chrono::duration_cast<std::chrono::nanoseconds>(now).count());
+}
+
+void trace_kernel(const GliderEmuKernel& kernel, const GliderEmuShape& shape, uint64_t startNs,
+                  uint64_t endNs) {
+  if (!glider_trace::enabled()) return;
+  Record record("kernel");
+  add_launch(record, kernel, shape).span(startNs, endNs, 0).write();
+}
+
+void trace_copy(bool fromDevice, bool toDevice, size_t bytes, uint64_t startNs, uint64_t endNs) {
+  if (!glider_trace::enabled() || (!fromDevice && !toDevice)) return;
+  const char* direction = !fromDevice ? "toDevice" : toDevice ? "onDevice" : "toHost";
+  Record("copy").text("direction", direction).number("bytes", bytes).span(startNs, endNs, 0).write();
+}
+
+void trace_failed_call(const char* call, cudaError_t error, const std::string& detail, const void* site) {
+  Record("failedCall")
+      .text("call", call)
+      .number("error", error)
+      .text("detail", detail)
+      .numbers("frames", frames_of({site}))
+      .write();
+}
+
+void trace_bad_launch(const GliderEmuKernel& kernel, const GliderEmuShape& shape, unsigned maxThreads,
+                      const void* site) {
+  Record record("failedLaunch");
+  add_launch(record, kernel, shape)
+      .number("error", cudaErrorInvalidValue)
+      .number("maxThreads", maxThreads)
+      .numbers("frames", frames_of({site}))
+      .write();
+}
+
+void trace_fault(const GliderEmuKernel& kernel, const Fault& fault, const void* launchSite) {
+  Record("fault")
+      .text("kernel", instance_name(kernel))
+      .text("kind", fault.kind)
+      .text("message", fault.message)
+      .numbers("frames", frames_of({fault.code, launchSite}))
+      .write();
+}
+
+}  // namespace glider_emu

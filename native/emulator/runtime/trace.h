@@ -1,0 +1,21 @@
+// Tells Glider what a whole program did on the emulated device. Each does nothing outside such a run.
+#pragma once
+
+#include <string>
+
+#include "glider/runtime_api.h"
+#include "thread.h"
+
+namespace glider_emu {
+
+uint64_t now_ns();
+
+void trace_kernel(const GliderEmuKernel& kernel, const GliderEmuShape& shape, uint64_t startNs,
+                  uint64_t endNs);
+void trace_copy(bool fromDevice, bool toDevice, size_t bytes, uint64_t startNs, uint64_t endNs);
+void trace_failed_call(const char* call, cudaError_t error, const std::string& detail, const void* site);
+void trace_bad_launch(const GliderEmuKernel& kernel, const GliderEmuShape& shape, unsigned maxThreads,
+                      const void* site);
+void trace_fault(const GliderEmuKernel& kernel, const Fault& fault, const void* launchSite);
+
+}  // namespace glider_emu

@@ -1,0 +1,36 @@
+// Turns signals on the emulator's host threads into faults of one CUDA thread.
+#pragma once
+
+#include <csignal>
+#include <vector>
+
+namespace glider_emu {
+
+// Sent to a host thread to stop a kernel that never ends. Nothing else uses it, and by default it is ignored.
+constexpr int kStopSignal = SIGURG;
+
+enum class Access { Unknown, Read, Write };
+
+// Plain data, because a signal handler fills it in.
+struct Trap {
+  enum Cause { None, Address, Arithmetic, Illegal, Stopped, Refused } cause = None;
+  const void* code = nullptr;
+  const void* address = nullptr;
+  Access access = Access::Unknown;
+  const char* feature = nullptr;
+};
+
+// While one lives, signals on this host thread are handled on a stack of their own, so that a
+// fiber's overflow can be reported too.
+class TrapScope {
+ public:
+  TrapScope();
+  TrapScope(const TrapScope&) = delete;
+  TrapScope& operator=(const TrapScope&) = delete;
+  ~TrapScope();
+
+ private:
+  std::vector<char> stack_;
+};
+
+}  // namespace glider_emu

@@ -1,0 +1,20 @@
+// The addon's JavaScript face. extension/runner/addon.ts has its types.
+#pragma once
+
+#include <napi.h>
+
+#include <cstdint>
+
+namespace glider {
+
+void export_devices(Napi::Env env, Napi::Object exports);
+void export_cells(Napi::Env env, Napi::Object exports);
+
+inline uint64_t to_count(Napi::Value value) {
+  return static_cast<uint64_t>(value.As<Napi::Number>().Int64Value());
+}
+inline unsigned to_unsigned(Napi::Value value) { return value.As<Napi::Number>().Uint32Value(); }
+inline int to_int(Napi::Value value) { return value.As<Napi::Number>().Int32Value(); }
+inline std::string to_text(Napi::Value value) { return value.As<Napi::String>(); }
+
+}  // namespace glider

@@ -1,0 +1,169 @@
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+
+#include "back_ends.h"
+#include "cuda_driver.h"
+#include "cuda_hold.h"
+
+namespace glider {
+namespace {
+
+using cuda::Driver;
+using cuda::driver;
+using Event = cuda::Handle<&Driver::destroyEvent>;
+
+class GpuBuffer : public Buffer {
+ public:
+  explicit GpuBuffer(size_t bytes) : Buffer(bytes) { driver().allocate(&address_, bytes == 0 ? 1 : bytes); }
+  ~GpuBuffer() override { driver().release.unchecked(address_); }
+
+  uint64_t address() const override { return address_; }
+  void write(size_t offset, const void* from, size_t bytes) override {
+    driver().copyToDevice(address_ + offset, from, bytes);
+  }
+  void read(size_t offset, void* to, size_t bytes) override {
+    driver().copyToHost(to, address_ + offset, bytes);
+  }
+  void fill(uint8_t value) override { driver().fill(address_, value, bytes()); }
+
+ private:
+  cuda::Pointer address_ = 0;
+};
+
+class GpuModule : public Module {
+ public:
+  explicit GpuModule(const std::string& path) {
+    std::ifstream file(std::filesystem::u8path(path), std::ios::binary);
+    if (!file) throw DeviceError("driver", "Cannot read " + path + ".");
+    const std::string image(std::istreambuf_iterator<char>(file), {});
+    module_ = cuda::make<decltype(module_)>(driver().loadModule, image.c_str());
+  }
+
+  void* kernel(const std::string& entry) override {
+    void* function = nullptr;
+    driver().function(&function, module_.get(), entry.c_str());
+    return function;
+  }
+
+  void readSymbol(const std::string& name, void* to, size_t bytes) override {
+    cuda::Pointer address = 0;
+    size_t size = 0;
+    driver().global(&address, &size, module_.get(), name.c_str());
+    if (size < bytes) throw DeviceError("driver", name + " is smaller than expected.");
+    driver().copyToHost(to, address, bytes);
+  }
+
+ private:
+  cuda::Handle<&Driver::unloadModule> module_;
+};
+
+class Context {
+ public:
+  explicit Context(int index) {
+    constexpr int kPrintfBufferLimit = 1;
+    driver().init(0);
+    driver().device(&device_, index);
+    void* context = nullptr;
+    driver().retainContext(&context, device_);
+    driver().setContext(context);
+    driver().setLimit.unchecked(kPrintfBufferLimit, 16 << 20);
+  }
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() { driver().releaseContext.unchecked(device_); }
+
+ private:
+  int device_ = 0;
+};
+
+class Gpu : public Device {
+ public:
+  explicit Gpu(int index) : context_(index) {}
+
+  uint64_t freeBytes() override {
+    size_t free = 0, total = 0;
+    driver().memoryInfo(&free, &total);
+    return free;
+  }
+
+  std::unique_ptr<Module> load(const std::string& path) override { return std::make_unique<GpuModule>(path); }
+
+  std::unique_ptr<Buffer> allocate(size_t bytes, const std::string&) override {
+    return std::make_unique<GpuBuffer>(bytes);
+  }
+
+  void run(const std::vector<Operation>& operations, uint64_t repeats) override {
+    for (uint64_t turn = 0; turn < repeats; ++turn) enqueue(operations);
+    driver().synchronize();
+  }
+
+  std::vector<double> time(const std::vector<Sample>& samples) override {
+    while (events_.size() < 2 * samples.size())
+      events_.push_back(cuda::make<Event>(driver().createEvent, 0u));
+    {
+      const auto hold = gate_.hold(stream_.get());
+      for (size_t at = 0; at < samples.size(); ++at) {
+        enqueue(samples[at].prepare);
+        driver().recordEvent(events_[2 * at].get(), stream_.get());
+        enqueue(samples[at].timed);
+        driver().recordEvent(events_[2 * at + 1].get(), stream_.get());
+      }
+    }
+    driver().synchronize();
+    std::vector<double> nanoseconds;
+    for (size_t at = 0; at < samples.size(); ++at) {
+      float ms = 0;
+      driver().elapsedMs(&ms, events_[2 * at].get(), events_[2 * at + 1].get());
+      nanoseconds.push_back(ms * 1e6);
+    }
+    return nanoseconds;
+  }
+
+ private:
+  void enqueue(const std::vector<Operation>& operations) {
+    for (const Operation& operation : operations)
+      std::visit([this](const auto& one) { enqueue(one); }, operation);
+  }
+
+  void enqueue(const Copy& copy) {
+    driver().copyOnDevice(copy.to->address(), copy.from->address(), copy.from->bytes(), stream_.get());
+  }
+
+  void enqueue(const Launch& launch) {
+    // CUfunction_attribute
+    constexpr int kMaxThreads = 0, kRegisters = 4, kMaxDynamicSharedBytes = 8;
+    const auto attribute = [&launch](int which) {
+      int value = 0;
+      driver().functionAttribute(&value, which, launch.kernel);
+      return static_cast<unsigned>(value);
+    };
+    if (launch.sharedBytes > 0 && launch.sharedBytes > attribute(kMaxDynamicSharedBytes)) {
+      driver().setFunctionAttribute.unchecked(launch.kernel, kMaxDynamicSharedBytes,
+                                              static_cast<int>(launch.sharedBytes));
+    }
+    const auto &grid = launch.grid, &block = launch.block;
+    const cuda::Result result = driver().launch.unchecked(
+        launch.kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2], launch.sharedBytes,
+        stream_.get(), launch.argumentPointers().data(), nullptr);
+    constexpr cuda::Result kInvalidValue = 1, kOutOfResources = 701;
+    if (result != kInvalidValue && result != kOutOfResources)
+      return cuda::check(result, driver().launch.name);
+    throw DeviceError(
+        "launch", "The kernel allows " + std::to_string(attribute(kMaxThreads)) + " threads a block (at " +
+                      std::to_string(attribute(kRegisters)) + " registers each) and " +
+                      std::to_string(attribute(kMaxDynamicSharedBytes)) + " bytes of dynamic shared memory.");
+  }
+
+  Context context_;
+  // A blocking stream, so that it keeps its order with the copies and fills on the default stream.
+  cuda::Handle<&Driver::destroyStream> stream_ = cuda::make<decltype(stream_)>(driver().createStream, 0u);
+  cuda::Gate gate_;
+  std::vector<Event> events_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_gpu(int index) { return std::make_unique<Gpu>(index); }
+
+}  // namespace glider

@@ -1,0 +1,103 @@
+// The one interface behind which every back end sits. A device loads, allocates, copies and launches.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace glider {
+
+using Dim3 = std::array<unsigned, 3>;
+
+// `kind` is one of FaultKind in extension/core/run/protocol.ts.
+struct DeviceError : std::runtime_error {
+  DeviceError(std::string kind, const std::string& message, std::string binary = "", uint64_t address = 0)
+      : std::runtime_error(message), kind(std::move(kind)), binary(std::move(binary)), address(address) {}
+
+  std::string kind;
+  std::string binary;  // with `address`, the instruction to blame, where the device knows it
+  uint64_t address;
+};
+
+struct DeviceInfo {
+  std::string name;
+  uint64_t memoryBytes = 0;
+  unsigned processors = 0;
+  unsigned threadsPerBlock = 0;
+  Dim3 block{}, grid{};
+  unsigned sharedBytes = 0;
+  unsigned computeCapability = 0;  // 90 for sm_90; 0 on a device that is no CUDA GPU
+  unsigned cacheBytes = 0;
+};
+
+class Buffer {
+ public:
+  explicit Buffer(size_t bytes) : bytes_(bytes) {}
+  virtual ~Buffer() = default;
+
+  size_t bytes() const { return bytes_; }
+  virtual uint64_t address() const = 0;
+  virtual void write(size_t offset, const void* from, size_t bytes) = 0;
+  virtual void read(size_t offset, void* to, size_t bytes) = 0;
+  virtual void fill(uint8_t value) = 0;
+
+ private:
+  size_t bytes_;
+};
+
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  // The device's own handle for a kernel, valid while the module is loaded.
+  virtual void* kernel(const std::string& entry) = 0;
+  virtual void readSymbol(const std::string& name, void* to, size_t bytes) = 0;
+};
+
+struct Launch {
+  void* kernel;
+  Dim3 grid, block;
+  unsigned sharedBytes;
+  std::vector<std::vector<uint8_t>> arguments;
+
+  std::vector<void*> argumentPointers() const {
+    std::vector<void*> pointers;
+    for (const auto& bytes : arguments) pointers.push_back(const_cast<uint8_t*>(bytes.data()));
+    return pointers;
+  }
+};
+
+// Of a whole buffer onto one of the same size.
+struct Copy {
+  const Buffer* from;
+  Buffer* to;
+};
+
+using Operation = std::variant<Launch, Copy>;
+
+struct Sample {
+  std::vector<Operation> prepare;  // not timed
+  std::vector<Operation> timed;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual uint64_t freeBytes() = 0;
+  virtual std::unique_ptr<Module> load(const std::string& path) = 0;
+  // `label` names the buffer in fault messages.
+  virtual std::unique_ptr<Buffer> allocate(size_t bytes, const std::string& label) = 0;
+  // Does the operations `repeats` times over, and waits for them.
+  virtual void run(const std::vector<Operation>& operations, uint64_t repeats) = 0;
+  // Nanoseconds for each sample.
+  virtual std::vector<double> time(const std::vector<Sample>& samples) = 0;
+  // A device that can stop a kernel does so after this long. The supervisor kills the others.
+  virtual void setDeadline(double /*seconds*/) {}
+};
+
+}  // namespace glider

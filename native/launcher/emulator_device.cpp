@@ -1,0 +1,133 @@
+#include "back_ends.h"
+
+#ifdef _WIN32
+
+std::unique_ptr<glider::Device> glider::open_emulator(const std::string&) {
+  throw DeviceError("driver", "The emulator does not run on Windows itself. Open the folder in WSL.");
+}
+
+#else
+
+#include <chrono>
+#include <cstring>
+
+#include "../emulator/include/glider/abi.h"
+#include "library.h"
+
+namespace glider {
+namespace {
+
+struct Runtime {
+  const Library library;
+
+#define GLIDER_IMPORT(member, name) decltype(&name) member = library.require<decltype(&name)>(#name)
+  GLIDER_IMPORT(limits, glider_emu_limits);
+  GLIDER_IMPORT(allocate, glider_emu_allocate);
+  GLIDER_IMPORT(release, glider_emu_free);
+  GLIDER_IMPORT(launch, glider_emu_launch);
+  GLIDER_IMPORT(setDeadline, glider_emu_set_deadline);
+  GLIDER_IMPORT(forgetModules, glider_emu_forget_modules);
+#undef GLIDER_IMPORT
+};
+
+class HostBuffer : public Buffer {
+ public:
+  HostBuffer(const Runtime& runtime, size_t bytes, const std::string& label)
+      : Buffer(bytes), memory_(runtime.allocate(bytes, label.c_str()), runtime.release) {
+    if (!memory_) throw DeviceError("memory", "There is no room for " + label + ".");
+  }
+
+  uint64_t address() const override { return reinterpret_cast<uintptr_t>(memory_.get()); }
+  void write(size_t offset, const void* from, size_t bytes) override { std::memcpy(at(offset), from, bytes); }
+  void read(size_t offset, void* to, size_t bytes) override { std::memcpy(to, at(offset), bytes); }
+  void fill(uint8_t value) override { std::memset(at(0), value, bytes()); }
+
+ private:
+  char* at(size_t offset) const { return static_cast<char*>(memory_.get()) + offset; }
+
+  std::unique_ptr<void, bool (*)(void*)> memory_;
+};
+
+class HostModule : public Module {
+ public:
+  HostModule(const Runtime& runtime, const std::string& path) : runtime_(runtime), library_(path) {}
+  ~HostModule() override { runtime_.forgetModules(); }
+
+  void* kernel(const std::string& entry) override { return library_.require<void*>(entry); }
+  void readSymbol(const std::string& name, void* to, size_t bytes) override {
+    std::memcpy(to, library_.require<void*>(name), bytes);
+  }
+
+ private:
+  const Runtime& runtime_;
+  Library library_;
+};
+
+class Emulator : public Device {
+ public:
+  // Never unloaded: the runtime has threads and signal handlers of its own.
+  explicit Emulator(const std::string& runtimePath) : runtime_(*new Runtime{Library(runtimePath)}) {}
+
+  uint64_t freeBytes() override {
+    GliderEmuLimits limits;
+    runtime_.limits(&limits);
+    // The rest is for the system, the editor and the host's copies.
+    return limits.memoryBytes / 2;
+  }
+
+  std::unique_ptr<Module> load(const std::string& path) override {
+    return std::make_unique<HostModule>(runtime_, path);
+  }
+
+  std::unique_ptr<Buffer> allocate(size_t bytes, const std::string& label) override {
+    return std::make_unique<HostBuffer>(runtime_, bytes, label);
+  }
+
+  void run(const std::vector<Operation>& operations, uint64_t repeats) override {
+    for (uint64_t turn = 0; turn < repeats; ++turn) {
+      for (const Operation& operation : operations)
+        std::visit([this](const auto& one) { perform(one); }, operation);
+    }
+  }
+
+  std::vector<double> time(const std::vector<Sample>& samples) override {
+    std::vector<double> nanoseconds;
+    for (const Sample& sample : samples) {
+      run(sample.prepare, 1);
+      const auto start = std::chrono::steady_clock::now();
+      run(sample.timed, 1);
+      nanoseconds.push_back(
+          std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count());
+    }
+    return nanoseconds;
+  }
+
+  void setDeadline(double seconds) override { runtime_.setDeadline(seconds); }
+
+ private:
+  void perform(const Copy& copy) {
+    copy.to->write(0, reinterpret_cast<const void*>(copy.from->address()), copy.from->bytes());
+  }
+
+  void perform(const Launch& launch) {
+    const auto &grid = launch.grid, &block = launch.block;
+    const GliderEmuShape shape{
+        {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, launch.sharedBytes};
+    const auto entry = reinterpret_cast<GliderEmuEntry>(launch.kernel);
+    if (const GliderEmuFault* fault = runtime_.launch(entry, launch.argumentPointers().data(), &shape)) {
+      throw DeviceError(fault->kind, fault->message, fault->binary ? fault->binary : "", fault->address);
+    }
+  }
+
+  const Runtime& runtime_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_emulator(const std::string& runtimePath) {
+  return std::make_unique<Emulator>(runtimePath);
+}
+
+}  // namespace glider
+
+#endif

@@ -1,0 +1,106 @@
+// Reading a board in whatever layout a kernel keeps it. Compiled for the device and for the host.
+//
+// Glider's own form of a board is "plain bits": rows of 32-bit words, cell x in bit x % 32, spare bits zero.
+#pragma once
+
+#ifdef __CUDACC__
+#define LIFE_FUNCTION __device__ inline
+#else
+#define LIFE_FUNCTION inline
+#endif
+
+namespace life {
+
+typedef unsigned long long u64;
+
+// extension/core/run/plan.ts packs this struct.
+struct Layout {
+  int width, height;
+  int unitBytes;  // of a cell, or of a word of packed cells
+  int packed;
+  int interleave;  // packed: bit b of a group's word j is cell b * interleave + j of the group
+  int msbFirst;
+  int pad;  // spare units on every side
+  int columnMajor;
+  u64 alive, dead;
+};
+
+// Written over an output before a step, to show which cells the kernel never wrote.
+constexpr u64 kPoison = 0xa5a5a5a5a5a5a5a5ull;
+
+enum Plane { kAlive, kNeither, kPoisoned };
+
+LIFE_FUNCTION int words_per_row(int width) { return (width + 31) / 32; }
+
+// The bits of a row's word that are cells.
+LIFE_FUNCTION unsigned cells_mask(int width, int word) {
+  const int cells = width - word * 32;
+  return cells >= 32 ? ~0u : (1u << cells) - 1;
+}
+
+// A soup is half alive, and the same seed gives the same cells on every device.
+LIFE_FUNCTION unsigned soup_word(u64 seed, int word, int y) {
+  u64 z = seed * 0xd1342543de82ef95ull + ((u64)y << 32 | (unsigned)word) + 1;
+  for (int round = 0; round < 3; ++round) z = (z ^ z >> 29) * 0x9e3779b97f4a7c15ull;
+  return (unsigned)(z >> 32);
+}
+
+LIFE_FUNCTION int cells_per_unit(const Layout& layout) { return layout.packed ? 8 * layout.unitBytes : 1; }
+
+LIFE_FUNCTION int units_per_row(const Layout& layout) {
+  return (layout.width + cells_per_unit(layout) - 1) / cells_per_unit(layout);
+}
+
+LIFE_FUNCTION u64 unit_index(const Layout& layout, int unit, int y) {
+  const int pad = layout.pad;
+  if (layout.columnMajor) return (u64)(unit + pad) * (layout.height + 2 * pad) + y + pad;
+  return (u64)(y + pad) * (units_per_row(layout) + 2 * pad) + unit + pad;
+}
+
+LIFE_FUNCTION u64 read_unit(const void* cells, const Layout& layout, int unit, int y) {
+  const u64 index = unit_index(layout, unit, y);
+  if (layout.unitBytes == 1) return ((const unsigned char*)cells)[index];
+  if (layout.unitBytes == 2) return ((const unsigned short*)cells)[index];
+  if (layout.unitBytes == 4) return ((const unsigned*)cells)[index];
+  return ((const u64*)cells)[index];
+}
+
+LIFE_FUNCTION bool read_cell(const void* cells, const Layout& layout, int x, int y, int plane) {
+  if (!layout.packed) {
+    const u64 value = read_unit(cells, layout, x, y);
+    if (plane == kAlive) return value == layout.alive;
+    if (plane == kPoisoned) return value == kPoison >> (64 - 8 * layout.unitBytes);
+    return value != layout.alive && value != layout.dead;
+  }
+  const int bits = cells_per_unit(layout), groupCells = bits * layout.interleave;
+  const int within = x % groupCells, bit = within / layout.interleave;
+  const u64 word =
+      read_unit(cells, layout, x / groupCells * layout.interleave + within % layout.interleave, y);
+  return plane == kAlive && (word >> (layout.msbFirst ? bits - 1 - bit : bit) & 1);
+}
+
+// One word of plain bits.
+LIFE_FUNCTION unsigned read_word(const void* cells, const Layout& layout, int word, int y, int plane) {
+  if (layout.packed && layout.unitBytes == 4 && layout.interleave == 1 && !layout.msbFirst &&
+      plane == kAlive) {
+    return (unsigned)read_unit(cells, layout, word, y) & cells_mask(layout.width, word);
+  }
+  unsigned bits = 0;
+  for (int bit = 0; bit < 32 && word * 32 + bit < layout.width; ++bit) {
+    bits |= (unsigned)read_cell(cells, layout, word * 32 + bit, y, plane) << bit;
+  }
+  return bits;
+}
+
+// How full a square of cells is, from 0 to 255. Only an empty square is 0.
+LIFE_FUNCTION unsigned char density(const void* cells, const Layout& layout, int left, int top, int side) {
+  u64 alive = 0;
+  for (int y = top; y < top + side && y < layout.height; ++y) {
+    for (int x = left; x < left + side && x < layout.width; ++x)
+      alive += read_cell(cells, layout, x, y, kAlive);
+  }
+  const u64 area = (u64)side * side;
+  return (unsigned char)((alive * 255 + area - 1) / area);
+}
+
+}  // namespace life

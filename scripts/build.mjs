@@ -1,0 +1,47 @@
+// Builds dist/: all that the extension and the `glider` command need at run time.
+import { chmodSync, cpSync, mkdirSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { buildAddon } from './lib/addon.mjs';
+import { dist, root } from './lib/project.mjs';
+
+/** @type {import('esbuild').BuildOptions} */
+const common = { absWorkingDir: root, outdir: dist, bundle: true, logLevel: 'warning' };
+/** @type {import('esbuild').BuildOptions} */
+const forNode = {
+  ...common,
+  platform: 'node',
+  target: 'node20',
+  external: ['vscode'],
+  minifySyntax: true,
+  minifyWhitespace: true,
+};
+
+mkdirSync(dist, { recursive: true });
+await Promise.all([
+  build({
+    ...forNode,
+    entryPoints: {
+      extension: 'extension/editor/extension.ts',
+      supervisor: 'extension/runner/supervisor.ts',
+      worker: 'extension/runner/worker.ts',
+    },
+  }),
+  build({ ...forNode, entryPoints: { cli: 'extension/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+  build({
+    ...common,
+    entryPoints: { viewer: 'webview/viewer/main.tsx' },
+    target: 'es2022',
+    minify: true,
+    loader: { '.glsl': 'text' },
+  }),
+  buildAddon(),
+]);
+chmodSync(path.join(dist, 'cli.js'), 0o755);
+
+// These ship as source, and are built on the user's machine for its compiler and GPU.
+rmSync(path.join(dist, 'native'), { recursive: true, force: true });
+for (const folder of ['emulator', 'life', 'table', 'trace']) {
+  cpSync(path.join(root, 'native', folder), path.join(dist, 'native', folder), { recursive: true });
+}
+cpSync(path.join(root, 'examples/life/life.cu'), path.join(dist, 'native/bench/life.cu'));

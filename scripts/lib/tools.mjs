@@ -1,0 +1,108 @@
+// Finds the programs that the scripts and tests need, and installs the missing ones under .cache/tools.
+import { spawnSync } from 'node:child_process';
+import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { cache, fail, findProgram, run, runNode } from './project.mjs';
+
+const codeServerVersion = '4.114.0';
+const clangFormatVersion = '22.1.6';
+
+/**
+ * The folder of a conda-forge package, installed now if need be. Nothing, without a conda client.
+ * @param {string} name @param {string} version
+ */
+function condaPackage(name, version) {
+  const prefix = path.join(cache, 'tools', `${name}-${version}`);
+  const stamp = path.join(prefix, '.complete');
+  if (existsSync(stamp)) return prefix;
+  const client = findProgram('micromamba', 'mamba', 'conda');
+  if (!client) return undefined;
+  console.log(`Installing ${name} ${version} from conda-forge...`);
+  rmSync(prefix, { recursive: true, force: true });
+  const words = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', `${name}=${version}`];
+  if (spawnSync(client, words, { stdio: ['ignore', 'ignore', 'inherit'] }).status !== 0) return undefined;
+  writeFileSync(stamp, '');
+  return prefix;
+}
+
+/**
+ * Unpacks a .tar.gz that holds one folder. The result is there whole, or not at all.
+ * @param {string} address @param {string} folder
+ */
+export async function downloadArchive(address, folder) {
+  const draft = `${folder}.partial`;
+  rmSync(draft, { recursive: true, force: true });
+  mkdirSync(draft, { recursive: true });
+  try {
+    const response = await fetch(address);
+    if (!response.ok || !response.body) throw new Error(`${address} answered ${response.status}`);
+    const archive = path.join(draft, 'archive.tar.gz');
+    await pipeline(response.body, createWriteStream(archive));
+    if (spawnSync('tar', ['-xzf', archive, '--strip-components=1', '-C', draft]).status !== 0)
+      throw new Error(`${address} is not a whole archive`);
+    rmSync(archive);
+    renameSync(draft, folder);
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+/** The command that starts code-server, which is VS Code served to a browser. */
+export async function getCodeServer() {
+  if (process.env.GLIDER_CODE_SERVER) return [process.env.GLIDER_CODE_SERVER];
+  const release = `code-server-${codeServerVersion}-${process.platform === 'darwin' ? 'macos' : 'linux'}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
+  const folder = path.join(cache, 'tools', release);
+  if (!existsSync(folder)) {
+    const prefix = condaPackage('code-server', codeServerVersion);
+    if (prefix) return [path.join(prefix, 'bin/node'), path.join(prefix, 'share/code-server/out/node/entry.js')];
+    const installed = findProgram('code-server');
+    if (installed) return [installed];
+    console.log(`Downloading code-server ${codeServerVersion}...`);
+    await downloadArchive(
+      `https://github.com/coder/code-server/releases/download/v${codeServerVersion}/${release}.tar.gz`,
+      folder,
+    ).catch((/** @type {unknown} */ error) =>
+      fail(`Cannot get code-server (${String(error)}). Install it or micromamba, or name one in GLIDER_CODE_SERVER.`),
+    );
+  }
+  return [path.join(folder, 'bin/code-server')];
+}
+
+/**
+ * A program from Debian's packages, installed now if this is such a system and we are root.
+ * @param {string} name of the package @param {string[]} programs
+ */
+export function debianProgram(name, ...programs) {
+  if (!findProgram(...programs) && process.getuid?.() === 0 && findProgram('apt-get')) {
+    console.log(`Installing ${name}...`);
+    /** @type {import('node:child_process').SpawnSyncOptions} */
+    const options = {
+      env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+      stdio: ['ignore', 'ignore', 'inherit'],
+    };
+    run('apt-get', ['update', '-qq'], options);
+    spawnSync('apt-get', ['install', '-y', '-qq', name], options);
+  }
+  return findProgram(...programs);
+}
+
+export async function getChromium() {
+  const found =
+    process.env.GLIDER_CHROMIUM ?? debianProgram('chromium', 'chromium', 'chromium-browser', 'google-chrome');
+  if (found) return found;
+  const { chromium } = await import('playwright-core');
+  if (!existsSync(chromium.executablePath()))
+    runNode('node_modules/playwright-core/cli.js', ['install', '--no-shell', 'chromium']);
+  return chromium.executablePath();
+}
+
+/** Versions of clang-format disagree, so the pinned one comes first. */
+export function getClangFormat() {
+  const prefix = condaPackage('clang-format', clangFormatVersion);
+  if (prefix) return path.join(prefix, 'bin/clang-format');
+  return (
+    findProgram('clang-format-22', 'clang-format') ??
+    fail(`Install clang-format ${clangFormatVersion}, or micromamba so that this script can.`)
+  );
+}

@@ -1,0 +1,18 @@
+import { describe, test } from 'vitest';
+import { hasNvcc, useLab } from '../support/project';
+import { deviceCases } from './cases';
+
+describe('the emulator', () => {
+  const lab = useLab('cpu');
+  for (const [name, check] of deviceCases) test(name, () => check(lab));
+});
+
+describe('a GPU', () => {
+  const lab = useLab('gpu');
+  for (const [name, check] of deviceCases) {
+    test(name, async ({ skip }) => {
+      skip(!hasNvcc || (await lab.session.survey(lab.settings)).status !== 'ready', 'needs a GPU and nvcc');
+      await check(lab);
+    });
+  }
+});

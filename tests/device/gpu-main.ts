@@ -1,0 +1,34 @@
+// Runs the device cases on a GPU, with nothing but Node. Arguments choose cases by part of their name.
+import path from 'node:path';
+import { messageOf } from '../../extension/core/failure';
+import { Lab } from '../support/lab';
+import { deviceCases } from './cases';
+
+async function main() {
+  const wanted = process.argv.slice(2);
+  const cases = deviceCases.filter(([name]) => wanted.length === 0 || wanted.some((part) => name.includes(part)));
+  const lab = new Lab(path.dirname(__dirname), 'gpu');
+  let failed = 0;
+  try {
+    console.log(`On ${(await lab.run().backend()).report.name}:`);
+    for (const [name, check] of cases) {
+      const start = Date.now();
+      const problem = await check(lab).then(
+        () => undefined,
+        (error: unknown) => (error instanceof Error ? error.stack : String(error)),
+      );
+      console.log(`${problem === undefined ? 'ok  ' : 'FAIL'} ${name} (${Date.now() - start} ms)`);
+      if (problem !== undefined) console.log(problem.slice(0, 1500));
+      failed += Number(problem !== undefined);
+    }
+    console.log(`${cases.length - failed} passed, ${failed} failed`);
+    return failed === 0 && cases.length > 0 ? 0 : 1;
+  } catch (error) {
+    console.log(`${messageOf(error)}\n0 passed, 0 failed, ${cases.length} skipped`);
+    return 3;
+  } finally {
+    await lab.dispose();
+  }
+}
+
+void main().then((status) => (process.exitCode = status));

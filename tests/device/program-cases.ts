@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import { runFile } from '../../extension/core/operations/run';
+import type { Settings } from '../../extension/core/settings';
+import { assertOk, errorsOf, type Lab } from '../support/lab';
+import type { Cases } from './case';
+
+export function runProgram(
+  lab: Lab,
+  file: string,
+  options: { arguments?: string[]; input?: string; settings?: Partial<Settings> } = {},
+) {
+  const onStart = (send: (text: string | null) => void) => {
+    send(options.input ?? '');
+    send(null);
+  };
+  return lab.perform(
+    runFile(file, { arguments: options.arguments ?? [], console: { onOutput: () => undefined, onStart } }),
+    options.settings,
+  );
+}
+
+export const programCases: Cases = {
+  async 'runs a whole program with its arguments and input'(lab) {
+    const report = await runProgram(lab, lab.fixture('programs/launches.cu'), {
+      arguments: ['two words'],
+      input: '10\n',
+    });
+    assertOk(report);
+    const { exitCode, stdout, stderr } = report.program!;
+    assert.deepEqual([exitCode, stdout, stderr], [0, 'two words: 189 202 215 228\n', 'no error\n']);
+  },
+
+  async "returns CUDA's error codes"(lab) {
+    const report = await runProgram(lab, lab.fixture('programs/errors.cu'));
+    assert.equal(report.program!.stdout, 'launch 1 1 0\ncopy 1\nfree 1\nallocate 2\ndevice 101\nfault 700 700\n');
+  },
+
+  async 'fails a program that exits with a status, crashes or never ends'(lab) {
+    const endings = [
+      ['return 7;', 'exit-status', 7],
+      ['abort();', 'crash', 134],
+      ['for (;;) sleep(1);', 'timeout', 137],
+    ] as const;
+    for (const [statement, code, exitCode] of endings) {
+      const file = lab.write(
+        'ending.cu',
+        `#include <stdio.h>\n#include <unistd.h>\nint main() { puts("so far"); fflush(stdout); ${statement} }`,
+      );
+      const report = await runProgram(lab, file, { settings: { timeoutSeconds: code === 'timeout' ? 2 : 60 } });
+      assert.deepEqual(
+        [report.exitStatus, errorsOf(report)[0]!.code, report.program!.exitCode, report.program!.stdout],
+        [1, code, exitCode, 'so far\n'],
+      );
+    }
+  },
+
+  async 'builds in a folder whose name has spaces, accents and shell syntax'(lab) {
+    const folder = "my 'é' work, $(HOME) `x`";
+    const header = lab.write(`${folder}/inc/answer.cuh`, '__global__ void answer(int* p) { *p = ANSWER; }\n');
+    const source =
+      '#include <stdio.h>\n#include "inc/answer.cuh"\nint main() { int *p, n; cudaMalloc(&p, 4); answer<<<1, 1>>>(p); cudaMemcpy(&n, p, 4, cudaMemcpyDeviceToHost); printf("%d", n); }';
+    const file = lab.write(`${folder}/a "b".cu`, source);
+    const report = await runProgram(lab, file, { settings: { defines: ['ANSWER=42'] } });
+    assertOk(report);
+    assert.deepEqual([report.program!.stdout, report.kernels![0]!.file], ['42', header]);
+    assert.deepEqual(
+      errorsOf(await runProgram(lab, file)).map((error) => [error.file, error.line, error.column]),
+      [[header, 1, 39]],
+    );
+  },
+};

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { descendants, until } from '../support/processes';
+import { Editor } from '../support/vscode';
+
+const program = `#include <stdio.h>
+
+// glider: let n = 1 << 16
+// glider: twice<<<n / 256, 256>>>(random(n))
+__global__ void twice(int* values) { values[blockIdx.x * blockDim.x + threadIdx.x] *= 2; }
+
+int main() {
+  int number, *device;
+  printf("Number? ");
+  scanf("%d", &number);
+  cudaMalloc(&device, sizeof number);
+  cudaMemcpy(device, &number, sizeof number, cudaMemcpyHostToDevice);
+  twice<<<1, 1>>>(device);
+  cudaMemcpy(&number, device, sizeof number, cudaMemcpyDeviceToHost);
+  printf("Twice that is %d.\\n", number);
+}
+`;
+
+test('a file with main offers Run Kernel and Run Program, whose terminal takes input', async () => {
+  const editor = await Editor.launch({ files: { 'twice.cu': program } });
+  const { page } = editor;
+  const terminal = page.locator('.xterm-rows');
+  await editor.open('twice.cu');
+  await editor.lens('Run Kernel').click();
+  await editor.lens(/[\d.]+ [µm]s ±[\d.]+ \(emulated\)/).waitFor();
+
+  await editor.lens('Run Program').click();
+  await terminal.getByText('Number?').waitFor();
+  await page.keyboard.type('29');
+  await page.keyboard.press('Backspace');
+  await page.keyboard.type('1\n');
+  await terminal.getByText('Twice that is 42.').waitFor();
+  await editor.lens(/\(emulated\) · 1 launch/).waitFor();
+  await editor.screenshot('program');
+
+  await editor.command('Glider: Run Program');
+  await until('it waits for input again', () => descendants('/program', editor.serverPid).length === 1);
+  await editor.lens('Stop').click();
+  await terminal.getByText('Stopped.').waitFor();
+  await until('the program is gone', () => descendants('/program', editor.serverPid).length === 0);
+});
+
+test('an untrusted workspace runs nothing', async () => {
+  const editor = await Editor.launch({ trusted: false });
+  await editor.open('life/life.cu');
+  await editor.lens('Visualize').waitFor();
+  await editor.edit('life/life.cu', 'Three neighbours', 'Exactly three neighbours');
+  await editor.command('Glider: Visualize');
+  await editor.page.getByText('only in a workspace that you trust').first().waitFor();
+  expect(descendants('supervisor.js', editor.serverPid)).toEqual([]);
+  expect(await editor.page.locator('.codelens-decoration a').count()).toBe(2);
+});

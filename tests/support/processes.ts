@@ -1,0 +1,33 @@
+import { execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+function allProcesses() {
+  const table = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8' });
+  return Array.from(table.matchAll(/^\s*(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(.*)$/gm), ([, pid, parent, state, command]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    state: state!,
+    command: command!,
+  }));
+}
+
+/** The live processes that descend from `ancestor`, and whose command line has `part`. */
+export function descendants(part: string, ancestor = process.pid) {
+  const all = allProcesses();
+  const below = (pid: number): typeof all =>
+    all.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...below(child.pid)]);
+  return below(ancestor).filter(({ command }) => command.includes(part));
+}
+
+export function isAlive(pid: number) {
+  return allProcesses().some((one) => one.pid === pid);
+}
+
+/** Polls until `look` gives something. The limit only keeps a broken test from hanging. */
+export async function until<T>(what: string, look: () => T | false | undefined | Promise<T | false | undefined>) {
+  for (const start = Date.now(); Date.now() - start < 60_000; await sleep(25)) {
+    const found = await look();
+    if (found) return found;
+  }
+  throw new Error(`Gave up waiting until ${what}.`);
+}

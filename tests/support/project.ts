@@ -1,0 +1,22 @@
+// For tests under vitest: where things are, and what this machine has.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { afterAll } from 'vitest';
+import { findToolkits } from '../../extension/core/toolchain/discover';
+import { Lab } from './lab';
+
+export const root = path.resolve(__dirname, '../..');
+export const dist = path.join(root, 'dist');
+export const sharedPatterns = path.join(root, '../shared/patterns');
+
+export const hasNvcc = (await findToolkits()).length > 0;
+export const hasSharedPatterns = existsSync(sharedPatterns);
+export const hasGolly = spawnSync('bgolly').error === undefined;
+
+/** A lab that lasts as long as the test file. */
+export function useLab(device: 'cpu' | 'gpu' = 'cpu') {
+  const lab = new Lab(dist, device, path.join(root, 'tests/fixtures'));
+  afterAll(() => lab.dispose());
+  return lab;
+}

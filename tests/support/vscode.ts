@@ -1,0 +1,165 @@
+// Real VS Code for the tests: code-server with a fresh profile, in a headless Chromium.
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { chromium, type Page } from 'playwright-core';
+import { onTestFinished } from 'vitest';
+import { createProfile, installExtension, startCodeServer } from '../../scripts/lib/code-server.mjs';
+import { until } from './processes';
+import { root } from './project';
+
+function fromTestScript(name: string) {
+  const value = process.env[name];
+  if (!value)
+    throw new Error(`${name} is not set. Run these tests through "npm test", which gets the editor and the browser.`);
+  return value;
+}
+
+export function codeServerCommand() {
+  return JSON.parse(fromTestScript('GLIDER_CODE_SERVER_COMMAND')) as string[];
+}
+
+/** It is removed when the test ends. */
+export function scratchFolder() {
+  const folder = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'glider-editor-')));
+  onTestFinished(() => {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  });
+  return folder;
+}
+
+export async function newPage() {
+  const browser = await chromium.launch({
+    executablePath: fromTestScript('GLIDER_CHROMIUM'),
+    args: ['--disable-quic', '--enable-unsafe-swiftshader'],
+  });
+  const page = await browser.newPage({ viewport: { width: 1400, height: 860 } });
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') await page.screenshot({ path: path.join(root, 'test-results', `failed-${task.id}.png`) });
+    await browser.close();
+  });
+  page.setDefaultTimeout(40_000);
+  // The editor would otherwise ask the internet for news and recommendations.
+  await page.route(
+    (address) => address.hostname !== '127.0.0.1' && !address.hostname.endsWith('vscode-cdn.net'),
+    (route) => route.abort(),
+  );
+  return page;
+}
+
+export class Editor {
+  readonly viewer;
+
+  constructor(
+    readonly page: Page,
+    readonly workspace: string,
+    readonly serverPid: number,
+  ) {
+    this.viewer = page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  }
+
+  /** Opens a copy of examples/, with these files added, and the packaged extension installed. */
+  static async launch({
+    files = {},
+    settings = {},
+    trusted = true,
+  }: { files?: Record<string, string>; settings?: Record<string, unknown>; trusted?: boolean } = {}) {
+    const folder = scratchFolder();
+    const workspace = path.join(folder, 'examples');
+    cpSync(path.join(root, 'examples'), workspace, { recursive: true });
+    rmSync(path.join(workspace, '.vscode'), { recursive: true });
+    for (const [name, text] of Object.entries(files)) {
+      mkdirSync(path.dirname(path.join(workspace, name)), { recursive: true });
+      writeFileSync(path.join(workspace, name), text);
+    }
+    const profile = { command: codeServerCommand(), folder };
+    createProfile(profile, {
+      'workbench.colorTheme': 'Dark Modern',
+      'files.autoSave': 'off',
+      'editor.minimap.enabled': false,
+'editor.autoClosingBrackets': 'never',
+'editor.autoSurround': 'never',
+      'terminal.integrated.gpuAcceleration': 'off',
+      'security.workspace.trust.startupPrompt': 'never',
+      'glider.device': 'cpu',
+      ...settings,
+    });
+    installExtension(profile, path.join(root, '.cache/glider.vsix'));
+    const server = await startCodeServer(profile, {
+      flags: ['--auth', 'none', ...(trusted ? ['--disable-workspace-trust'] : [])],
+    });
+    onTestFinished(async () => {
+      await server.stop();
+    });
+    const page = await newPage();
+    await page.goto(`${server.address}?folder=${encodeURIComponent(workspace)}`);
+    await page.getByRole('treeitem', { name: 'life' }).first().waitFor();
+    return new Editor(page, workspace, server.pid);
+  }
+
+  read(name: string) {
+    return readFileSync(path.join(this.workspace, name), 'utf8');
+  }
+
+  /** Types into the quick pick that is open, and takes the row that shows `label`. */
+  async pick(text: string, label = text) {
+    await this.page.locator('.quick-input-widget input[type=text]').fill(text);
+    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+  }
+
+  async command(title: string) {
+    await this.page.locator('.command-center-center').click();
+    await this.pick(`>${title}`, title);
+  }
+
+  async open(name: string) {
+    await this.page.locator('.command-center-center').click();
+    await this.pick(name, path.basename(name));
+    await this.tab(path.basename(name)).waitFor();
+ await this.page.getByRole('tab', { name: /^Explorer/ }).click();
+  }
+
+  tab(name: string) {
+    return this.page.locator('.tabs-container .tab', { has: this.page.getByText(name, { exact: true }) });
+  }
+
+  /** Replaces text in an open file as a user would, through the find box and the keyboard. */
+  async type(name: string, from: string, to: string) {
+    const { keyboard } = this.page;
+    await this.tab(path.basename(name)).click();
+    await keyboard.press('ControlOrMeta+f');
+    await this.page.locator('.find-widget.visible .find-part textarea').fill(from);
+    await this.page.locator('.find-widget.visible .matchesCount', { hasText: /\d of \d/ }).waitFor();
+    await keyboard.press('Escape');
+    await keyboard.insertText(to);
+  }
+
+  async edit(name: string, from: string, to: string) {
+    await this.type(name, from, to);
+    await this.page.keyboard.press('ControlOrMeta+s');
+    await until('the edit is saved', () => this.read(name).includes(to));
+  }
+
+  lens(text: string | RegExp) {
+    // Lenses keep their words apart with no-break spaces.
+    const form = typeof text === 'string' ? text : new RegExp(text.source.replaceAll(' ', '\\s'));
+    return this.page.locator('.codelens-decoration a', { hasText: form }).first();
+  }
+
+  /** One of the figures under the board. */
+  figure(name: string) {
+    return this.viewer.locator(`dd[aria-label="${name}"]`).innerText();
+  }
+
+  async generation() {
+    return Number((await this.figure('Generation')).replaceAll(',', ''));
+  }
+
+  boardPixels() {
+    return this.viewer.locator('canvas').screenshot();
+  }
+
+  async screenshot(name: string) {
+    await this.page.screenshot({ path: path.join(root, 'test-results', `${name}.png`) });
+  }
+}

@@ -1,0 +1,48 @@
+// Which part of the board is on screen. Pixels here are the canvas's own, not CSS pixels.
+import type { Size } from '../../extension/core/life/board';
+import type { View } from '../../extension/core/life/frame';
+
+/** `x` and `y` are the point of the board at the middle of the canvas, in cells. */
+export interface Camera {
+  x: number;
+  y: number;
+  pixelsPerCell: number;
+}
+
+const mostPixelsPerCell = 96;
+
+export function fitted(board: Size, canvas: Size): Camera {
+  const exact = Math.min(canvas.width / board.width, canvas.height / board.height, mostPixelsPerCell) * 0.98;
+  return { x: board.width / 2, y: board.height / 2, pixelsPerCell: exact };
+}
+
+/** Keeps some of the board in sight. */
+function confined(camera: Camera, { width, height }: Size): Camera {
+  return { ...camera, x: Math.min(Math.max(camera.x, 0), width), y: Math.min(Math.max(camera.y, 0), height) };
+}
+
+export function panned(camera: Camera, pixelsX: number, pixelsY: number, board: Size): Camera {
+  return confined(
+    { ...camera, x: camera.x - pixelsX / camera.pixelsPerCell, y: camera.y - pixelsY / camera.pixelsPerCell },
+    board,
+  );
+}
+
+/** The cell under `anchor`, in pixels from the middle of the canvas, stays under it. */
+export function zoomed(
+  camera: Camera,
+  factor: number,
+  anchor: { x: number; y: number },
+  board: Size,
+  canvas: Size,
+): Camera {
+  const least = fitted(board, canvas).pixelsPerCell / 2;
+  const pixelsPerCell = Math.min(Math.max(camera.pixelsPerCell * factor, least), mostPixelsPerCell);
+  const shift = 1 / camera.pixelsPerCell - 1 / pixelsPerCell;
+  return confined({ x: camera.x + anchor.x * shift, y: camera.y + anchor.y * shift, pixelsPerCell }, board);
+}
+
+export function viewOf({ x, y, pixelsPerCell }: Camera, canvas: Size): View {
+  const [width, height] = [canvas.width / pixelsPerCell, canvas.height / pixelsPerCell];
+  return { x: x - width / 2, y: y - height / 2, width, height, pixelsPerCell };
+}
