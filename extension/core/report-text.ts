@@ -53,7 +53,8 @@ function formatBoard(life: LifeReport): string[] {
     [
       `Generation ${formatCount(life.generation)}`,
       `population ${formatCount(life.population ?? 0)}`,
-      describeBoard(life), describeVerdict(life),
+      describeBoard(life),
+      describeVerdict(life),
       ...rate,
     ].join(' · '),
   ];

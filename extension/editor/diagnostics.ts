@@ -2,7 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Diagnostic, Place } from '../core/report';
-import type { Glider } from './glider';
+import type { Glider, Subscription } from './glider';
 
 const severities = {
   error: vscode.DiagnosticSeverity.Error,
@@ -35,7 +35,7 @@ function convert(diagnostic: Diagnostic, root: string): [vscode.Uri, vscode.Diag
   return [uri, [converted]];
 }
 
-export function registerDiagnostics({ workbench }: Glider): vscode.Disposable[] {
+export function registerDiagnostics({ workbench }: Glider): Subscription[] {
   const collections = new Map<string, { collection: vscode.DiagnosticCollection; shown: Diagnostic[] }>();
   const forget = (uris: readonly vscode.Uri[]): void => {
     for (const { fsPath } of uris) workbench.forget(fsPath);

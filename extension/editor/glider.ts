@@ -12,6 +12,8 @@ import { settingsFor } from './settings';
 
 export const cudaFiles = { language: 'cuda-cpp', scheme: 'file' } satisfies vscode.DocumentFilter;
 
+export type Subscription = Pick<vscode.Disposable, 'dispose'>;
+
 export class Glider implements vscode.Disposable {
   private readonly judged = new vscode.EventEmitter<{ file: string; judgement: Judgement; settings: Settings }>();
   /** A Life kernel has its verdict, in a run that is still the latest. */
@@ -45,8 +47,8 @@ export class Glider implements vscode.Disposable {
   }
 
   /** Registers a command that needs a trusted workspace. What it throws is shown to the user. */
-  command<Arguments extends unknown[]>(name: string, action: (...given: Arguments) => unknown): vscode.Disposable {
-    return vscode.commands.registerCommand(`glider.${name}`, async (...given: Arguments) => {
+  command(name: string, action: (...given: unknown[]) => unknown): vscode.Disposable {
+    return vscode.commands.registerCommand(`glider.${name}`, async (...given: unknown[]) => {
       if (!vscode.workspace.isTrusted) {
         void vscode.window
           .showWarningMessage('Glider compiles and runs code only in a workspace that you trust.', 'Manage Trust')

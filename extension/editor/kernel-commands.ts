@@ -4,7 +4,7 @@ import { buildFile } from '../core/operations/build';
 import { verifyFile } from '../core/operations/verify';
 import { parseDirectives } from '../core/source/directives';
 import { outline } from '../core/source/outline';
-import type { Glider } from './glider';
+import type { Glider, Subscription } from './glider';
 import { isLifeKernel } from './lenses';
 
 /** Whether a plain Run can only mean the program. */
@@ -18,7 +18,7 @@ function isOnlyAProgram(document: vscode.TextDocument): boolean {
   );
 }
 
-export function registerKernelCommands(glider: Glider): vscode.Disposable[] {
+export function registerKernelCommands(glider: Glider): Subscription[] {
   return [
     glider.fileCommand('run', (document, kernel) =>
       kernel === undefined && isOnlyAProgram(document)

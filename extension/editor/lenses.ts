@@ -8,7 +8,7 @@ import { outline, type KernelOutline, type Outline } from '../core/source/outlin
 import { baseName, namesKernel } from '../core/source/unit';
 import type { FileState } from '../core/workbench';
 import { locationOf } from './diagnostics';
-import { cudaFiles, type Glider } from './glider';
+import { cudaFiles, type Glider, type Subscription } from './glider';
 
 const showLog = { command: 'glider.showLog' };
 
@@ -43,7 +43,7 @@ function resultLens(kernel: KernelReport, errors: Diagnostic[], root: string): v
 
 function stateLenses(root: string, { report, phase }: FileState, kernel?: KernelOutline): vscode.Command[] {
   const errors = report.diagnostics.filter(({ severity }) => severity === 'error');
-  const own = (report.kernels ?? []).filter(({ name }) => kernel && baseName(name) === kernel.name);
+  const own = (report.kernels ?? []).filter(({ name }) => baseName(name) === kernel?.name);
   if (phase === 'running')
     return [{ title: '$(loading~spin) Stop', command: 'glider.stop', tooltip: 'Running. Click to stop.' }];
   if (phase === 'stopped') return [{ title: 'stopped', ...showLog }];
@@ -101,7 +101,7 @@ function provide({ workbench }: Glider, document: vscode.TextDocument): vscode.C
   return [...kernelLenses, ...above(found.main.line, [runProgram, ...(showsState ? stateLenses(root, state) : [])])];
 }
 
-export function registerLenses(glider: Glider): vscode.Disposable[] {
+export function registerLenses(glider: Glider): Subscription[] {
   const changed = new vscode.EventEmitter<void>();
   return [
     changed,

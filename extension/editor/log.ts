@@ -1,9 +1,9 @@
 // The log channel gets each finished report in full.
 import * as vscode from 'vscode';
 import { formatDiagnostic, formatResults } from '../core/report-text';
-import type { Glider } from './glider';
+import type { Glider, Subscription } from './glider';
 
-export function registerLog({ workbench, log }: Glider): vscode.Disposable[] {
+export function registerLog({ workbench, log }: Glider): Subscription[] {
   const shorten = (file: string): string => vscode.workspace.asRelativePath(file);
   return [
     vscode.commands.registerCommand('glider.showLog', () => {

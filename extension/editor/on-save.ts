@@ -2,13 +2,13 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { buildFile } from '../core/operations/build';
-import { cudaFiles, currentCudaDocument, type Glider } from './glider';
+import { cudaFiles, currentCudaDocument, type Glider, type Subscription } from './glider';
 
 /** How long the user must stop typing before an auto-saved file is run. */
 const autoSavePauseMs = 1500;
 const toggledKey = 'onSaveToggled.v1';
 
-export function registerOnSave(glider: Glider): vscode.Disposable[] {
+export function registerOnSave(glider: Glider): Subscription[] {
   const { workbench, context } = glider;
   const autoSaved = new Set<string>();
   const waiting = new Map<string, NodeJS.Timeout>();

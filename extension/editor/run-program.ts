@@ -6,7 +6,7 @@ import { runFileProgram } from '../core/operations/run';
 import type { Report } from '../core/report';
 import { formatDiagnostic, formatResults } from '../core/report-text';
 import type { ProgramConsole } from '../core/run/runner';
-import type { Glider } from './glider';
+import type { Glider, Subscription } from './glider';
 
 class ProgramTerminal implements vscode.Pseudoterminal, ProgramConsole {
   private readonly written = new vscode.EventEmitter<string>();
@@ -48,9 +48,9 @@ class ProgramTerminal implements vscode.Pseudoterminal, ProgramConsole {
     this.editor = new LineEditor({ echo, send, interrupt: () => this.stop?.() });
   }
 
-  /** Glider's own words are dim, to set them apart from the program's. */
+  /** Glider's own words are in colour, to set them apart from the program's. */
   say(lines: string[]): void {
-    this.onOutput({ text: `${this.isMidLine ? '\n' : ''}\x1b[2m${lines.join('\n')}\x1b[0m\n` });
+    this.onOutput({ text: `${this.isMidLine ? '\n' : ''}\x1b[36m${lines.join('\n')}\x1b[0m\n` });
   }
 
   finish(report: Report | undefined): void {
@@ -64,7 +64,7 @@ class ProgramTerminal implements vscode.Pseudoterminal, ProgramConsole {
   }
 }
 
-export function registerRunProgram(glider: Glider): vscode.Disposable[] {
+export function registerRunProgram(glider: Glider): Subscription[] {
   const terminals = new Map<string, vscode.Terminal>();
   const runProgram = async ({ uri: { fsPath: file } }: vscode.TextDocument): Promise<Report | undefined> => {
     const stopping = new AbortController();

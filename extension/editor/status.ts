@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { formatBytes } from '../core/format';
 import type { DeviceReport } from '../core/report';
 import { whyNoGpu } from '../core/run/backend';
-import { currentCudaDocument, type Glider } from './glider';
+import { currentCudaDocument, type Glider, type Subscription } from './glider';
 import { settingsFor } from './settings';
 
 async function selectDevice({ workbench }: Glider): Promise<void> {
@@ -27,7 +27,7 @@ async function selectDevice({ workbench }: Glider): Promise<void> {
   await configuration.update('device', choice.value, configuration.inspect('device')?.workspaceValue === undefined);
 }
 
-export function registerStatus(glider: Glider): vscode.Disposable[] {
+export function registerStatus(glider: Glider): Subscription[] {
   const item = vscode.window.createStatusBarItem('glider.device', vscode.StatusBarAlignment.Right, 50);
   item.name = 'Glider';
   item.command = 'glider.selectDevice';

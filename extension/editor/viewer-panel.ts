@@ -9,14 +9,14 @@ import type { Notice, Followed, ToViewer } from '../core/life/viewer-protocol';
 import type { Settings } from '../core/settings';
 import { namesKernel } from '../core/source/unit';
 import type { FileState } from '../core/workbench';
-import type { Glider } from './glider';
+import type { Glider, Subscription } from './glider';
 import { pickPattern } from './pattern-picker';
 import { configurationFor } from './settings';
 import { loadPage } from './webview-page';
 
 export class ViewerPanel implements vscode.Disposable {
   private readonly board: LiveBoard;
-  private readonly subscriptions: vscode.Disposable[];
+  private readonly subscriptions: Subscription[];
   private hasCode = false;
   /** The Life kernels of the file's current run. */
   private judgements: Judgement[] = [];

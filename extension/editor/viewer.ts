@@ -2,7 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { followedSchema } from '../core/life/viewer-commands';
-import type { Glider } from './glider';
+import type { Glider, Subscription } from './glider';
 import { configurationFor } from './settings';
 import { ViewerPanel } from './viewer-panel';
 
@@ -24,7 +24,7 @@ async function visualizeOnStartup(): Promise<void> {
   if (vscode.workspace.isTrusted) await vscode.commands.executeCommand('glider.visualize', uri);
 }
 
-export function registerViewer(glider: Glider): vscode.Disposable[] {
+export function registerViewer(glider: Glider): Subscription[] {
   let viewer: ViewerPanel | undefined;
   const attach = (panel: vscode.WebviewPanel, file: string): ViewerPanel => {
     viewer?.panel.dispose();

@@ -24,7 +24,7 @@ export async function buildAddon() {
     fail('Glider needs a C++ compiler. Install g++ or clang++.');
   /** @param {string[]} words */
   const compile = (words) =>
-    promisify(execFile)(compiler, words, { cwd: root }).catch((/** @type {Error} */ error) => fail(error.message));
+    promisify(execFile)(compiler, words, { cwd: root }).catch((/** @type {unknown} */ error) => fail(String(error)));
 
   const files = folders.flatMap((folder) =>
     readdirSync(path.join(root, folder)).map((name) => path.join(folder, name)),

@@ -21,8 +21,8 @@ await page.route(
 );
 
 await page.exposeFunction('codeAutomationLog', (/** @type {string} */ _level, /** @type {unknown[]} */ parts) => {
- // The rest is VS Code's own chatter.
- if (/^(ok|FAIL|Error)/.test(String(parts[0]))) console.log(...parts);
+  // The rest is VS Code's own chatter.
+  if (/^(ok|FAIL|Error)/.test(String(parts[0]))) console.log(...parts);
 });
 await page.exposeFunction('codeAutomationExit', async (/** @type {number} */ status) => {
   await browser.close();

@@ -35,7 +35,8 @@ export async function newPage() {
   });
   const page = await browser.newPage({ viewport: { width: 1400, height: 860 } });
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === 'fail') await page.screenshot({ path: path.join(root, 'test-results', `failed-${task.id}.png`) });
+    if (task.result?.state === 'fail')
+      await page.screenshot({ path: path.join(root, 'test-results', `failed-${task.id}.png`) });
     await browser.close();
   });
   page.setDefaultTimeout(40_000);
@@ -77,8 +78,8 @@ export class Editor {
       'workbench.colorTheme': 'Dark Modern',
       'files.autoSave': 'off',
       'editor.minimap.enabled': false,
-'editor.autoClosingBrackets': 'never',
-'editor.autoSurround': 'never',
+      'editor.autoClosingBrackets': 'never',
+      'editor.autoSurround': 'never',
       'terminal.integrated.gpuAcceleration': 'off',
       'security.workspace.trust.startupPrompt': 'never',
       'glider.device': 'cpu',
@@ -116,7 +117,7 @@ export class Editor {
     await this.page.locator('.command-center-center').click();
     await this.pick(name, path.basename(name));
     await this.tab(path.basename(name)).waitFor();
- await this.page.getByRole('tab', { name: /^Explorer/ }).click();
+    await this.page.getByRole('tab', { name: /^Explorer/ }).click();
   }
 
   tab(name: string) {

@@ -2,6 +2,7 @@
 import type { KernelReport } from '../report';
 import { matching, spell, splitAtCommas, type Token } from '../source/lexer';
 import { declaredName, findFunctions, findLaunches, hasWord, type FunctionSyntax } from '../source/syntax';
+import { isInTable } from '../toolchain/table';
 import type { Preprocessed } from './preprocessed';
 
 export interface Rewritten {
@@ -146,6 +147,7 @@ export function rewrite(source: Preprocessed, dropHostCode: boolean): Rewritten 
     if (isKernel && body && !found.templateParameters) kernels.push({ name, ...source.placeOf(nameToken.start) });
     if (isKernel || hasWord(head, '__device__')) rewriteDeviceCode(tokens, found, edits);
     else if (dropHostCode && body && !isMember && !hasWord(head, 'constexpr') && !hasWord(head, 'auto')) {
+      if (isInTable(source.placeOf(nameToken.start))) continue;
       const inside = tokens.slice(body.open + 1, body.close);
       for (const token of inside) dropped.add(token);
       edits.replace(inside, '__builtin_trap();');

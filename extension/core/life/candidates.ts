@@ -89,9 +89,8 @@ export function candidatesFor(kernel: KernelOutline, parameters: readonly Parame
     ),
   }));
   const line = { isAttested: !isTiled, configurations: [`ceil_div(width * height, 256), 256${shared(3 * 258)}`] };
-  const indexesOnlyX =
-    /Idx \. x/.test(kernel.body.map(({ text }) => text).join(' ')) &&
-    !/Idx \. y/.test(kernel.body.map(({ text }) => text).join(' '));
+  const code = kernel.body.map(({ text }) => text).join('');
+  const indexesOnlyX = code.includes('Idx.x') && !code.includes('Idx.y');
   const shapes = indexesOnlyX ? [line] : [...squares, line];
 
   const launch = (configuration: string, buffers: string[], sizes: string[]): string => {

@@ -198,8 +198,8 @@ export class LiveBoard {
     if (frame)
       this.post({
         type: 'frame',
-// A Node Buffer would reach the page as a plain object.
-frame: { ...frame, data: new Uint8Array(frame.data) },
+        // A Node Buffer would reach the page as a plain object.
+        frame: { ...frame, data: new Uint8Array(frame.data) },
         population,
         generation: this.generation,
         generationsPerSecond: this.isPlaying ? this.pace.rate : undefined,

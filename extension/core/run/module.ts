@@ -5,7 +5,15 @@ import type { KernelReport } from '../report';
 import type { Value } from '../source/evaluate';
 import { readUnit, type Unit } from '../source/unit';
 import type { Build, Builder, BuildRequest } from '../toolchain/builder';
-import { readSignature, readValue, symbolOf, tableFile, type ParameterType, type TableRow } from '../toolchain/table';
+import {
+  isInTable,
+  readSignature,
+  readValue,
+  symbolOf,
+  tableFile,
+  type ParameterType,
+  type TableRow,
+} from '../toolchain/table';
 import type { Backend } from './backend';
 import type { Entry } from './plan';
 import type { Run } from './run';
@@ -43,14 +51,14 @@ export async function buildWithTable(
   for (;;) {
     const build = await builder.buildModule(request, rows);
     const errors = build.diagnostics.filter(({ severity }) => severity === 'error');
-    const isOurs = ({ file }: { file?: string }): boolean => file === tableFile || file === 'glider_table.h';
-    const diagnostics = build.diagnostics.filter((diagnostic) => !isOurs(diagnostic));
-    if (errors.length === 0 || !errors.some(isOurs) || rows.length === 0)
-      return { ...build, diagnostics, rows, refusals };
+    if (!errors.some(isInTable)) {
+      return { ...build, diagnostics: build.diagnostics.filter((one) => !isInTable(one)), rows, refusals };
+    }
+    if (rows.length === 0) return { ...build, rows, refusals };
     // An unclosed brace in the file shows up in the table too. Without the table, it is blamed on the file.
     const blamed = (row: number): string | undefined =>
       errors.find(({ file, line }) => file === tableFile && line === row + 1)?.message;
-    const isRowToBlame = errors.every(isOurs) && rows.some((_, row) => blamed(row) !== undefined);
+    const isRowToBlame = errors.every(isInTable) && rows.some((_, row) => blamed(row) !== undefined);
     for (const [row, { text }] of rows.entries()) {
       const reason = isRowToBlame ? blamed(row) : errors[0]?.message;
       if (reason !== undefined) refusals.set(text, reason);

@@ -62,7 +62,7 @@ export function outline(file: string, text: string): Outline {
   const code = tokens.filter(isCode);
   const functions = findFunctions(code);
   const lineOf = (token?: Token): number => source.placeOf(token?.start ?? 0).line;
-  const main = functions.find(({ name, body }) => name === 'main' && body)?.nameToken;
+  const main = functions.find(({ name, body, isMember }) => name === 'main' && body && !isMember)?.nameToken;
   return {
     source,
     tokens,

@@ -46,12 +46,13 @@ function readHead(
     const text = rest[open]?.text;
     if (text === '=' && !hasWord(rest.slice(0, open), 'operator')) return undefined;
     if (text === ':' && found) break;
+    const operator = rest.findIndex((token) => token.text === 'operator');
+    if (text === '<' && operator < 0) open = Math.max(open, matching(rest, open));
     if (text !== '(') continue;
     const close = matching(rest, open);
-    const operator = rest.findIndex((token) => token.text === 'operator');
     const at = operator >= 0 ? operator : rest[open - 1]?.text === '>' ? matching(rest, open - 1) - 1 : open - 1;
     if (close < 0) return undefined;
-    if (rest[at]?.kind === 'word' && !attributeLike.test(rest[at]?.text ?? ''))
+    if (rest[at]?.kind === 'word' && !attributeLike.test(spell(rest.slice(at, at + 1))))
       found = { at, parameters: rest.slice(open + 1, close) };
     open = close;
   }

@@ -17,6 +17,11 @@ export interface ParameterType extends ScalarType {
 /** Compilers blame this file, at the row's number plus one, for a row that does not compile. */
 export const tableFile = 'glider-table';
 
+/** Whether a place is in the table or its header, and not in the user's code. */
+export function isInTable(place: { file?: string } | undefined): boolean {
+  return place?.file === tableFile || place?.file === 'glider_table.h';
+}
+
 const mostParameters = 32;
 const kinds = ['other', 'signed', 'unsigned', 'float', 'bool'] as const;
 

@@ -1,0 +1,179 @@
+// The `glider` command, run as a script would run it.
+import { spawn, spawnSync } from 'node:child_process';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import type { Report } from '../../extension/core/report';
+import { findOnPath } from '../../extension/core/toolchain/discover';
+import { withBug } from '../support/lab';
+import { descendants, isAlive, until } from '../support/processes';
+import { dist, useLab } from '../support/project';
+
+const lab = useLab();
+const cli = path.join(dist, 'cli.js');
+lab.write('life.cu', lab.example);
+lab.write('wrong.cu', withBug(lab.example, 'wrongCell'));
+lab.write('typo.cu', withBug(lab.example, 'typo'));
+lab.write('plain.cu', '__global__ void scale(float* a, float by) { *a *= by; }');
+lab.write('glider.rle', 'x = 3, y = 3\nbo$2bo$3o!');
+lab.write('high.rle', 'x = 3, y = 3, rule = B36/S23\nbo$2bo$3o!');
+
+function glider(line: string, environment: Record<string, string> = {}, input = '') {
+  return spawnSync(process.execPath, [cli, ...line.split(' ').filter(Boolean)], {
+    cwd: lab.folder,
+    encoding: 'utf8',
+    input,
+    env: { ...process.env, ...environment },
+  });
+}
+
+function reportOf(line: string, environment?: Record<string, string>) {
+  const { stdout, status } = glider(`--json --device cpu ${line}`, environment);
+  const report = JSON.parse(stdout) as Report;
+  expect([report.version, report.ok, report.exitStatus]).toEqual([1, status === 0, status]);
+  return report;
+}
+
+test.for([
+  ['build typo.cu', 1, /wrold/],
+  ['verify wrong.cu', 1, /^Cell \(127, /],
+  ['verify plain.cu', 1, /could not work out how to call scale/],
+  ['run plain.cu', 1, /glider: scale<<<blocks, threads>>>\(random\(n\), by\)/],
+  ['', 2, /Give a command/],
+  ['fly', 2, /unknown command/],
+  ['build', 2, /missing required argument/],
+  ['build absent.cu', 2, /no such file/],
+  ['build .', 2, /it is a folder/],
+  [`build ${path.join(dist, 'launcher.node')}`, 2, /not a text file/],
+  ['run life.cu --kernel death', 2, /no kernel named death\. It has life/],
+  ['run life.cu --device tpu', 2, /not a device/],
+  ['run life.cu --timeout soon', 2, /number of seconds/],
+  ['life --generations 1', 2, /--pattern FILE or --soup SEED/],
+  ['life --soup 1 --pattern glider.rle --generations 1', 2, /cannot be used with/],
+  ['life --soup 1 --generations -1', 2, /whole number/],
+  ['life --soup 1 --generations 1 --size 0x5', 2, /width and a height/],
+  ['life --soup 1 --generations 1 --rule B3/S23/3', 2, /two-state B\/S rules/],
+  ['life --soup 1 --generations 1 --out board.png', 2, /\.rle or \.cells/],
+  ['life --soup 1 --generations 1 --out absent/board.rle', 2, /Cannot write absent/],
+  ['life --soup 1 --generations 1000000000 --timeout 0.3', 1, /reached only generation/],
+  ['life life.cu --soup 1 --generations 1 --size 100x64', 2, /square, a multiple of 32.* nearest is 128×128/],
+  ['life life.cu --soup 1 --generations 1 --edges dead', 2, /torus.*dead edges/],
+  ['life life.cu --pattern high.rle --generations 1', 2, /follows B3\/S23, and cannot step B36\/S23/],
+  ['run life.cu --device gpu:99', 3, /There is no GPU/],
+  ['run life.cu --device opencl', 3, /OpenCL/],
+  ['build life.cu --nvcc absent/nvcc', 3, /no working nvcc/],
+  ['run life.cu --launch-prefix ./absent', 3, /could not start \.\/absent/],
+] as const)('"glider %s" exits with %i and one JSON object', ([line, status, message]) => {
+  const report = reportOf(line);
+  expect(report.exitStatus).toBe(status);
+  expect(report.diagnostics.find(({ severity }) => severity === 'error')!.message).toMatch(message);
+});
+
+test('run reports a Life kernel with its verdict and its time, also under a launch prefix', () => {
+  expect(reportOf('run life.cu --launch-prefix env')).toMatchObject({
+    device: { kind: 'cpu' },
+    kernels: [
+      {
+        name: 'life',
+        file: path.join(lab.folder, 'life.cu'),
+        line: 8,
+        time: { method: 'emulated' },
+        life: { verdict: 'correct', rule: 'B3/S23', edges: 'torus' },
+      },
+    ],
+  });
+});
+
+test('run passes a program its arguments and input, and keeps its output out of the JSON', () => {
+  const program = lab.fixture('programs/launches.cu');
+  expect(glider(`run ${program} --device cpu -- --json`, {}, '10').stdout).toMatch(
+    /^--json: 189 202 215 228\nDevice: CPU emulator/,
+  );
+  const { kernels, ...report } = reportOf(`run ${program}`);
+  expect(report.program).toMatchObject({ exitCode: 0, stdout: 'none: 29 42 55 68\n' });
+  expect(kernels!.map(({ name, launches }) => [name, launches])).toEqual([
+    ['add', 4],
+    ['shifts::left<1, int>', 1],
+    ['shifts::left<2, int>', 1],
+  ]);
+});
+
+test('life centres a pattern, steps it and saves it in the format of the name', () => {
+  const { life } = reportOf('life --pattern glider.rle --size 7x5 --generations 4 --out out.cells');
+  expect(life).toMatchObject({ verdict: 'correct', width: 7, height: 5, generation: 4, population: 5 });
+  expect(readFileSync(path.join(lab.folder, 'out.cells'), 'utf8')).toBe(
+    '.......\n.......\n....O..\n.....O.\n...OOO.\n',
+  );
+  expect(reportOf('life --pattern high.rle --generations 0').life!.rule).toBe('B36/S23');
+  expect(reportOf('life life.cu --pattern high.rle --rule B3/S23 --generations 40').life!.population).toBe(5);
+});
+
+test('-I, -D and --flag reach the compiler', () => {
+  lab.write('inc/threads.h', '#define THREADS (A * B)');
+  lab.write('flags.cu', '#include <threads.h>\n// glider: k<<<1, THREADS>>>()\n__global__ void k() {}');
+  expect(reportOf('build flags.cu -I inc -D A=40 --flag=-DB=50').diagnostics[0]!.message).toContain(
+    '2000 threads a block',
+  );
+});
+
+test('bench holds the engine against a baseline', () => {
+  const [benchmark] = reportOf('bench').benchmarks!;
+  expect(benchmark!.name).toContain('Life engine');
+  expect(Math.min(benchmark!.value, benchmark!.baseline!.value)).toBeGreaterThan(0);
+});
+
+test.for(['SIGINT', 'SIGKILL'] as const)('%s leaves no process behind while a kernel spins', async (signal) => {
+  const child = spawn(process.execPath, [
+    cli,
+    'verify',
+    lab.write('endless.cu', withBug(lab.example, 'endless')),
+    '--device',
+    'cpu',
+    '--timeout',
+    '600',
+  ]);
+  await until('its worker runs', () => descendants('worker.js', child.pid)[0]);
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+  const started = [child.pid!, ...descendants('', child.pid).map(({ pid }) => pid)];
+  child.kill(signal);
+  await until('they are all gone', () => !started.some(isAlive));
+  expect(started.length).toBeGreaterThanOrEqual(3);
+});
+
+describe('on a machine with no CUDA toolkit', async () => {
+  const bin = path.join(lab.folder, 'bin');
+  mkdirSync(bin);
+  for (const name of ['c++', 'as', 'ld', 'addr2line']) {
+    const tool = await findOnPath(name);
+    if (tool) symlinkSync(tool, path.join(bin, name));
+  }
+  const bare = { PATH: bin, CUDA_PATH: '', CUDA_HOME: '', CXX: '', GLIDER_NO_TOOLKIT_SEARCH: '1' };
+
+  test('the emulator alone verifies and times a kernel', () => {
+    const [kernel] = reportOf('run life.cu', bare).kernels!;
+    expect([kernel!.line, kernel!.life!.verdict, kernel!.time!.method, kernel!.registers]).toEqual([
+      8,
+      'correct',
+      'emulated',
+      undefined,
+    ]);
+  });
+
+  test("the host compiler's errors land on the user's own line and column", () => {
+    lab.write(
+      'columns.cu',
+      '#define ONE (0 + 1)\n__global__ void k(int* p) {\n\t__shared__ int s[4];   s[ONE] = /* é */ oops;\n}\nint main() { k<<<1,\n1>>>(nope); }',
+    );
+    const places = reportOf('build columns.cu', bare).diagnostics.map(({ line, column }) => [line, column]);
+    expect(places).toEqual([
+      [3, 42],
+      [6, 6],
+    ]);
+  });
+
+  test('with no compiler either, a kernel is refused with the cure, and the built-in engine still runs', () => {
+    const nothing = { ...bare, PATH: '' };
+    expect(reportOf('run life.cu', nothing)).toMatchObject({ exitStatus: 3, diagnostics: [{ code: 'no-compiler' }] });
+    expect(reportOf('life --pattern glider.rle --generations 8', nothing).life!.population).toBe(5);
+  });
+});

@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { describeResult, formatBytes, formatDuration, formatRate } from '../../extension/core/format';
+import { frameBytes, mostFrameBytes, windowFor } from '../../extension/core/life/frame';
+import { Pace } from '../../extension/core/life/pace';
+import { emptyReport, reduce, type ReportEvent } from '../../extension/core/report';
+import { summarise } from '../../extension/core/timing/statistics';
+
+test('the first error decides the exit status, and a kernel gathers its fields', () => {
+  const events: ReportEvent[] = [
+    { type: 'diagnostic', blame: 'code', diagnostic: { severity: 'warning', code: 'a', message: 'a' } },
+    { type: 'kernel', kernel: { name: 'k', registers: 8 } },
+    { type: 'diagnostic', blame: 'machine', diagnostic: { severity: 'error', code: 'b', message: 'b' } },
+    { type: 'diagnostic', blame: 'code', diagnostic: { severity: 'error', code: 'c', message: 'c' } },
+    { type: 'diagnostic', blame: 'code', diagnostic: { severity: 'error', code: 'c', message: 'c' } },
+    { type: 'kernel', kernel: { name: 'k', launches: 2 } },
+  ];
+  expect(events.slice(0, 2).reduce(reduce, emptyReport).ok).toBe(true);
+  const { ok, exitStatus, diagnostics, kernels } = events.reduce(reduce, emptyReport);
+  expect([ok, exitStatus, diagnostics.length, kernels]).toEqual([
+    false,
+    3,
+    3,
+    [{ name: 'k', registers: 8, launches: 2 }],
+  ]);
+});
+
+test('samples come to a median and a spread that an outlier does not move', () => {
+  const time = summarise([74_400, 73_800, 900_000, 74_100, 73_500], 'events');
+  expect(time).toEqual({ method: 'events', medianNs: 74_100, minNs: 73_500, iqrNs: 600, samples: 5 });
+  expect(describeResult({ name: 'k', time })).toEqual(['74.1 µs ±0.3']);
+  expect(describeResult({ name: 'k', time: { ...time, method: 'emulated' } })).toEqual(['74.1 µs ±0.3 (emulated)']);
+});
+
+test('numbers keep three digits', () => {
+  expect([5, 999_700, 1_234_567, 5e12].map(formatDuration)).toEqual(['5 ns', '1.00 ms', '1.23 ms', '5000 s']);
+  expect([formatRate(1.9e11, 'cells'), formatBytes(49152)]).toEqual(['190 G cells/s', '48.0 KiB']);
+});
+
+test("a frame's size follows the panel, and not the board", () => {
+  for (const side of [8, 1024, 65536]) {
+    for (const pixelsPerCell of [0.01, 0.4, 1, 30]) {
+      const view = { x: -3, y: 5, width: 3840 / pixelsPerCell, height: 2160 / pixelsPerCell, pixelsPerCell };
+      expect(frameBytes(windowFor(view, { width: side, height: side }))).toBeLessThanOrEqual(mostFrameBytes);
+    }
+  }
+});
+
+test('a board keeps to its speed, and does not race to catch up after a stall', () => {
+  let nowMs = 0;
+  const pace = new Pace(30, () => nowMs);
+  let played = 0;
+  for (; nowMs <= 2000; nowMs += 10) {
+    const due = pace.due(1);
+    if (due > 0) pace.played(due);
+    played += due;
+  }
+  expect(Math.abs(played - 60)).toBeLessThanOrEqual(1);
+  expect(pace.rate).toBeCloseTo(30, 0);
+  nowMs += 60_000;
+  expect(pace.due(1)).toBeLessThan(10);
+});
