@@ -32,6 +32,7 @@ export interface NativeDevice {
   fill(buffer: Handle, byte: number): void;
   run(operations: Operation[], repeats: number): void;
   time(samples: Sample[]): number[];
+  useTimestamps(library: string): boolean;
 }
 
 interface Addon {

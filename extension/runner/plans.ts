@@ -1,6 +1,6 @@
 // Carries out launch plans.
 import { bytesOf, type LaunchPlan } from '../core/run/plan';
-import type { Budget } from '../core/run/protocol';
+import type { Budget, Samples } from '../core/run/protocol';
 import { Buffers, type Device } from './device';
 import { takeSamples } from './sampling';
 
@@ -19,7 +19,7 @@ export function runPlan(device: Device, plan: LaunchPlan, read: string[]): Uint8
   );
 }
 
-export function timePlan(device: Device, plan: LaunchPlan, budget: Budget, timeoutSeconds: number): number[] {
+export function timePlan(device: Device, plan: LaunchPlan, budget: Budget, timeoutSeconds: number): Samples {
   const bytes = plan.buffers.reduce((sum, buffer) => sum + bytesOf(buffer) * (buffer.writable ? 2 : 1), 0);
   device.requireRoom(bytes, 'The buffers, with a copy of each that the kernel may change, need');
   using buffers = new Buffers(device);

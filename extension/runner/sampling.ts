@@ -1,4 +1,4 @@
-import type { Budget } from '../core/run/protocol';
+import type { Budget, Samples } from '../core/run/protocol';
 import type { Sample } from './addon';
 import type { Device } from './device';
 
@@ -6,20 +6,41 @@ import type { Device } from './device';
 const mostSamplesInBatch = 32;
 const leastSamples = 5;
 
-/** Warms up, then takes samples until the budget of wall time is spent. Returns nanoseconds for each. */
-export function takeSamples(device: Device, next: () => Sample, budget: Budget, timeoutSeconds: number): number[] {
+/** Warms up, then takes samples until the budget of wall time is spent. */
+export function takeSamples(device: Device, next: () => Sample, budget: Budget, timeoutSeconds: number): Samples {
   const startMs = performance.now();
   // The first launch loads the kernel, which would also deadlock a held stream.
   const { prepare, timed } = next();
   device.native.run([...prepare, ...timed], 1);
-  let sampleMs = performance.now() - startMs;
+  const warmUpMs = performance.now() - startMs;
+  const sample = (): number[] => sampleWarm(device, next, budget, timeoutSeconds, warmUpMs);
+  try {
+    const nanoseconds = device.native.useTimestamps(budget.timestampLibrary ?? '') ? sample() : [];
+    if (nanoseconds.length > 0) return { nanoseconds, byTimestamps: true };
+  } finally {
+    device.native.useTimestamps('');
+  }
+  return { nanoseconds: sample(), byTimestamps: false };
+}
 
+/** Returns none if the device's clock gives none. */
+function sampleWarm(
+  device: Device,
+  next: () => Sample,
+  budget: Budget,
+  timeoutSeconds: number,
+  warmUpMs: number,
+): number[] {
+  const startMs = performance.now() - warmUpMs;
+  let sampleMs = warmUpMs;
   const samples: number[] = [];
   do {
     const batchStartMs = performance.now();
     const fitting = Math.floor((startMs + budget.milliseconds - batchStartMs) / sampleMs);
     const count = Math.max(1, Math.min(fitting, mostSamplesInBatch, budget.mostSamples - samples.length));
-    samples.push(...device.native.time(Array.from({ length: count }, next)));
+    const batch = device.native.time(Array.from({ length: count }, next));
+    if (batch.length === 0) return [];
+    samples.push(...batch);
     sampleMs = (performance.now() - batchStartMs) / count;
     // A slow kernel gets a few samples beyond the budget, if they cannot bring it near the time-out.
     const limitMs =

@@ -58,7 +58,7 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
     timeStepper({ plan, budget }) {
       using stepper = new DeviceStepper(device(), plan);
       const [stride] = plan.strides;
-      if (!stride) return [];
+      if (!stride) throw new Error('The plan has no stride.');
       stepper.load({ soup: 1 });
       const samples = takeSamples(
         device(),
@@ -66,7 +66,7 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
         budget,
         timeoutSeconds,
       );
-      return samples.map((ns) => ns / stride.generations);
+      return { ...samples, nanoseconds: samples.nanoseconds.map((ns) => ns / stride.generations) };
     },
 
     openBoard({ id, plan, start }) {

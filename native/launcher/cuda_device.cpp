@@ -5,6 +5,7 @@
 #include "back_ends.h"
 #include "cuda_driver.h"
 #include "cuda_hold.h"
+#include "cuda_timestamps.h"
 
 namespace glider {
 namespace {
@@ -98,6 +99,17 @@ class Gpu : public Device {
     driver().synchronize();
   }
 
+  bool useTimestamps(const std::string& library) override {
+    if (recording_) timestamps_->stop();
+    try {
+      // Never unloaded: CUPTI has threads of its own.
+      if (!timestamps_ && !library.empty()) timestamps_ = new cuda::Timestamps(library);
+    } catch (const DeviceError&) {
+      return false;
+    }
+    return recording_ = !library.empty() && timestamps_->start();
+  }
+
   std::vector<double> time(const std::vector<Sample>& samples) override {
     while (events_.size() < 2 * samples.size())
       events_.push_back(cuda::make<Event>(driver().createEvent, 0u));
@@ -111,6 +123,7 @@ class Gpu : public Device {
       }
     }
     driver().synchronize();
+    if (recording_) return timestamps_->take(samples);
     std::vector<double> nanoseconds;
     for (size_t at = 0; at < samples.size(); ++at) {
       float ms = 0;
@@ -160,6 +173,8 @@ class Gpu : public Device {
   cuda::Handle<&Driver::destroyStream> stream_ = cuda::make<decltype(stream_)>(driver().createStream, 0u);
   cuda::Gate gate_;
   std::vector<Event> events_;
+  const cuda::Timestamps* timestamps_ = nullptr;
+  bool recording_ = false;
 };
 
 }  // namespace

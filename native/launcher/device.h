@@ -94,8 +94,11 @@ class Device {
   virtual std::unique_ptr<Buffer> allocate(size_t bytes, const std::string& label) = 0;
   // Does the operations `repeats` times over, and waits for them.
   virtual void run(const std::vector<Operation>& operations, uint64_t repeats) = 0;
-  // Nanoseconds for each sample.
+  // Nanoseconds for each sample. None, if timestamps were asked for and did not come.
   virtual std::vector<double> time(const std::vector<Sample>& samples) = 0;
+  // From now on, times samples through the library at this path; an empty one ends that. Returns whether it
+  // does.
+  virtual bool useTimestamps(const std::string& /*library*/) { return false; }
   // A device that can stop a kernel does so after this long. The supervisor kills the others.
   virtual void setDeadline(double /*seconds*/) {}
 };

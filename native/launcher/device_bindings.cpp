@@ -85,13 +85,13 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
 
   static Napi::Function define(Napi::Env env) {
     using Self = DeviceBinding;
-    return DefineClass(
-        env, "Device",
-        {method<&Self::freeBytes>("freeBytes"), method<&Self::setDeadline>("setDeadline"),
-         method<&Self::load>("load"), method<&Self::unload>("unload"),
-         method<&Self::readSymbol>("readSymbol"), method<&Self::allocate>("allocate"),
-         method<&Self::release>("free"), method<&Self::write>("write"), method<&Self::read>("read"),
-         method<&Self::fill>("fill"), method<&Self::run>("run"), method<&Self::time>("time")});
+    return DefineClass(env, "Device",
+                       {method<&Self::freeBytes>("freeBytes"), method<&Self::setDeadline>("setDeadline"),
+                        method<&Self::load>("load"), method<&Self::unload>("unload"),
+                        method<&Self::readSymbol>("readSymbol"), method<&Self::allocate>("allocate"),
+                        method<&Self::release>("free"), method<&Self::write>("write"),
+                        method<&Self::read>("read"), method<&Self::fill>("fill"), method<&Self::run>("run"),
+                        method<&Self::time>("time"), method<&Self::useTimestamps>("useTimestamps")});
   }
 
  private:
@@ -116,6 +116,8 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
 
   double freeBytes(Call) { return static_cast<double>(device_->freeBytes()); }
   void setDeadline(Call call) { device_->setDeadline(call[0].As<Napi::Number>()); }
+
+  bool useTimestamps(Call call) { return device_->useTimestamps(to_text(call[0])); }
 
   unsigned load(Call call) {
     modules_.emplace(nextHandle_, device_->load(to_text(call[0])));

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { prepare, readSource } from '../../extension/core/operations/prepare';
 import { runFileKernels } from '../../extension/core/operations/run';
-import { assertOk, errorsOf, type Lab } from '../support/lab';
+import { planLaunch } from '../../extension/core/run/planner';
+import { assertOk, errorsOf, timingMethod, type Lab } from '../support/lab';
 import { until } from '../support/processes';
 import type { Cases } from './case';
 
@@ -128,8 +130,19 @@ export const kernelCases: Cases = {
     assert.equal(report.kernels!.length, 10);
     for (const { name, time } of report.kernels!) {
       assert.ok(time && time.samples >= 1 && time.minNs > 0 && time.minNs <= time.medianNs, name);
-      assert.equal(time.method === 'emulated', lab.device === 'cpu');
+      assert.equal(time.method, timingMethod(lab));
     }
+  },
+
+  async 'times a kernel by its plain clock when there is no trace library'(lab) {
+    const run = lab.run();
+    const { module, directives } = (await prepare(run, await readSource(run, lab.fixture('kernels/cooperation.cu')), {
+      mustRun: true,
+    }))!;
+    const budget = { milliseconds: 50, mostSamples: 8 };
+    const plan = planLaunch(directives.launches[0]!, module);
+    const { nanoseconds, byTimestamps } = await run.call(module.backend, 'timePlan', { plan, budget });
+    assert.ok(!byTimestamps && nanoseconds.length > 1 && Math.min(...nanoseconds) > 0);
   },
 
   async 'gives every sample the same inputs'(lab) {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { runFile } from '../../extension/core/operations/run';
 import type { Settings } from '../../extension/core/settings';
-import { assertOk, errorsOf, type Lab } from '../support/lab';
+import { assertOk, errorsOf, lineOf, timingMethod, type Lab } from '../support/lab';
 import type { Cases } from './case';
 
 export function runProgram(
@@ -28,14 +29,32 @@ export const programCases: Cases = {
     assertOk(report);
     const { exitCode, stdout, stderr } = report.program!;
     assert.deepEqual([exitCode, stdout, stderr], [0, 'two words: 189 202 215 228\n', 'no error\n']);
+    assert.deepEqual(
+      report.kernels!.map(({ name, launches, time }) => [name, launches, time!.method, time!.minNs > 0]),
+      [
+        ['add', 4],
+        ['shifts::left<1, int>', 1],
+        ['shifts::left<2, int>', 1],
+      ].map((kernel) => [...kernel, timingMethod(lab), true]),
+    );
   },
 
-  async "returns CUDA's error codes"(lab) {
+  async "returns CUDA's error codes, and puts each failed call on its line"(lab) {
     const report = await runProgram(lab, lab.fixture('programs/errors.cu'));
     assert.equal(report.program!.stdout, 'launch 1 1 0\ncopy 1\nfree 1\nallocate 2\ndevice 101\nfault 700 700\n');
+    const errors = errorsOf(report);
+    const source = readFileSync(lab.fixture('programs/errors.cu'), 'utf8');
+    const blamed = ['dim3(40, 40)', 'cudaMemcpy(', 'cudaFree(', '<< 46', 'cudaSetDevice(', '__global__'];
+    assert.deepEqual(
+      errors.map(({ line }) => line),
+      blamed.map((part) => lineOf(source, part)),
+    );
+    assert.match(errors[0]!.message, /^store never ran. The launch has 1600 threads a block; .* allows 1024/);
+    assert.match(errors[3]!.message, /asked for 70368744177664 bytes/);
+    assert.equal(errors[5]!.code, 'out-of-bounds');
   },
 
-  async 'fails a program that exits with a status, crashes or never ends'(lab) {
+  async 'keeps the output and the times of a program that fails, crashes or never ends'(lab) {
     const endings = [
       ['return 7;', 'exit-status', 7],
       ['abort();', 'crash', 134],
@@ -44,9 +63,10 @@ export const programCases: Cases = {
     for (const [statement, code, exitCode] of endings) {
       const file = lab.write(
         'ending.cu',
-        `#include <stdio.h>\n#include <unistd.h>\nint main() { puts("so far"); fflush(stdout); ${statement} }`,
+        `#include <stdio.h>\n#include <unistd.h>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); puts("so far"); ${statement} }`,
       );
-      const report = await runProgram(lab, file, { settings: { timeoutSeconds: code === 'timeout' ? 2 : 60 } });
+      const report = await runProgram(lab, file, { settings: { timeoutSeconds: code === 'timeout' ? 3 : 60 } });
+      assert.equal(report.kernels![0]!.launches, 1, code);
       assert.deepEqual(
         [report.exitStatus, errorsOf(report)[0]!.code, report.program!.exitCode, report.program!.stdout],
         [1, code, exitCode, 'so far\n'],

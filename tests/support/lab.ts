@@ -80,6 +80,10 @@ export function lineOf(text: string, part: string) {
   return text.slice(0, text.indexOf(part)).split('\n').length;
 }
 
+export function timingMethod({ device }: Lab) {
+  return device === 'cpu' ? 'emulated' : 'cupti';
+}
+
 export function errorsOf(report: Report) {
   return report.diagnostics.filter(({ severity }) => severity === 'error');
 }

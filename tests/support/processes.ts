@@ -25,10 +25,10 @@ export function isAlive(pid: number) {
 
 /** Polls until `look` gives something. The limit only keeps a broken test from hanging. */
 export async function until<T>(what: string, look: () => T | false | undefined | Promise<T | false | undefined>) {
-  for (const start = Date.now(); Date.now() - start < 60_000; ) {
- const found = await look();
- if (found) return found;
- await sleep(25);
+  for (const start = Date.now(); Date.now() - start < 60_000;) {
+    const found = await look();
+    if (found) return found;
+    await sleep(25);
   }
   throw new Error(`Gave up waiting until ${what}.`);
 }

@@ -76,16 +76,18 @@ export async function timeLifeKernel(run: Run, { subject, bench, life }: Judgeme
     nearestSize(square(backend.timingSide), binding.claims),
   ];
   const glimpse = sameSize(small, large)
-    ? [0]
+    ? undefined
     : await run.call(backend, 'timeStepper', {
         plan: planStep(binding, bench, small),
         budget: { milliseconds: 0, mostSamples: 1 },
       });
   const size =
-    (median(glimpse) * large.width * large.height) / (small.width * small.height) > mostGenerationNs ? small : large;
+    (median(glimpse?.nanoseconds ?? [0]) * large.width * large.height) / (small.width * small.height) > mostGenerationNs
+      ? small
+      : large;
   const plan = planStep(binding, bench, size);
   const time = timingOf(
-    await run.call(backend, 'timeStepper', { plan, budget: samplingBudget }),
+    await run.call(backend, 'timeStepper', { plan, budget: await samplingBudget(backend) }),
     backend,
     2 * layoutBytes(plan.layout),
   );

@@ -50,7 +50,7 @@ function timeLaunch(run: Run, module: Module, directive: LaunchDirective): Promi
   const [name, place] = [instanceOf(directive, unit), findKernel(unit, directive.kernel)?.place];
   return guarded(run, unit, name, place, async () => {
     const plan = planLaunch(directive, module);
-    const samples = await run.call(backend, 'timePlan', { plan, budget: samplingBudget });
+    const samples = await run.call(backend, 'timePlan', { plan, budget: await samplingBudget(backend) });
     const time = timingOf(
       samples,
       backend,

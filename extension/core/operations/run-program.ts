@@ -1,14 +1,13 @@
 // Builds and runs a whole program as it is.
 import path from 'node:path';
 import { Failure } from '../failure';
-import type { Backend } from '../run/backend';
-import { failureOf, userPlaceOf } from '../run/faults';
-import { shapeProblem, volume } from '../run/launch-limits';
+import type { Timing } from '../report';
 import { reportBuild } from '../run/module';
 import type { ProgramResult } from '../run/protocol';
 import type { Run } from '../run/run';
 import type { ProgramConsole } from '../run/runner';
-import type { LaunchGroup, TraceError } from '../run/trace';
+import type { LaunchGroup } from '../run/trace';
+import { explainTraceError } from '../run/trace-errors';
 import { defaultTimeoutSeconds } from '../settings';
 import { findKernel, type Unit } from '../source/unit';
 import { reportedName } from './reported-name';
@@ -18,18 +17,6 @@ export interface ProgramOptions {
   /** Its working folder. By default, the file's. */
   folder?: string;
   console: ProgramConsole;
-}
-
-async function explainError(error: TraceError, executable: string, unit: Unit, { info }: Backend): Promise<Failure> {
-  const place = await userPlaceOf(executable, error.frames, unit);
-  if (error.type === 'fault')
-    return failureOf(error, { timeoutSeconds: 0 }, { unit, place: place ?? findKernel(unit, error.kernel)?.place });
-  if (error.type === 'failedCall')
-    return new Failure('code', 'cuda-error', `${error.call} failed. ${error.detail}`, place);
-  const problem =
-    shapeProblem(error, info.limits, 'a GPU') ??
-    `The launch has ${volume(error.block)} threads a block; the kernel allows ${error.maxThreads}.`;
-  return new Failure('code', 'invalid-launch', `${error.kernel} never ran. ${problem}`, place);
 }
 
 function explainEnd(
@@ -47,7 +34,7 @@ function explainEnd(
 }
 
 /** A kernel's time is that of the launch shape that it spent the longest in. */
-function reportKernels(run: Run, groups: LaunchGroup[], unit: Unit, { timingMethod }: Backend): void {
+function reportKernels(run: Run, groups: LaunchGroup[], unit: Unit, method: Timing['method']): void {
   for (const name of new Set(groups.map(({ kernel }) => kernel))) {
     const own = groups.filter(({ kernel }) => kernel === name);
     const { time } = own.reduce((a, b) => (b.totalNs > a.totalNs ? b : a));
@@ -57,7 +44,7 @@ function reportKernels(run: Run, groups: LaunchGroup[], unit: Unit, { timingMeth
       kernel: {
         ...reportedName(run, name, findKernel(unit, name)?.place),
         launches,
-        time: { ...time, method: timingMethod },
+        time: { ...time, method },
       },
     });
   }
@@ -65,7 +52,10 @@ function reportKernels(run: Run, groups: LaunchGroup[], unit: Unit, { timingMeth
 
 export async function runProgram(run: Run, unit: Unit, options: ProgramOptions): Promise<void> {
   const backend = await run.backend();
-  const build = await backend.builder.buildProgram({ unit, settings: run.settings, signal: run.signal });
+  const [build, tracer] = await Promise.all([
+    backend.builder.buildProgram({ unit, settings: run.settings, signal: run.signal }),
+    backend.traceLibrary?.(),
+  ]);
   reportBuild(run, build);
   const executable = build.product;
   if (executable === undefined) return;
@@ -76,14 +66,23 @@ export async function runProgram(run: Run, unit: Unit, options: ProgramOptions):
     timeoutSeconds,
     arguments: options.arguments,
     folder: options.folder ?? path.dirname(unit.file),
-    environment: backend.programEnvironment,
+    environment: {
+      ...backend.programEnvironment,
+      ...(tracer?.path !== undefined && { CUDA_INJECTION64_PATH: tracer.path }),
+    },
   };
   const result = await run.session.runner(run.settings).runProgram(request, options.console, run.signal);
   run.signal.throwIfAborted();
   const { exitCode, stdout, stderr, wallNs, trace } = result;
   run.emit({ type: 'program', program: { exitCode, stdout, stderr, wallNs } });
-  reportKernels(run, trace.groups, unit, backend);
-  for (const error of trace.errors) run.fail(await explainError(error, executable, unit, backend));
+  reportKernels(run, trace.groups, unit, tracer ? 'cupti' : backend.timingMethod);
+  const untraced =
+    tracer && 'missing' in tracer ? tracer.missing : trace.untraced && `CUPTI did not start (${trace.untraced})`;
+  if (untraced) {
+    const message = `The program ran, but its kernels were not timed and its CUDA calls were not checked, because ${untraced}.`;
+    run.diagnose({ severity: 'warning', code: 'no-cupti', message, ...unit.root.main });
+  }
+  for (const error of trace.errors) run.fail(await explainTraceError(error, executable, unit, backend));
   const failure = explainEnd(result, timeoutSeconds, unit);
   if (failure) run.fail(failure);
 }

@@ -9,6 +9,7 @@ import type { DeviceReport, Timing } from '../report';
 import type { Settings } from '../settings';
 import { readPreludes, type Builder } from '../toolchain/builder';
 import type { BuildCache } from '../toolchain/cache';
+import { buildTraceLibrary, type TraceLibrary } from '../toolchain/cupti';
 import {
   architectureFor,
   findHostCompiler,
@@ -28,7 +29,10 @@ export interface Backend {
   address(): Promise<DeviceAddress>;
   /** What a whole program needs in its environment to run on this device. */
   programEnvironment: Record<string, string>;
+  /** How times are taken where there is no trace library. */
   timingMethod: Timing['method'];
+  /** For the device's own timestamps. Absent if its runtime traces programs by itself. */
+  traceLibrary?(): Promise<TraceLibrary>;
   /** Whether an access just outside a buffer faults, and a fault comes with its line. */
   pinpointsFaults: boolean;
   /** Whether the built-in Life engine runs as kernels on this device, or natively on the host. */
@@ -103,6 +107,7 @@ export async function gpuBackend(
       cache: workshop.cache,
       preludes,
     });
+    let tracing: Promise<TraceLibrary> | undefined;
     return {
       report: { kind: 'gpu', name: info.name },
       info,
@@ -111,6 +116,13 @@ export async function gpuBackend(
       address: () => Promise.resolve({ kind: 'gpu', index }),
       programEnvironment: onlyGpu(index),
       timingMethod: 'events',
+      traceLibrary: () =>
+        (tracing ??= buildTraceLibrary(
+          toolkit,
+          settings.hostCompilerPath,
+          workshop.cache,
+          workshop.nativeFolder,
+        ).finally(() => (tracing = undefined))),
       pinpointsFaults: false,
       runsEngineKernels: true,
       timingSide: 4096,

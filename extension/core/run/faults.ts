@@ -29,10 +29,10 @@ export function provesWrong({ kind }: Fault): boolean {
   return meanings[kind].blame === 'code' && kind !== 'timeout' && kind !== 'launch';
 }
 
-/** The innermost of the addresses' places that is in the user's own files. */
-export async function userPlaceOf(binary: string, addresses: number[], unit: Unit): Promise<Place | undefined> {
+/** The addresses' places that are in the user's own files, innermost first. */
+export async function userPlacesOf(binary: string, addresses: number[], unit: Unit): Promise<Place[]> {
   const places = await placesOf(binary, addresses).catch(() => []);
-  return places.find(({ file }) => unit.outlines.some(({ source }) => source.file === file));
+  return places.filter(({ file }) => unit.outlines.some(({ source }) => source.file === file));
 }
 
 /** `culprit` gives the kernel to blame where the device cannot name a line. */
@@ -43,7 +43,7 @@ export async function failureOf(
 ): Promise<Failure> {
   const { blame, code, advice } = meanings[fault.kind];
   const { site } = fault;
-  const exact = site && culprit && (await userPlaceOf(site.binary, [site.address], culprit.unit));
+  const exact = site && culprit && (await userPlacesOf(site.binary, [site.address], culprit.unit))[0];
   const opening = fault.kind === 'timeout' ? `The kernel did not finish in ${timeoutSeconds} s and was stopped.` : '';
   return new Failure(blame, code, [opening, fault.message, advice].filter(Boolean).join(' '), exact ?? culprit?.place);
 }

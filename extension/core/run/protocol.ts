@@ -84,6 +84,13 @@ export interface Trial {
 export interface Budget {
   milliseconds: number;
   mostSamples: number;
+  /** native/trace, built for the device. Without it, or if it fails, the device's plain clock is used. */
+  timestampLibrary?: string;
+}
+
+export interface Samples {
+  nanoseconds: number[];
+  byTimestamps: boolean;
 }
 
 /** A worker's methods. Only the board ones keep state, so the others lose nothing when it is replaced. */
@@ -92,14 +99,13 @@ export interface WorkerMethods {
   readSymbols: (params: { module: string; symbols: { name: string; bytes: number }[] }) => Uint8Array[];
   /** Runs once and returns the buffers named in `read`. */
   runPlan: (params: { plan: LaunchPlan; read: string[] }) => Uint8Array[];
-  /** Nanoseconds for each sample. */
-  timePlan: (params: { plan: LaunchPlan; budget: Budget }) => number[];
+  timePlan: (params: { plan: LaunchPlan; budget: Budget }) => Samples;
 
   probe: (params: { plan: DeviceStepperPlan; soup: number }) => Probe;
   /** Steps beside the reference, and compares after each entry of `steps`, a number of generations. */
   trial: (params: { plan: StepperPlan; world: World; start: Start; steps: number[] }) => Trial;
-  /** Nanoseconds a generation, on a soup, for each sample. */
-  timeStepper: (params: { plan: DeviceStepperPlan; budget: Budget }) => number[];
+  /** Each sample is of one generation of a soup. */
+  timeStepper: (params: { plan: DeviceStepperPlan; budget: Budget }) => Samples;
 
   openBoard: (params: { id: number; plan: StepperPlan; start: Start }) => null;
   /** Returns the wall time in nanoseconds. */

@@ -18,7 +18,17 @@ export const traceRecord = z.discriminatedUnion('type', [
     ...span,
   }),
   z.object({ type: z.literal('failedCall'), call: z.string(), error: z.number(), detail: z.string(), frames }),
-  z.object({ type: z.literal('failedLaunch'), ...launch, error: z.number(), maxThreads: z.number(), frames }),
+  z.object({ type: z.literal('failedLaunch'), ...launch, error: z.number(), detail: z.string(), frames }),
+  /** A GPU's fault, which shows only at a later call. `suspects` are the kernels in flight, joined by "|". */
+  z.object({
+    type: z.literal('lateFault'),
+    suspects: z.string(),
+    call: z.string(),
+    error: z.number(),
+    detail: z.string(),
+    frames,
+  }),
+  z.object({ type: z.literal('untraced'), reason: z.string() }),
   z.object({
     type: z.literal('fault'),
     kernel: z.string(),
@@ -42,4 +52,6 @@ export interface LaunchGroup extends LaunchShape {
 export interface TraceSummary {
   groups: LaunchGroup[];
   errors: TraceError[];
+  /** Why CUPTI did not start in the program, if it did not. */
+  untraced?: string;
 }

@@ -32,6 +32,8 @@ export interface NvccSetup {
 }
 
 const isWindows = process.platform === 'win32';
+/** So that the stack of a failed CUDA call leads to its line. */
+const programFlags = isWindows ? [] : ['-Xcompiler=-g1,-fno-optimize-sibling-calls'];
 
 /** nvcc splits its arguments at commas and pastes them into shell commands. An awkward folder gets a link. */
 async function plainNames(folders: string[], buildFolder: string): Promise<Map<string, string>> {
@@ -63,7 +65,12 @@ export class NvccBuilder implements Builder {
   }
 
   async buildProgram(request: BuildRequest): Promise<Build> {
-    return this.build(request, programSource(request.unit, this.setup.preludes), [], executableName('program'));
+    return this.build(
+      request,
+      programSource(request.unit, this.setup.preludes),
+      programFlags,
+      executableName('program'),
+    );
   }
 
   private async build(request: BuildRequest, source: string, mode: string[], product: string): Promise<Build> {

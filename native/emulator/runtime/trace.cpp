@@ -78,7 +78,7 @@ void trace_bad_launch(const GliderEmuKernel& kernel, const GliderEmuShape& shape
   Record record("failedLaunch");
   add_launch(record, kernel, shape)
       .number("error", cudaErrorInvalidValue)
-      .number("maxThreads", maxThreads)
+      .text("detail", "The kernel allows " + std::to_string(maxThreads) + " threads a block.")
       .numbers("frames", frames_of({site}))
       .write();
 }

@@ -1,0 +1,67 @@
+// Builds native/trace against a toolkit's CUPTI. The library times kernels and watches whole programs.
+import { readdir, readFile, symlink, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import { isFile } from '../files';
+import { runTool } from '../processes';
+import type { BuildCache } from './cache';
+import type { Toolkit } from './discover';
+
+/** `missing` says why there is none. */
+export type TraceLibrary = { path: string } | { path?: undefined; missing: string };
+
+const product = 'libglider_trace.so';
+
+async function findCupti({ nvcc }: Toolkit): Promise<{ include: string; library: string } | undefined> {
+  // nvcc on the PATH may be a script, so it is asked where it lives.
+  const { output } = await runTool(nvcc, ['--dryrun', '-E', 'none.cu']);
+  const top = path.resolve(/^#\$ TOP=(.*)$/m.exec(output)?.[1] ?? path.join(nvcc, '../..'));
+  const targets = (await readdir(path.join(top, 'targets')).catch(() => [])).map((name) =>
+    path.join(top, 'targets', name),
+  );
+  for (const root of [top, ...targets, path.join(top, 'extras/CUPTI'), '/usr']) {
+    if (!(await isFile(path.join(root, 'include/cupti.h')))) continue;
+    for (const folder of ['lib64', 'lib', 'lib/x86_64-linux-gnu', 'lib/aarch64-linux-gnu'].map((name) =>
+      path.join(root, name),
+    )) {
+      const name = (await readdir(folder).catch(() => [])).find((one) => one.startsWith('libcupti.so'));
+      if (name !== undefined) return { include: path.join(root, 'include'), library: path.join(folder, name) };
+    }
+  }
+  return undefined;
+}
+
+export async function buildTraceLibrary(
+  toolkit: Toolkit,
+  hostCompiler: string | undefined,
+  cache: BuildCache,
+  nativeFolder: string,
+): Promise<TraceLibrary> {
+  if (process.platform !== 'linux') return { missing: 'Glider uses CUPTI only on Linux' };
+  const cupti = await findCupti(toolkit);
+  if (!cupti) return { missing: `the toolkit of ${toolkit.nvcc} has no CUPTI (the package cuda-cupti)` };
+  const home = path.join(nativeFolder, 'trace');
+  const sources = await Promise.all(
+    (await readdir(home)).sort().map(async (name) => ({ name, text: await readFile(path.join(home, name), 'utf8') })),
+  );
+  const flags = [
+    ...['-shared', '-std=c++17', '-O2', '-cudart=none', '-Xcompiler=-fPIC,-pthread', '-Icupti', '-ldl'],
+    ...(hostCompiler === undefined ? [] : ['-ccbin', hostCompiler]),
+    `-Xlinker=${cupti.library},-rpath,${path.dirname(cupti.library)}`,
+  ];
+  const { folder, result } = await cache.obtain([toolkit, cupti, flags, sources], z.string(), async (scratch) => {
+    await Promise.all(sources.map(({ name, text }) => writeFile(path.join(scratch, name), text)));
+    await symlink(cupti.include, path.join(scratch, 'cupti'));
+    const unit = sources.filter(({ name }) => name.endsWith('.cpp')).map(({ name }) => `#include "${name}"\n`);
+    await writeFile(path.join(scratch, 'all.cc'), unit.join(''));
+    const { ok, output } = await runTool(toolkit.nvcc, ['all.cc', '-o', product, ...flags], {
+      folder: scratch,
+      environment: { TMPDIR: '.' },
+    });
+    return { result: output, inputs: [], products: ok ? [product] : [] };
+  });
+  if (folder !== undefined) return { path: path.join(folder, product) };
+  return {
+    missing: `Glider's CUPTI library does not build here (${/^.*error.*$/m.exec(result)?.[0] ?? result.slice(0, 200)})`,
+  };
+}

@@ -1,0 +1,38 @@
+// CUPTI's activity records, which carry the GPU's own timestamps.
+#pragma once
+
+#include <cupti.h>
+
+#include <cstdlib>
+
+namespace glider_trace {
+
+// Each toolkit appends fields to these records. The early versions name all that Glider reads.
+using KernelActivity = CUpti_ActivityKernel4;
+using CopyActivity = CUpti_ActivityMemcpy;
+
+// Gives CUPTI its buffers, and calls Receiver::take with each record and Receiver::done after each buffer.
+template <class Receiver>
+bool receive_activity() {
+  const auto lend = [](uint8_t** buffer, size_t* bytes, size_t* mostRecords) {
+    *bytes = 1 << 20;
+    *buffer = static_cast<uint8_t*>(std::malloc(*bytes));
+    *mostRecords = 0;
+  };
+  const auto drain = [](CUcontext, uint32_t, uint8_t* buffer, size_t, size_t usedBytes) {
+    CUpti_Activity* record = nullptr;
+    while (cuptiActivityGetNextRecord(buffer, usedBytes, &record) == CUPTI_SUCCESS) Receiver::take(*record);
+    std::free(buffer);
+    Receiver::done();
+  };
+  return cuptiActivityRegisterCallbacks(lend, drain) == CUPTI_SUCCESS;
+}
+
+// Null unless the record is of a kernel that ran to its end.
+inline const KernelActivity* as_kernel(const CUpti_Activity& record) {
+  if (record.kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return nullptr;
+  const auto* kernel = reinterpret_cast<const KernelActivity*>(&record);
+  return kernel->start != 0 && kernel->end >= kernel->start ? kernel : nullptr;
+}
+
+}  // namespace glider_trace

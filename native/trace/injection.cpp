@@ -1,0 +1,123 @@
+// The CUDA driver loads this into a program when CUDA_INJECTION64_PATH names it. It records each kernel and
+// each copy with the GPU's own timestamps.
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
+#include "activity.h"
+#include "names.h"
+#include "record.h"
+
+namespace glider_trace {
+
+bool watch_calls();
+
+namespace {
+
+struct Log {
+  static void take(const CUpti_Activity& record) {
+    const std::lock_guard<std::mutex> lock(get().mutex);
+    if (const KernelActivity* kernel = as_kernel(record)) get().add(*kernel);
+    if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) get().add(reinterpret_cast<const CopyActivity&>(record));
+  }
+
+  static void done() {
+    const std::lock_guard<std::mutex> lock(get().mutex);
+    write_lines(get().lines);
+    get().lines.clear();
+  }
+
+  // Never destroyed: the last records come while the program exits.
+  static Log& get() {
+    static Log& instance = *new Log;
+    return instance;
+  }
+
+  void add(const KernelActivity& kernel) {
+    // CUPTI shares one copy of each name among its records.
+    std::string& name = names[kernel.name];
+    if (name.empty()) name = demangle(kernel.name);
+    const auto sides = [](uint64_t x, uint64_t y, uint64_t z) { return std::vector<uint64_t>{x, y, z}; };
+    lines += Record("kernel")
+                 .text("kernel", name)
+                 .numbers("grid", sides(kernel.gridX, kernel.gridY, kernel.gridZ))
+                 .numbers("block", sides(kernel.blockX, kernel.blockY, kernel.blockZ))
+                 .number("sharedBytes", kernel.dynamicSharedMemory)
+                 .span(kernel.start, kernel.end, kernel.streamId)
+                 .line();
+  }
+
+  void add(const CopyActivity& copy) {
+    const auto kind = copy.copyKind;
+    const bool toDevice = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
+    const bool toHost = kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
+    if (copy.start == 0 || copy.end < copy.start || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOH) return;
+    const char* direction = toDevice ? "toDevice" : toHost ? "toHost" : "onDevice";
+    lines += Record("copy")
+                 .text("direction", direction)
+                 .number("bytes", copy.bytes)
+                 .span(copy.start, copy.end, copy.streamId)
+                 .line();
+  }
+
+  std::mutex mutex;
+  std::string lines;
+  std::unordered_map<const char*, std::string> names;
+};
+
+// Once the program exits, CUPTI may not be called any more.
+std::mutex& flushing = *new std::mutex;
+bool has_exited = false;
+pid_t traced_process;
+
+void flush(bool isLast) {
+  // A forked child has a copy of the records, and none of CUPTI's threads.
+  if (getpid() != traced_process) return;
+  const std::lock_guard<std::mutex> lock(flushing);
+  if (!has_exited) cuptiActivityFlushAll(isLast ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+  has_exited |= isLast;
+}
+
+// Flushing is not safe in a signal handler, but the program is lost anyway. The alarm ends it if that hangs.
+void flush_and_die(int signal) {
+  std::signal(signal, SIG_DFL);
+  alarm(2);
+  flush(true);
+  std::raise(signal);
+}
+
+void keep_records_safe() {
+  traced_process = getpid();
+  std::atexit([] { flush(true); });
+  for (const int signal : {SIGSEGV, SIGABRT, SIGFPE, SIGBUS, SIGILL}) {
+    struct sigaction present = {};
+    if (sigaction(signal, nullptr, &present) == 0 && present.sa_handler == SIG_DFL)
+      std::signal(signal, flush_and_die);
+  }
+  // For a program that is killed outright.
+  std::thread([] {
+    for (;; flush(false)) std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  }).detach();
+}
+
+}  // namespace
+}  // namespace glider_trace
+
+extern "C" int InitializeInjection() {
+  using namespace glider_trace;
+  static const bool started = [] {
+    const bool ok = receive_activity<Log>() &&
+                    cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS &&
+                    cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY) == CUPTI_SUCCESS && watch_calls();
+    const char* reason = "";
+    if (!ok) cuptiGetResultString(cuptiGetLastError(), &reason);
+    if (ok) keep_records_safe();
+    if (!ok) Record("untraced").text("reason", reason).write();
+    return ok;
+  }();
+  return started;
+}
