@@ -41,6 +41,7 @@ interface Addon {
   surveyGpus(): GpuSurvey;
   exitWithParent(): void;
   flushOutput(): void;
+  muteOutput(isMuted: boolean): void;
   stepReference(board: Board, world: Uint8Array, generations: number): void;
   stepSliced(board: Board, world: Uint8Array, generations: number): void;
   fillSoup(board: Board, seed: number): void;

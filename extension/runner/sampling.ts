@@ -1,5 +1,5 @@
 import type { Budget, Samples } from '../core/run/protocol';
-import type { Sample } from './addon';
+import { addon, type Sample } from './addon';
 import type { Device } from './device';
 
 /** A held stream can queue only so much work. */
@@ -14,13 +14,16 @@ export function takeSamples(device: Device, next: () => Sample, budget: Budget, 
   device.native.run([...prepare, ...timed], 1);
   const warmUpMs = performance.now() - startMs;
   const sample = (): number[] => sampleWarm(device, next, budget, timeoutSeconds, warmUpMs);
+  addon.muteOutput(true);
   try {
     const nanoseconds = device.native.useTimestamps(budget.timestampLibrary ?? '') ? sample() : [];
-    if (nanoseconds.length > 0) return { nanoseconds, byTimestamps: true };
-  } finally {
     device.native.useTimestamps('');
+    return nanoseconds.length > 0
+      ? { nanoseconds, byTimestamps: true }
+      : { nanoseconds: sample(), byTimestamps: false };
+  } finally {
+    addon.muteOutput(false);
   }
-  return { nanoseconds: sample(), byTimestamps: false };
 }
 
 /** Returns none if the device's clock gives none. */

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
@@ -26,9 +28,22 @@ void exit_with_parent(const Napi::CallbackInfo&) {
 // A kernel's printf goes through C's buffer, which Node never flushes.
 void flush_output(const Napi::CallbackInfo&) { std::fflush(stdout); }
 
+// While muted, what kernels print is thrown away. Otherwise it would repeat for every timing sample.
+void mute_output(const Napi::CallbackInfo& call) {
+#ifdef _WIN32
+  static const int nowhere = open("NUL", O_WRONLY);
+#else
+  static const int nowhere = open("/dev/null", O_WRONLY);
+#endif
+  static const int usual = dup(1);
+  std::fflush(stdout);
+  dup2(call[0].As<Napi::Boolean>() ? nowhere : usual, 1);
+}
+
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["exitWithParent"] = Napi::Function::New(env, exit_with_parent);
   exports["flushOutput"] = Napi::Function::New(env, flush_output);
+  exports["muteOutput"] = Napi::Function::New(env, mute_output);
   glider::export_devices(env, exports);
   glider::export_cells(env, exports);
   return exports;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bitset>
 #include <cstring>
+#include <stdexcept>
 #include <vector>
 
 #include "../life/host.h"

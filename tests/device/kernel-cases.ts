@@ -153,14 +153,13 @@ export const kernelCases: Cases = {
     assert.ok(report.kernels![0]!.time!.samples > 1);
   },
 
-  async "passes on a kernel's printf"(lab) {
+  async "passes on one launch's printf, however many are timed"(lab) {
     const source =
       '#include <stdio.h>\n// glider: hello<<<1, 2>>>(7)\n__global__ void hello(int n) { printf("thread %d has %d\\n", threadIdx.x, n); }';
-    await lab.launch(lab.write('hello.cu', source), 'hello');
-    await until(
-      'both lines arrive',
-      () => lab.kernelOutput.includes('thread 0 has 7') && lab.kernelOutput.includes('thread 1 has 7'),
-    );
+    assertOk(await lab.perform(runFileKernels(lab.write('hello.cu', source), { isAsked: true })));
+    await lab.launch(lab.write('hello.cu', source.replace('(7)', '(8)')), 'hello');
+    await until('the last lines arrive', () => lab.kernelOutput.match(/has 8/g)?.length === 2);
+    assert.deepEqual(lab.kernelOutput.match(/thread \d has 7/g)?.sort(), ['thread 0 has 7', 'thread 1 has 7']);
   },
 
   async 'refuses a launch that breaks a limit, with the numbers'(lab) {
