@@ -41,7 +41,7 @@ chmodSync(path.join(dist, 'cli.js'), 0o755);
 
 // These ship as source, and are built on the user's machine for its compiler and GPU.
 rmSync(path.join(dist, 'native'), { recursive: true, force: true });
-for (const folder of ['emulator', 'life', 'table', 'trace']) {
+for (const folder of ['doctor', 'emulator', 'life', 'table', 'trace']) {
   cpSync(path.join(root, 'native', folder), path.join(dist, 'native', folder), { recursive: true });
 }
 cpSync(path.join(root, 'examples/life/life.cu'), path.join(dist, 'native/bench/life.cu'));

@@ -7,6 +7,7 @@ import type { Size } from '../core/life/board';
 import { parseRule, type Rule } from '../core/life/rule';
 import { bench } from '../core/operations/bench';
 import { buildFile } from '../core/operations/build';
+import { doctor } from '../core/operations/doctor';
 import { runFile } from '../core/operations/run';
 import { stepLife } from '../core/operations/step-life';
 import { verifyFile } from '../core/operations/verify';
@@ -129,6 +130,12 @@ export function parseArguments(words: string[], console: ProgramConsole): Invoca
     invocation = { operation, settings: settingsOf(glider.opts<CommonFlags>()) };
   };
 
+  glider
+    .command('doctor')
+    .description('find toolkits, compilers and devices, prove them, and say how to mend what fails')
+    .action(() => {
+      choose(doctor);
+    });
   glider
     .command('build <file>')
     .description("compile, and report diagnostics and each kernel's resources")

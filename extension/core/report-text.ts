@@ -77,10 +77,13 @@ function formatBenchmark({ name, unit, value, baseline, target, note }: Benchmar
 
 /** All but the diagnostics and the program's own output. */
 export function formatResults(
-  { device, kernels = [], program, life, benchmarks = [] }: Report,
+  { device, kernels = [], program, life, benchmarks = [], checks = [] }: Report,
   shorten: Shorten,
 ): string[] {
   return [
+    ...checks.map(
+      ({ name, status, detail }) => `${name}: ${status === 'failed' ? 'FAILED' : status}\n${indent(detail)}`,
+    ),
     ...(device ? [`Device: ${device.name}.${device.note === undefined ? '' : ` ${device.note}`}`] : []),
     ...(program
       ? [`The program took ${formatDuration(program.wallNs)}${device?.kind === 'cpu' ? ' (emulated)' : ''}.`]

@@ -13,6 +13,8 @@ export interface Diagnostic extends Partial<Place> {
   code: string;
   message: string;
   related?: (Place & { message: string })[];
+  /** The text that should stand from `column` to `endColumn`. */
+  replacement?: string;
 }
 
 /** Whose fault an error is. It decides the exit status. */
@@ -102,6 +104,14 @@ export interface Benchmark {
   note?: string;
 }
 
+/** One of the doctor's findings. */
+export interface Check {
+  name: string;
+  /** `absent` is no fault: many machines have no GPU. */
+  status: 'ok' | 'limited' | 'absent' | 'failed';
+  detail: string;
+}
+
 export interface Report {
   version: 1;
   ok: boolean;
@@ -114,6 +124,7 @@ export interface Report {
   kernels?: KernelReport[];
   life?: LifeReport;
   benchmarks?: Benchmark[];
+  checks?: Check[];
 }
 
 export type ReportEvent =
@@ -124,6 +135,7 @@ export type ReportEvent =
   | { type: 'sources'; sources: string[] }
   | { type: 'life'; life: LifeReport }
   | { type: 'program'; program: ProgramReport }
+  | { type: 'check'; check: Check }
   | { type: 'benchmark'; benchmark: Benchmark };
 
 export const emptyReport: Report = { version: 1, ok: true, exitStatus: 0, diagnostics: [] };
@@ -164,6 +176,8 @@ export function reduce(report: Report, event: ReportEvent): Report {
       return { ...report, life: event.life };
     case 'program':
       return { ...report, program: event.program };
+    case 'check':
+      return { ...report, checks: [...(report.checks ?? []), event.check] };
     case 'benchmark':
       return { ...report, benchmarks: [...(report.benchmarks ?? []), event.benchmark] };
   }

@@ -103,6 +103,12 @@ export class Session implements Workshop {
     });
   }
 
+  /** The next run looks afresh for GPUs and compilers, which the user may have just installed. */
+  forgetMachine(): void {
+    this.surveys.clear();
+    this.backends.clear();
+  }
+
   async dispose(): Promise<void> {
     await Promise.all([...this.runners.values()].map((runner) => runner.dispose()));
   }

@@ -5,11 +5,13 @@ import type { Report } from '../core/report';
 import { Session } from '../core/session';
 import { Workbench } from '../core/workbench';
 import { registerDiagnostics } from './diagnostics';
+import { registerDoctor } from './doctor';
 import { Glider } from './glider';
 import { registerKernelCommands } from './kernel-commands';
 import { registerLenses } from './lenses';
 import { registerLog } from './log';
 import { registerOnSave } from './on-save';
+import { registerQuickFixes } from './quick-fixes';
 import { registerRunProgram } from './run-program';
 import { registerStatus } from './status';
 import { registerViewer } from './viewer';
@@ -35,8 +37,10 @@ export function activate(context: vscode.ExtensionContext): GliderApi {
   const features = [
     registerLog,
     registerDiagnostics,
+    registerQuickFixes,
     registerLenses,
     registerStatus,
+    registerDoctor,
     registerKernelCommands,
     registerRunProgram,
     registerOnSave,

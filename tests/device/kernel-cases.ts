@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { doctor } from '../../extension/core/operations/doctor';
 import { prepare, readSource } from '../../extension/core/operations/prepare';
 import { runFileKernels } from '../../extension/core/operations/run';
 import { planLaunch } from '../../extension/core/run/planner';
@@ -19,6 +20,13 @@ function sum(values: Iterable<number>) {
 }
 
 export const kernelCases: Cases = {
+  async 'passes the doctor'(lab) {
+    const report = await lab.perform(doctor);
+    assertOk(report);
+    const proof = report.checks!.find(({ name }) => name.includes(report.device!.name))!;
+    assert.deepEqual([proof.status, proof.detail.includes('CUPTI')], ['ok', lab.device === 'gpu']);
+  },
+
   async 'passes buffers and scalars as a directive says'(lab) {
     const [a, b, c] = (await launch(lab, 'add')).map((buffer) => [...new Float32Array(buffer)]);
     assert.ok(Math.min(...a!) >= -5 && Math.min(...a!) < -4.9 && Math.max(...a!) <= 5 && Math.max(...a!) > 4.9);

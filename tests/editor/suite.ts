@@ -43,6 +43,20 @@ const cases: Record<string, () => Promise<void>> = {
     );
   },
 
+  async 'a function that CUDA removed has a quick fix'() {
+    const document = await open('old.cu', '');
+    await save(document, 'int main() {\n\t  cudaThreadSynchronize();\n}\n');
+    const { range } = vscode.languages.getDiagnostics(document.uri)[0]!;
+    const actions = await vscode.commands.executeCommand<vscode.CodeAction[]>(
+      'vscode.executeCodeActionProvider',
+      document.uri,
+      range,
+    );
+    await vscode.workspace.applyEdit(actions.find(({ title }) => title.startsWith('Replace'))!.edit!);
+    assert.equal(document.lineAt(1).text, '\t  cudaDeviceSynchronize();');
+    assert.deepEqual((await reportAfter(document.uri, () => document.save())).diagnostics, []);
+  },
+
   async 'of many quick saves, only the last shows'() {
     const document = await open('quick.cu', example);
     for (const bug of ['endless', 'typo', 'outOfBounds', 'typo'] as const) {

@@ -44,6 +44,21 @@ test('a file with main offers Run Kernel and Run Program, whose terminal takes i
   await until('the program is gone', () => descendants('/program', editor.serverPid).length === 0);
 });
 
+test('the doctor lists its findings, and the status item picks the device', async () => {
+  const editor = await Editor.launch();
+  const { page } = editor;
+  await editor.open('life/life.cu');
+  await editor.command('Glider: Doctor');
+  await page.getByPlaceholder('Kernels run on: CPU emulator.').waitFor();
+  await page.locator('.quick-input-list').getByText('Built and ran a kernel').last().waitFor();
+  await editor.screenshot('doctor');
+  await page.keyboard.press('Escape');
+
+  await page.locator('.statusbar-item', { hasText: 'Glider: cpu' }).click();
+  await editor.pick('Automatic');
+  await page.locator('.statusbar-item', { hasText: 'Glider: auto' }).waitFor();
+});
+
 test('an untrusted workspace runs nothing', async () => {
   const editor = await Editor.launch({ trusted: false });
   await editor.open('life/life.cu');

@@ -203,7 +203,7 @@ export class EmulatorBuilder implements Builder {
     const userFlags = hostFlags(settings.compilerFlags);
     const run = async (flags: string[]): Promise<{ ok: boolean; messages: CompilerMessage[] }> => {
       const result = await runTool(compiler.path, flags, { folder, signal, environment: { TMPDIR: folder } });
-      return { ok: result.ok, messages: messagesOf(compiler.path, result).map(nameUnsupported) };
+      return { ok: result.ok, messages: messagesOf(compiler.path, result, nameUnsupported) };
     };
 
     await writeFile(path.join(folder, 'source.cpp'), `#include <cuda_runtime.h>\n${target.source}`);

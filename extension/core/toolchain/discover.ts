@@ -130,6 +130,17 @@ export function architectureFor({ architectures }: Toolkit, computeCapability: n
   return architectures.findLast((one) => one <= computeCapability && Math.floor(one / 10) === family);
 }
 
+/** The first C++ compiler on the PATH that the toolkit accepts: any g++ before any clang++, newest first. */
+export async function findAcceptedCompiler({ nvcc }: Toolkit): Promise<string | undefined> {
+  for (const family of ['g++*', 'clang++*']) {
+    for (const compiler of (await Promise.all(pathFolders().map((folder) => expand(folder, family)))).flat()) {
+      if ((await runTool(nvcc, ['-ccbin', compiler, '-E', '-x', 'cu', os.devNull, '-o', os.devNull])).ok)
+        return compiler;
+    }
+  }
+  return undefined;
+}
+
 export async function findHostCompiler(configured?: string): Promise<HostCompiler> {
   for (const name of configured === undefined ? [process.env.CXX ?? '', 'g++', 'clang++', 'c++'] : [configured]) {
     const file = name === '' ? undefined : await findOnPath(name);

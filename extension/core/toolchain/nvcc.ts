@@ -3,6 +3,7 @@ import { readFile, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { runTool } from '../processes';
 import type { KernelReport } from '../report';
+import { refusedCompiler } from './advice';
 import {
   buildResultSchema,
   moduleSource,
@@ -16,7 +17,7 @@ import {
   type BuildResult,
 } from './builder';
 import type { BuildCache, Made } from './cache';
-import { executableName, type Toolkit } from './discover';
+import { executableName, findAcceptedCompiler, type Toolkit } from './discover';
 import type { CompilerMessage } from './messages';
 import { parseResources, Ptx } from './ptx';
 import { messagesOf, settle } from './settle';
@@ -48,17 +49,13 @@ async function plainNames(folders: string[], buildFolder: string): Promise<Map<s
   return names;
 }
 
-/** A message about the machine's set-up, though the compiler may give it a line in a toolkit header. */
-function isToolchainProblem({ message, file }: CompilerMessage): boolean {
-  const inToolkit = /[\\/]crt[\\/]|[\\/]bits[\\/]mathcalls/.test(file ?? '');
-  return (
-    (inToolkit && /unsupported|exception specification is incompatible/.test(message)) ||
-    /host compiler|Cannot find compiler|No space left/i.test(message)
-  );
-}
-
 export class NvccBuilder implements Builder {
-  constructor(private readonly setup: NvccSetup) {}
+  /** Absent: nvcc's own choice. */
+  private hostCompiler?: string;
+
+  constructor(private readonly setup: NvccSetup) {
+    this.hostCompiler = setup.hostCompiler;
+  }
 
   async buildModule(request: BuildRequest, rows: readonly TableRow[]): Promise<Build> {
     return this.build(request, moduleSource(request.unit, rows, this.setup.preludes), ['-cubin'], 'module.cubin');
@@ -73,8 +70,26 @@ export class NvccBuilder implements Builder {
     );
   }
 
+  /** A system's own compiler is often newer than its toolkit allows. Another is looked for only then. */
   private async build(request: BuildRequest, source: string, mode: string[], product: string): Promise<Build> {
-    const { toolkit, architecture, hostCompiler, cache } = this.setup;
+    const { hostCompiler } = this;
+    const build = await this.buildWith(hostCompiler, request, source, mode, product);
+    const isRefused = build.diagnostics.some(
+      ({ code, message }) => code === 'toolchain' && refusedCompiler.test(message),
+    );
+    if (!isRefused || hostCompiler !== undefined) return build;
+    this.hostCompiler ??= await findAcceptedCompiler(this.setup.toolkit);
+    return this.hostCompiler === undefined ? build : this.build(request, source, mode, product);
+  }
+
+  private async buildWith(
+    hostCompiler: string | undefined,
+    request: BuildRequest,
+    source: string,
+    mode: string[],
+    product: string,
+  ): Promise<Build> {
+    const { toolkit, architecture, cache } = this.setup;
     const { includeFolders, defines, compilerFlags } = request.settings;
     const choosesTarget = compilerFlags.some((flag) =>
       /^(-arch|--gpu-architecture|-gencode|--generate-code)\b/.test(flag),
@@ -135,12 +150,6 @@ export class NvccBuilder implements Builder {
         ? { file: path.normalize(realNames(place.file.replace(/^.*[\\/](?=glider-folder-)/, ''))), line: place.line }
         : {};
     const messages = messagesOf('nvcc', { ok, output: realNames(output) }).map((message): CompilerMessage => {
-      if (isToolchainProblem(message))
-        return {
-          severity: message.severity,
-          code: 'toolchain',
-          message: `nvcc cannot compile on this machine: ${message.message}`,
-        };
       const { symbol, ptxLine } = message;
       return { ...message, ...realPlace(ptxLine === undefined ? places.get(symbol ?? '') : ptx.placeOfLine(ptxLine)) };
     });

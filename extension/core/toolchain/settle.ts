@@ -5,6 +5,7 @@ import { decodeText } from '../files';
 import type { Diagnostic } from '../report';
 import { SourceText, tokenize } from '../source/lexer';
 import type { Unit } from '../source/unit';
+import { advise } from './advice';
 import { parseMessages, type CompilerMessage } from './messages';
 import type { ToolResult } from '../processes';
 
@@ -32,26 +33,40 @@ export async function settle(messages: CompilerMessage[], unit: Unit): Promise<D
     .filter(({ severity }, index) => index < mostDiagnostics || severity === 'error')
     .slice(0, 2 * mostDiagnostics);
   return Promise.all(
-    kept.map(async ({ severity, code, message, file, line, column, seenLine, related }): Promise<Diagnostic> => {
-      const notes = related?.filter((note) => path.isAbsolute(note.file)).slice(0, 5);
-      const diagnostic = {
-        severity,
-        code,
-        message,
-        ...(notes?.length ? { related: notes.map((note) => ({ ...note, file: tidy(note.file) })) } : {}),
-      };
-      if (file === undefined || line === undefined) return diagnostic;
-      const place = { file: tidy(file), line };
-      if (column === undefined) return { ...diagnostic, ...place };
-      const realLine = (await sourceOf(place.file, unit)).line(line);
-      return { ...diagnostic, ...place, ...findColumns(seenLine ?? realLine, column, realLine) };
-    }),
+    kept.map(
+      async ({ severity, code, message, file, line, column, seenLine, related, replacement }): Promise<Diagnostic> => {
+        const notes = related?.filter((note) => path.isAbsolute(note.file)).slice(0, 5);
+        const diagnostic = {
+          severity,
+          code,
+          message,
+          ...(notes?.length ? { related: notes.map((note) => ({ ...note, file: tidy(note.file) })) } : {}),
+        };
+        if (file === undefined || line === undefined) return diagnostic;
+        const place = { file: tidy(file), line };
+        if (column === undefined) return { ...diagnostic, ...place };
+        const realLine = (await sourceOf(place.file, unit)).line(line);
+        return {
+          ...diagnostic,
+          ...place,
+          ...findColumns(seenLine ?? realLine, column, realLine),
+          ...(replacement && { replacement }),
+        };
+      },
+    ),
   );
 }
 
-/** A tool's messages. One that failed always gets an error, even if nothing it printed is understood. */
-export function messagesOf(tool: string, { ok, output }: ToolResult): CompilerMessage[] {
-  const messages = parseMessages(output);
+/**
+ * A tool's messages. One that failed always gets an error, even if nothing it printed is understood.
+ * `rephrase` gets those that have no known cause.
+ */
+export function messagesOf(
+  tool: string,
+  { ok, output }: ToolResult,
+  rephrase = (message: CompilerMessage) => message,
+): CompilerMessage[] {
+  const messages = parseMessages(output).map((message) => advise(message) ?? rephrase(message));
   if (ok || messages.some(({ severity }) => severity === 'error')) return messages;
   const said = output.trim().slice(-1000);
   return [

@@ -1,0 +1,120 @@
+// `glider doctor`: what this machine has, proved by a real build and launch, and how to mend what fails.
+import path from 'node:path';
+import { Failure } from '../failure';
+import { formatBytes } from '../format';
+import type { Check } from '../report';
+import { whyNoGpu } from '../run/backend';
+import { planLaunch } from '../run/planner';
+import type { GpuSurvey } from '../run/protocol';
+import { Run } from '../run/run';
+import { FaultError } from '../run/runner';
+import type { Operation } from '../session';
+import type { DeviceChoice } from '../settings';
+import { samplingBudget } from '../timing/measure';
+import { findHostCompiler, findToolkits, formatCudaVersion } from '../toolchain/discover';
+import { prepare, readSource } from './prepare';
+
+type Finding = Omit<Check, 'name'>;
+
+const driverCures: Record<Exclude<GpuSurvey['status'], 'ready'>, string> = {
+  noDriver: process.env.WSL_DISTRO_NAME
+    ? "If the machine has an NVIDIA GPU, install NVIDIA's driver in Windows, and not inside WSL."
+    : "If the machine has an NVIDIA GPU, install NVIDIA's driver.",
+  noDevice: 'Check CUDA_VISIBLE_DEVICES. In a container, pass the GPU in; on a cluster, use a launch prefix.',
+  brokenDriver: 'Restart the machine if the driver was just updated, or else install it again.',
+};
+
+async function check(run: Run, name: string, examine: () => Promise<Finding>): Promise<Finding> {
+  const finding = await examine().catch((error: unknown): Finding => {
+    if (error instanceof Failure || error instanceof FaultError) return { status: 'failed', detail: error.message };
+    throw error;
+  });
+  run.emit({ type: 'check', check: { name, ...finding } });
+  return finding;
+}
+
+function driverFinding(survey: GpuSurvey): Finding {
+  if (survey.status === 'ready')
+    return { status: 'ok', detail: `Supports up to CUDA ${formatCudaVersion(survey.driverVersion)}.` };
+  const detail = `No GPU: ${whyNoGpu(survey)}.${process.platform === 'darwin' ? '' : ` ${driverCures[survey.status]}`}`;
+  return { status: survey.status === 'brokenDriver' ? 'failed' : 'absent', detail };
+}
+
+async function toolkitFinding({ settings }: Run): Promise<Finding> {
+  const toolkits = await findToolkits(settings.nvccPath);
+  if (toolkits.length > 0)
+    return {
+      status: 'ok',
+      detail: toolkits.map(({ version, nvcc }) => `CUDA ${formatCudaVersion(version)} at ${nvcc}`).join('\n'),
+    };
+  return {
+    status: 'absent',
+    detail:
+      'No nvcc was found. A GPU needs it, and the emulator does not. Install the CUDA Toolkit, or set the path of nvcc.',
+  };
+}
+
+/** Builds a small kernel for a device, checks its answer, and times it. */
+async function prove({ session, settings, signal }: Run, device: DeviceChoice): Promise<Finding> {
+  const run = new Run(session, { settings: { ...settings, device }, signal });
+  const prepared = await prepare(run, await readSource(run, path.join(session.nativeFolder, 'doctor/proof.cu')), {
+    mustRun: true,
+  });
+  const problems = run.report.diagnostics
+    .filter(({ severity, code }) => severity === 'error' || code === 'toolchain')
+    .map(({ message }) => message);
+  const [launch] = prepared?.directives.launches ?? [];
+  if (!prepared || !launch) return { status: 'failed', detail: problems[0] ?? 'The test kernel did not build.' };
+
+  const { backend } = prepared.module;
+  const plan = planLaunch(launch, prepared.module);
+  const [bytes] = await run.call(backend, 'runPlan', { plan, read: ['total'] });
+  const total = Buffer.from(bytes ?? []).readInt32LE();
+  // 0 + 1 + ... + 255
+  if (total !== 32640)
+    return { status: 'failed', detail: `The test kernel ran, but its sum is ${total} and not 32640.` };
+
+  const tracer = await backend.traceLibrary?.();
+  const { byTimestamps } = await run.call(backend, 'timePlan', {
+    plan,
+    budget: { ...(await samplingBudget(backend)), mostSamples: 1 },
+  });
+  if (tracer && !byTimestamps) {
+    const why = 'missing' in tracer ? tracer.missing : 'CUPTI gives no timestamps on this system';
+    problems.push(`Kernels are timed by events, and those of whole programs not at all, because ${why}.`);
+  }
+  const proof = `Built and ran a kernel${byTimestamps ? ', and timed it with CUPTI' : ''}.`;
+  return { status: problems.length > 0 ? 'limited' : 'ok', detail: [proof, ...problems].join('\n') };
+}
+
+export const doctor: Operation = async (run) => {
+  const { session, settings } = run;
+  session.forgetMachine();
+  let gpus: GpuSurvey['gpus'] = [];
+  await check(run, 'NVIDIA driver', async () => {
+    const survey = await session.survey(settings);
+    gpus = survey.gpus;
+    return driverFinding(survey);
+  });
+  await check(run, 'CUDA Toolkit', () => toolkitFinding(run));
+  await check(run, 'C++ compiler', async () => {
+    const { banner, path: file } = await findHostCompiler(settings.hostCompilerPath);
+    return { status: 'ok', detail: `${banner.split('\n')[0] ?? ''} at ${file}` };
+  });
+  const onGpus: Finding[] = [];
+  for (const [index, { name, computeCapability, memoryBytes }] of gpus.entries()) {
+    onGpus.push(
+      await check(run, `GPU ${index}: ${name}, sm_${computeCapability}, ${formatBytes(memoryBytes)}`, () =>
+        prove(run, { kind: 'gpu', index }),
+      ),
+    );
+  }
+  const onEmulator = await check(run, 'CPU emulator', () => prove(run, { kind: 'cpu' }));
+
+  // Only the device that the settings choose has to work.
+  const { report } = await run.backend();
+  const chosen =
+    report.kind === 'cpu' ? onEmulator : onGpus[settings.device.kind === 'gpu' ? settings.device.index : 0];
+  if (chosen?.status === 'failed')
+    throw new Failure('machine', 'doctor', `${report.name} cannot run kernels. ${chosen.detail}`);
+};

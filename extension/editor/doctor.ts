@@ -1,0 +1,64 @@
+// The Doctor command. Its findings are a list, and the log keeps them for copying.
+import * as vscode from 'vscode';
+import { doctor } from '../core/operations/doctor';
+import type { Check, Report } from '../core/report';
+import { formatDiagnostic, formatResults } from '../core/report-text';
+import { currentCudaDocument, type Glider, type Subscription } from './glider';
+import { settingsFor } from './settings';
+
+const icons: Record<Check['status'], string> = {
+  ok: 'pass',
+  limited: 'warning',
+  absent: 'circle-slash',
+  failed: 'error',
+};
+
+function itemsOf({ checks = [], diagnostics }: Report): vscode.QuickPickItem[] {
+  return [
+    ...checks.map(({ name, status, detail }) => ({
+      label: `$(${icons[status]}) ${name}`,
+      detail: detail.replaceAll('\n', ' · '),
+    })),
+    ...diagnostics.map(({ message }) => ({ label: '$(error) Kernels cannot run', detail: message })),
+  ];
+}
+
+async function examine({ workbench, log }: Glider): Promise<Report | undefined> {
+  const settings = settingsFor(currentCudaDocument()?.uri.fsPath);
+  const closing = new AbortController();
+  const list = Object.assign(vscode.window.createQuickPick(), {
+    title: 'Glider Doctor',
+    placeholder: 'Examining this machine…',
+    busy: true,
+  });
+  list.onDidHide(() => {
+    closing.abort();
+    list.dispose();
+  });
+  list.onDidAccept(() => {
+    list.hide();
+    log.show(true);
+  });
+  list.show();
+  const onReport = (report: Report): void => {
+    list.items = itemsOf(report);
+  };
+  const report = await workbench.session
+    .perform(doctor, { settings, signal: closing.signal, onReport })
+    .catch(() => undefined);
+  if (!report || closing.signal.aborted) return undefined;
+  log.info(
+    [
+      'Doctor',
+      ...formatResults(report, String),
+      ...report.diagnostics.map((one) => formatDiagnostic(one, String)),
+    ].join('\n'),
+  );
+  const outcome = report.ok ? `Kernels run on: ${report.device?.name ?? ''}.` : 'Kernels cannot run.';
+  Object.assign(list, { busy: false, placeholder: `${outcome} Press Enter for the full text.` });
+  return report;
+}
+
+export function registerDoctor(glider: Glider): Subscription[] {
+  return [glider.command('doctor', () => examine(glider))];
+}
