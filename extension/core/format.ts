@@ -72,10 +72,23 @@ function describeOutcome({ life, failure }: KernelReport): string | undefined {
   return `${life?.verdict === 'wrong' ? 'wrong' : 'failed'}: ${failure.replaceAll('-', ' ')}`;
 }
 
+function emulatedLabel(time: Timing | undefined): string {
+  return time?.method === 'emulated' ? ' (emulated)' : '';
+}
+
+/** A line for each launch shape of a kernel that had several. */
+export function describeShapes({ shapes = [] }: KernelReport): string[] {
+  const sides = (dim3: number[]): string => dim3.join('×').replace(/(×1)+$/, '');
+  return shapes.map(({ grid, block, sharedBytes, time }) => {
+    const shape = [sides(grid), sides(block), ...(sharedBytes > 0 ? [sharedBytes] : [])].join(', ');
+    return `<<<${shape}>>> ${formatTiming(time)}${emulatedLabel(time)} · ${plural(time.samples, 'launch', 'launches')}`;
+  });
+}
+
 /** What a kernel's run came to, as the parts of one line. A narrow editor cuts off the last ones. */
 export function describeResult(kernel: KernelReport): string[] {
-  const { life, time, launches } = kernel;
-  const label = time?.method === 'emulated' ? ' (emulated)' : '';
+  const { life, time, launches, shapes } = kernel;
+  const label = emulatedLabel(time) + (shapes ? ' in its costliest shape' : '');
   return [
     describeOutcome(kernel),
     time && (life ? `${formatDuration(time.medianNs)}/gen` : formatTiming(time)) + label,

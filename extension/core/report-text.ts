@@ -2,6 +2,7 @@
 import {
   describeResources,
   describeResult,
+  describeShapes,
   describeVerdict,
   formatCount,
   formatDuration,
@@ -33,6 +34,7 @@ function formatKernel(kernel: KernelReport, shorten: Shorten): string {
   const { name, life } = kernel;
   const details = [
     describeResult(kernel).join(' · '),
+    ...describeShapes(kernel),
     describeResources(kernel),
     life?.sizes && `sizes: ${life.sizes}`,
     life?.binding,

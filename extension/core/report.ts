@@ -82,6 +82,8 @@ export interface KernelReport extends Partial<Resources> {
   line?: number;
   launches?: number;
   time?: Timing;
+  /** In a program, if it was launched in several shapes: the costliest few. `time` is that of the first. */
+  shapes?: { grid: number[]; block: number[]; sharedBytes: number; time: Timing }[];
   life?: LifeReport;
   /** The code of the diagnostic that ended this kernel's run. */
   failure?: string;

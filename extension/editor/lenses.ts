@@ -1,6 +1,6 @@
 // Above each kernel: what can be done with it, and how its last run went.
 import * as vscode from 'vscode';
-import { describeResources, describeResult, plural } from '../core/format';
+import { describeResources, describeResult, describeShapes, plural } from '../core/format';
 import { resemblesLife } from '../core/life/candidates';
 import type { Diagnostic, KernelReport } from '../core/report';
 import { parseDirectives, type Directives } from '../core/source/directives';
@@ -35,7 +35,14 @@ function resultLens(kernel: KernelReport, errors: Diagnostic[], root: string): v
   return {
     title,
     ...showLog,
-    tooltip: [method, cache, resources, life?.sizes && `Sizes: ${life.sizes}.`, life?.binding]
+    tooltip: [
+      method,
+      cache,
+      ...describeShapes(kernel),
+      resources,
+      life?.sizes && `Sizes: ${life.sizes}.`,
+      life?.binding,
+    ]
       .filter(Boolean)
       .join('\n'),
   };

@@ -39,6 +39,16 @@ export const programCases: Cases = {
     );
   },
 
+  async 'keeps the launch shapes of a kernel apart'(lab) {
+    const source =
+      '__global__ void k() {}\nint main() { for (int i = 0; i < 5; i++) k<<<dim3(1, 1 + i % 2), 32>>>(); cudaDeviceSynchronize(); }';
+    const { launches, shapes } = (await runProgram(lab, lab.write('shapes.cu', source))).kernels![0]!;
+    assert.deepEqual(
+      [launches, shapes!.map(({ grid, time }) => `${grid.join()}: ${time.samples}`).sort()],
+      [5, ['1,1,1: 3', '1,2,1: 2']],
+    );
+  },
+
   async "returns CUDA's error codes, and puts each failed call on its line"(lab) {
     const report = await runProgram(lab, lab.fixture('programs/errors.cu'));
     assert.equal(report.program!.stdout, 'launch 1 1 0\ncopy 1\nfree 1\nallocate 2\ndevice 101\nfault 700 700\n');

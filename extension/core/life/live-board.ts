@@ -5,6 +5,7 @@ import { Failure, messageOf } from '../failure';
 import { describeEdges, formatCount, formatSize } from '../format';
 import { failureOf } from '../run/faults';
 import type { Start } from '../run/plan';
+import type { Fault } from '../run/protocol';
 import { Run } from '../run/run';
 import { FaultError } from '../run/runner';
 import type { Session } from '../session';
@@ -31,6 +32,11 @@ interface Code {
   run: Run;
 }
 
+function noticeOf(error: unknown): Notice {
+  const line = error instanceof Failure ? error.place?.line : undefined;
+  return { tone: 'error', text: `${line === undefined ? '' : `Line ${line}: `}${messageOf(error)}` };
+}
+
 export class LiveBoard {
   private code?: Code;
   private open?: OpenBoard;
@@ -44,6 +50,7 @@ export class LiveBoard {
   private view?: View;
   private panelIsWaiting = false;
   private needsFrame = true;
+  private isRetrying = false;
   /** Everything that touches the worker happens here, one thing at a time. */
   private readonly tasks: (() => Promise<void>)[] = [];
   private pumping?: Promise<void>;
@@ -194,7 +201,7 @@ export class LiveBoard {
     }
     this.needsFrame = false;
     const { frame, population } = await open.view(windowFor(this.view, this.size));
-    this.panelIsWaiting = false;
+    this.panelIsWaiting = this.isRetrying = false;
     if (frame)
       this.post({
         type: 'frame',
@@ -234,32 +241,32 @@ export class LiveBoard {
 
   private async recover(error: unknown): Promise<void> {
     if (this.closing.signal.aborted) return;
-    let notice: Notice | undefined = { tone: 'error', text: messageOf(error) };
-    if (error instanceof Failure && error.place?.line !== undefined)
-      notice.text = `Line ${error.place.line}: ${notice.text}`;
-    // A board that was open can be opened again. One that failed to open would only fail again.
-    const wasOpen = this.open !== undefined;
-    if (error instanceof FaultError && this.code) {
-      const { judgement, run } = this.code;
-      const { message, place } = await failureOf(error.fault, run, {
-        unit: judgement.bench.module.unit,
-        place: judgement.subject.place,
-      });
-      const back = `The board is back at generation ${formatCount(this.saved.generation)}.`;
-      await this.closeBoard();
-      if (!wasOpen || !['killed', 'lost'].includes(error.fault.kind))
-        notice.text = `Line ${place?.line ?? 1}: ${message} ${back}`;
-      else
-        notice =
-          this.saved.generation === this.generation && !this.isPlaying
-            ? undefined
-            : { tone: 'info', text: `${error.message} ${back}` };
-    }
+    // A board gets one more try after each good frame. Without that limit, a lasting fault would loop.
+    const mayRetry = !this.isRetrying;
     const isBadPattern = error instanceof Failure && error.blame === 'input';
-    if (notice?.tone === 'error' && !isBadPattern) this.isPlaying = false;
-    this.needsFrame = wasOpen;
+    const notice = error instanceof FaultError ? await this.rollBack(error.fault, mayRetry) : noticeOf(error);
+    if (!isBadPattern) {
+      if (notice?.tone === 'error') this.isPlaying = false;
+      this.needsFrame = mayRetry;
+      this.isRetrying = true;
+    }
     this.notices.board = notice;
     this.postStatus();
+  }
+
+  /** The worker is gone, and the board will be opened again from its checkpoint. */
+  private async rollBack(fault: Fault, mayRetry: boolean): Promise<Notice | undefined> {
+    await this.closeBoard();
+    const back = `The board is back at generation ${formatCount(this.saved.generation)}.`;
+    if (!this.code || (mayRetry && (fault.kind === 'killed' || fault.kind === 'lost'))) {
+      const lostNothing = this.saved.generation === this.generation && !this.isPlaying;
+      return lostNothing ? undefined : { tone: 'info', text: `${fault.message} ${back}` };
+    }
+    const { judgement, run } = this.code;
+    const { text } = noticeOf(
+      await failureOf(fault, run, { unit: judgement.bench.module.unit, place: judgement.subject.place }),
+    );
+    return { tone: 'error', text: `${text} ${back}` };
   }
 
   private postStatus(): void {

@@ -33,19 +33,19 @@ function explainEnd(
     : new Failure('code', 'exit-status', `The program exited with status ${exitCode}.`, place);
 }
 
-/** A kernel's time is that of the launch shape that it spent the longest in. */
+const mostShapes = 10;
+
 function reportKernels(run: Run, groups: LaunchGroup[], unit: Unit, method: Timing['method']): void {
   for (const name of new Set(groups.map(({ kernel }) => kernel))) {
-    const own = groups.filter(({ kernel }) => kernel === name);
-    const { time } = own.reduce((a, b) => (b.totalNs > a.totalNs ? b : a));
-    const launches = own.reduce((sum, group) => sum + group.time.samples, 0);
+    const own = groups.filter(({ kernel }) => kernel === name).sort((a, b) => b.totalNs - a.totalNs);
+    const shapes = own
+      .slice(0, mostShapes)
+      .map(({ grid, block, sharedBytes, time }) => ({ grid, block, sharedBytes, time: { ...time, method } }));
+    const launches = own.reduce((sum, { time }) => sum + time.samples, 0);
+    const entry = reportedName(run, name, findKernel(unit, name)?.place);
     run.emit({
       type: 'kernel',
-      kernel: {
-        ...reportedName(run, name, findKernel(unit, name)?.place),
-        launches,
-        time: { ...time, method },
-      },
+      kernel: { ...entry, launches, time: shapes[0]?.time, ...(shapes.length > 1 && { shapes }) },
     });
   }
 }

@@ -74,6 +74,9 @@ export function reportBuild(run: Run, { diagnostics, kernels }: Build): void {
   for (const kernel of kernels.toSorted(byPlace)) run.emit({ type: 'kernel', kernel });
 }
 
+/** A run's first call may have to start a worker and wake the GPU, which is not the kernel's time. */
+const startSeconds = 30;
+
 /** Loads a build on the device and reads its table. Nothing, if the build failed. */
 export async function loadModule(
   run: Run,
@@ -85,7 +88,14 @@ export async function loadModule(
   if (product === undefined) return undefined;
   const module: Module = { unit, backend, path: product, kernels: new Map(), values: new Map(), refusals };
   const table =
-    rows.length === 0 ? [] : await run.call(backend, 'readSymbols', { module: product, symbols: rows.map(symbolOf) });
+    rows.length === 0
+      ? []
+      : await run.call(
+          backend,
+          'readSymbols',
+          { module: product, symbols: rows.map(symbolOf) },
+          Math.max(run.timeoutSeconds, startSeconds),
+        );
   for (const [row, { kind, text }] of rows.entries()) {
     const [bytes, entry] = [table[row], entries[row]];
     if (bytes && kind === 'value') module.values.set(text, readValue(bytes));
