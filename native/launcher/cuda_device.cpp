@@ -111,6 +111,17 @@ class Gpu : public Device {
   }
 
   std::vector<double> time(const std::vector<Sample>& samples) override {
+    if (!recording_) return timeByEvents(samples);
+    for (const Sample& sample : samples) {
+      enqueue(sample.prepare);
+      enqueue(sample.timed);
+    }
+    driver().synchronize();
+    return timestamps_->take(samples);
+  }
+
+ private:
+  std::vector<double> timeByEvents(const std::vector<Sample>& samples) {
     while (events_.size() < 2 * samples.size())
       events_.push_back(cuda::make<Event>(driver().createEvent, 0u));
     {
@@ -123,7 +134,7 @@ class Gpu : public Device {
       }
     }
     driver().synchronize();
-    if (recording_) return timestamps_->take(samples);
+
     std::vector<double> nanoseconds;
     for (size_t at = 0; at < samples.size(); ++at) {
       float ms = 0;
@@ -133,7 +144,6 @@ class Gpu : public Device {
     return nanoseconds;
   }
 
- private:
   void enqueue(const std::vector<Operation>& operations) {
     for (const Operation& operation : operations)
       std::visit([this](const auto& one) { enqueue(one); }, operation);

@@ -1,6 +1,8 @@
 // The GPU's own kernel timestamps, through the library built from native/trace for the user's toolkit.
 #pragma once
 
+#include <numeric>
+
 #include "library.h"
 
 namespace glider::cuda {
@@ -12,7 +14,7 @@ class Timestamps {
   bool start() const { return start_(); }
   void stop() const { stop_(); }
 
-  // From each sample's first kernel to its last. Empty if the records do not match the launches.
+  // The time that each sample spent in its kernels. Empty if the records do not match the launches.
   std::vector<double> take(const std::vector<Sample>& samples) const {
     const auto kernels_in = [](const std::vector<Operation>& operations) {
       size_t count = 0;
@@ -21,15 +23,14 @@ class Timestamps {
     };
     size_t count = 0;
     for (const Sample& sample : samples) count += kernels_in(sample.prepare) + kernels_in(sample.timed);
-    std::vector<uint64_t> spans(2 * count);
-    if (take_(spans.data(), count) != count) return {};
+    std::vector<double> durations(count), nanoseconds;
+    if (take_(durations.data(), count) != count) return {};
 
-    std::vector<double> nanoseconds;
-    size_t end = 0;
+    auto end = durations.begin();
     for (const Sample& sample : samples) {
-      const size_t first = end + kernels_in(sample.prepare);
+      const auto first = end + kernels_in(sample.prepare);
       end = first + kernels_in(sample.timed);
-      nanoseconds.push_back(static_cast<double>(spans.at(2 * end - 1) - spans.at(2 * first)));
+      nanoseconds.push_back(std::accumulate(first, end, 0.0));
     }
     return nanoseconds;
   }
@@ -38,7 +39,7 @@ class Timestamps {
   Library library_;
   bool (*start_)() = library_.require<decltype(start_)>("glider_timestamps_start");
   void (*stop_)() = library_.require<decltype(stop_)>("glider_timestamps_stop");
-  size_t (*take_)(uint64_t*, size_t) = library_.require<decltype(take_)>("glider_timestamps_take");
+  size_t (*take_)(double*, size_t) = library_.require<decltype(take_)>("glider_timestamps_take");
 };
 
 }  // namespace glider::cuda

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <set>
 
 #include "names.h"
 #include "record.h"
@@ -16,8 +17,8 @@ namespace {
 
 struct Watch {
   std::mutex mutex;
-  // Kernels launched since the device was last known to be idle. Their names live as long as the program.
-  std::vector<const char*> inFlight;
+  // Kernels launched since the device was last known to be idle.
+  std::set<std::string, std::less<>> inFlight;
   bool hasFaulted = false;
 };
 
@@ -71,10 +72,10 @@ const Parameters& parameters_of(const CUpti_CallbackData& call) {
 
 // A fault inside a kernel shows only at a later call, and then at every call.
 void record_fault(const CUpti_CallbackData& call, cudaError_t error) {
-  const std::vector<const char*>& suspects = watch().inFlight;
   Record record("lateFault");
   std::string names;
-  for (const char* suspect : suspects) names += (names.empty() ? "" : "|") + demangle(suspect);
+  for (const std::string& suspect : watch().inFlight)
+    names += (names.empty() ? "" : "|") + demangle(suspect.c_str());
   record.text("suspects", names)
       .text("call", call.functionName)
       .number("error", error)
@@ -119,15 +120,15 @@ void CUPTIAPI on_call(void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*
                       "cudaPeekAtLastError"}))
     return;
   const cudaError_t error = *static_cast<const cudaError_t*>(call.functionReturnValue);
-  const bool isLaunch = call.functionParams && is_named(call, {"cudaLaunchKernel", "__cudaLaunchKernel",
-                                                               "cudaLaunchCooperativeKernel"});
+  const bool isLaunch =
+      is_named(call, {"cudaLaunchKernel", "__cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
 
   const std::lock_guard<std::mutex> lock(watch().mutex);
-  std::vector<const char*>& inFlight = watch().inFlight;
+  auto& inFlight = watch().inFlight;
   if (error == cudaSuccess) {
     if (is_named(call, {"cudaDeviceSynchronize", "cudaMemcpy"})) inFlight.clear();
-    if (isLaunch && std::find(inFlight.begin(), inFlight.end(), call.symbolName) == inFlight.end())
-      inFlight.push_back(call.symbolName);
+    if (isLaunch && call.symbolName && inFlight.count(call.symbolName) == 0)
+      inFlight.emplace(call.symbolName);
     return;
   }
   if (watch().hasFaulted || error == cudaErrorNotReady || error == cudaErrorCudartUnloading) return;
@@ -136,7 +137,7 @@ void CUPTIAPI on_call(void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*
   if (isFault) return record_fault(call, error);
   // A program that fails in a loop should not fill the disk.
   static int failures = 0;
-  if (++failures <= 1000) record_failure(call, error, isLaunch);
+  if (++failures <= 1000) record_failure(call, error, isLaunch && call.functionParams);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Kernel timestamps for the launcher's addon, which cannot be built against a toolkit itself.
 #include <algorithm>
 #include <mutex>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "activity.h"
@@ -11,13 +11,12 @@ namespace {
 struct Timestamps {
   static void take(const CUpti_Activity& record) {
     const std::lock_guard<std::mutex> lock(mutex);
-    if (const auto* kernel = glider_trace::as_kernel(record))
-      spans.emplace_back(kernel->correlationId, kernel->start, kernel->end);
+    if (const auto* kernel = glider_trace::as_kernel(record)) spans.emplace_back(kernel->start, kernel->end);
   }
   static void done() {}
 
   static inline std::mutex mutex;
-  static inline std::vector<std::tuple<uint32_t, uint64_t, uint64_t>> spans;
+  static inline std::vector<std::pair<uint64_t, uint64_t>> spans;
 };
 
 }  // namespace
@@ -30,16 +29,16 @@ extern "C" bool glider_timestamps_start() {
 
 extern "C" void glider_timestamps_stop() { cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL); }
 
-// Returns how many kernels ran since the last call. If that is `count`, `nanoseconds` gets the start and the
-// end of each, in order of launch. The device must be idle.
-extern "C" size_t glider_timestamps_take(uint64_t* nanoseconds, size_t count) {
+// Returns how many kernels ran since the last call. If that is `count`, `nanoseconds` gets the duration of
+// each, in the order that they ran. The device must be idle.
+extern "C" size_t glider_timestamps_take(double* nanoseconds, size_t count) {
   cuptiActivityFlushAll(0);
   const std::lock_guard<std::mutex> lock(Timestamps::mutex);
   auto spans = std::move(Timestamps::spans);
   Timestamps::spans.clear();
   std::sort(spans.begin(), spans.end());
   for (size_t at = 0; spans.size() == count && at < count; ++at) {
-    std::tie(std::ignore, nanoseconds[2 * at], nanoseconds[2 * at + 1]) = spans[at];
+    nanoseconds[at] = static_cast<double>(spans[at].second - spans[at].first);
   }
   return spans.size();
 }
