@@ -119,9 +119,13 @@ void CUPTIAPI on_call(void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*
       is_named(call, {"cudaGetErrorString", "cudaGetErrorName", "cudaCreateChannelDesc", "cudaGetLastError",
                       "cudaPeekAtLastError"}))
     return;
-  const cudaError_t error = *static_cast<const cudaError_t*>(call.functionReturnValue);
+
   const bool isLaunch =
       is_named(call, {"cudaLaunchKernel", "__cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
+
+  // The compiler's own calls, such as __cudaRegisterFunction, return no error code either.
+  if (call.functionName[0] == '_' && !isLaunch) return;
+  const cudaError_t error = *static_cast<const cudaError_t*>(call.functionReturnValue);
 
   const std::lock_guard<std::mutex> lock(watch().mutex);
   auto& inFlight = watch().inFlight;
