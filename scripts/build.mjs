@@ -30,7 +30,7 @@ await Promise.all([
   build({ ...forNode, entryPoints: { cli: 'extension/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
   build({
     ...common,
-    entryPoints: { viewer: 'webview/viewer/main.tsx' },
+    entryPoints: { viewer: 'webview/viewer/main.tsx', results: 'webview/results/main.tsx' },
     target: 'es2022',
     minify: true,
     loader: { '.glsl': 'text' },
@@ -41,7 +41,7 @@ chmodSync(path.join(dist, 'cli.js'), 0o755);
 
 // These ship as source, and are built on the user's machine for its compiler and GPU.
 rmSync(path.join(dist, 'native'), { recursive: true, force: true });
-for (const folder of ['doctor', 'emulator', 'life', 'table', 'trace']) {
+for (const folder of ['bench', 'buffers', 'doctor', 'emulator', 'intellisense', 'life', 'nvrtc', 'table', 'trace']) {
   cpSync(path.join(root, 'native', folder), path.join(dist, 'native', folder), { recursive: true });
 }
 cpSync(path.join(root, 'examples/life/life.cu'), path.join(dist, 'native/bench/life.cu'));

@@ -1,6 +1,6 @@
 // `npm test`: gets what the tests need, builds, and runs them all. Its arguments go to vitest.
 import { bundleTests } from './lib/test-bundles.mjs';
-import { debianProgram, getChromium, getCodeServer } from './lib/tools.mjs';
+import { debianProgram, getChromium, getCodeServer, getToolkitParts } from './lib/tools.mjs';
 import { installPackages, runNode } from './lib/project.mjs';
 
 installPackages();
@@ -9,6 +9,9 @@ await bundleTests();
 // Golly is a second opinion on patterns and on the reference. Without it, those tests say that they skipped.
 debianProgram('golly', 'bgolly');
 debianProgram('procps', 'ps');
+debianProgram('clangd', 'clangd');
+const toolkitParts = getToolkitParts();
+if (toolkitParts) process.env.CONDA_PREFIX ??= toolkitParts;
 process.env.GLIDER_CHROMIUM = await getChromium();
 process.env.GLIDER_CODE_SERVER_COMMAND = JSON.stringify(await getCodeServer());
 runNode('node_modules/vitest/vitest.mjs', ['run', ...process.argv.slice(2)]);

@@ -1,17 +1,23 @@
 // The command line (docs/cli.md), turned into an operation and its settings.
-import path from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import path from 'node:path';
 import { version } from '../../package.json';
 import { Failure } from '../core/failure';
 import type { Size } from '../core/life/board';
 import { parseRule, type Rule } from '../core/life/rule';
-import { bench } from '../core/operations/bench';
+
+import { defaultHistoryFolder } from '../core/history/store';
+import { bench, benchGroups, type BenchGroup } from '../core/operations/bench';
 import { buildFile } from '../core/operations/build';
+import { checkFile } from '../core/operations/check';
 import { doctor } from '../core/operations/doctor';
+import { showHistory, type HistoryOptions } from '../core/operations/history';
+import { listFile } from '../core/operations/listing';
 import { runFile } from '../core/operations/run';
 import { stepLife } from '../core/operations/step-life';
+import { defaultTuneSeconds, tuneFile } from '../core/operations/tune';
 import { verifyFile } from '../core/operations/verify';
-import type { Edges } from '../core/report';
+import type { Edges, Listing } from '../core/report';
 import type { ProgramConsole } from '../core/run/runner';
 import type { Operation } from '../core/session';
 import { parseDeviceChoice, splitWords, type Settings } from '../core/settings';
@@ -28,6 +34,12 @@ interface CommonFlags {
   include?: string[];
   define?: string[];
   flag?: string[];
+  source?: string[];
+  library?: string[];
+  workspace?: string;
+  compileCommands?: string;
+  nvrtc: boolean;
+  history: boolean;
   nvcc?: string;
   hostCompiler?: string;
 }
@@ -85,6 +97,12 @@ function settingsOf(flags: CommonFlags): Settings {
     compilerFlags: (flags.flag ?? []).map((flag) =>
       flag.replace(/^(-[IL])(.+)$/, (_, name: string, folder: string) => name + path.resolve(folder)),
     ),
+    sources: (flags.source ?? []).map((file) => path.resolve(file)),
+    libraries: flags.library ?? [],
+    workspaceFolder: flags.workspace && path.resolve(flags.workspace),
+    compileCommandsPath: flags.compileCommands && path.resolve(flags.compileCommands),
+    usesNvrtc: flags.nvrtc,
+    historyFolder: flags.history ? defaultHistoryFolder() : undefined,
     nvccPath: flags.nvcc,
     hostCompilerPath: flags.hostCompiler,
   };
@@ -121,6 +139,12 @@ export function parseArguments(words: string[], console: ProgramConsole): Invoca
     .option('-I, --include <folder>', 'look for headers here too', collect)
     .option('-D, --define <name=value>', 'define a macro', collect)
     .option('--flag <flag>', 'pass a flag to nvcc, as in --flag=-use_fast_math', collect)
+    .option('--source <file>', 'build this file into the program too', collect)
+    .option('-l, --library <name>', 'link the program with this library', collect)
+    .option('--workspace <folder>', "look for headers and compile_commands.json here (default: the file's repository)")
+    .option('--compile-commands <path>', 'take flags from this compile_commands.json')
+    .option('--no-nvrtc', 'compile kernels with nvcc even where NVRTC could')
+    .option('--no-history', 'neither read nor add to the timing history')
     .option('--nvcc <path>', 'use this nvcc')
     .option('--host-compiler <path>', 'use this C++ compiler')
     .configureHelp({ showGlobalOptions: true })
@@ -139,15 +163,39 @@ export function parseArguments(words: string[], console: ProgramConsole): Invoca
   glider
     .command('build <file>')
     .description("compile, and report diagnostics and each kernel's resources")
-    .action((file: string) => {
-      choose(buildFile(path.resolve(file)));
+    .addOption(new Option('--emit <kind>', 'print the generated code').choices(['ptx', 'sass']))
+    .action((file: string, { emit }: { emit?: Listing['kind'] }) => {
+      choose(emit ? listFile(path.resolve(file), emit) : buildFile(path.resolve(file)));
     });
   glider
     .command('run <file> [arguments...]')
     .description('run and time the program, or the kernels that have a directive or a Life binding')
     .option('--kernel <name>', 'run this kernel, and not the program')
-    .action((file: string, given: string[], { kernel }: { kernel?: string }) => {
-      choose(runFile(path.resolve(file), { kernel, arguments: given, folder: process.cwd(), console }));
+    .option('--accept', "take the kernels' present outputs as right")
+    .action((file: string, given: string[], flags: { kernel?: string; accept?: true }) => {
+      choose(runFile(path.resolve(file), { ...flags, arguments: given, folder: process.cwd(), console }));
+    });
+  glider
+    .command('check <file> [arguments...]')
+    .description('run the program under the race and memory checks')
+    .action((file: string, given: string[]) => {
+      choose(checkFile(path.resolve(file), { arguments: given, folder: process.cwd(), console }));
+    });
+  glider
+    .command('tune <file>')
+    .description("try every combination of the directives' lists")
+    .option('--kernel <name>', 'tune only this kernel')
+    .option('--budget <seconds>', `start no setting after this long (default ${defaultTuneSeconds})`, seconds)
+    .action((file: string, { kernel, budget }: { kernel?: string; budget?: number }) => {
+      choose(tuneFile(path.resolve(file), { kernel, budgetSeconds: budget }));
+    });
+  glider
+    .command('history <file>')
+    .description("list the times of the file's kernels")
+    .option('--pin <id>', 'judge edits against this point')
+    .option('--unpin [kernel]', 'judge edits against the last run again')
+    .action((file: string, flags: HistoryOptions) => {
+      choose(showHistory(path.resolve(file), flags));
     });
   glider
     .command('verify <file>')
@@ -173,8 +221,9 @@ export function parseArguments(words: string[], console: ProgramConsole): Invoca
   glider
     .command('bench')
     .description('run the built-in benchmarks beside their baselines')
-    .action(() => {
-      choose(bench);
+    .addOption(new Option('--only <groups...>', 'run only these').choices(benchGroups))
+    .action(({ only }: { only?: BenchGroup[] }) => {
+      choose(bench(only));
     });
 
   glider.parse(words, { from: 'user' });

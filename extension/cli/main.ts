@@ -1,9 +1,10 @@
 // The `glider` command.
+import { CommanderError } from 'commander';
 import os from 'node:os';
 import path from 'node:path';
-import { CommanderError } from 'commander';
 import { Failure } from '../core/failure';
-import { emptyReport, reduce, type Report } from '../core/report';
+import { emptyReport, reduce } from '../core/reducer';
+import { type Report } from '../core/report';
 import { formatDiagnostic, formatResults } from '../core/report-text';
 import type { Output } from '../core/run/protocol';
 import type { ProgramConsole } from '../core/run/runner';

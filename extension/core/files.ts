@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
 import { Failure, fileProblemOf } from './failure';
 
 /** Reads UTF-8 or UTF-16 by its byte order mark, and Latin-1 where the bytes are not UTF-8. */
@@ -41,4 +43,26 @@ export async function writeAtomically(file: string, content: string): Promise<vo
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+export async function isFolder(folder: string): Promise<boolean> {
+  return (await stat(folder).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+/** The paths of what is in a folder, in order. None, if it cannot be read. */
+export async function listFolder(folder: string): Promise<string[]> {
+  return (await readdir(folder).catch(() => [])).sort().map((name) => path.join(folder, name));
+}
+
+export function isInside(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
+}
+
+/** Glider's own folder in one of the user's. The first of `overrides` that is set replaces the one under their home. */
+export function userFolder(onMac: string, elsewhere: string, ...overrides: (string | undefined)[]): string {
+  return path.join(
+    overrides.find(Boolean) ?? path.join(os.homedir(), process.platform === 'darwin' ? onMac : elsewhere),
+    'glider',
+  );
 }

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import os from 'node:os';
 import { Failure, messageOf } from './failure';
 
 /** Give this to `spawn`, so that `killGroup` can reach all that the child starts. */
@@ -80,4 +81,15 @@ export async function runTool(
   } finally {
     for (const stopper of [signal, deadline]) stopper?.removeEventListener('abort', kill);
   }
+}
+
+/** Does the jobs, as many at once as there are cores. The results keep the jobs' order. */
+export async function inParallel<T>(jobs: readonly (() => Promise<T>)[]): Promise<T[]> {
+  const results: T[] = [];
+  const queue = jobs.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, job] of queue) results[index] = await job();
+  };
+  await Promise.all(Array.from({ length: os.availableParallelism() }, work));
+  return results;
 }

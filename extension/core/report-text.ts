@@ -1,15 +1,28 @@
 // A report as plain text, for the terminal and the editor's log.
 import {
+  describeBoard,
+  describeOccupancy,
+  describeProgram,
   describeResources,
   describeResult,
   describeShapes,
+  describeTuning,
+  describeValues,
   describeVerdict,
-  formatCount,
-  formatDuration,
-  formatRate,
-  describeBoard,
-} from './format';
-import type { Benchmark, Diagnostic, KernelReport, LifeReport, Place, Report } from './report';
+  emulatedLabel,
+} from './describe';
+import { formatCount, formatDuration, formatRate, formatTiming, listWords } from './format';
+import type {
+  Benchmark,
+  BuildReport,
+  Diagnostic,
+  KernelReport,
+  LifeReport,
+  Place,
+  Report,
+  Series,
+  Tuning,
+} from './report';
 
 type Shorten = (file: string) => string;
 
@@ -31,11 +44,13 @@ export function formatDiagnostic(diagnostic: Diagnostic, shorten: Shorten): stri
 }
 
 function formatKernel(kernel: KernelReport, shorten: Shorten): string {
-  const { name, life } = kernel;
+  const { life, directive } = kernel;
+  const name = directive === undefined ? kernel.name : `${kernel.name}, directive ${directive}`;
   const details = [
     describeResult(kernel).join(' · '),
     ...describeShapes(kernel),
     describeResources(kernel),
+    kernel.occupancy && !kernel.occupancy.isAssumed ? `occupancy: ${describeOccupancy(kernel.occupancy)}` : undefined,
     life?.sizes && `sizes: ${life.sizes}`,
     life?.binding,
   ];
@@ -77,21 +92,56 @@ function formatBenchmark({ name, unit, value, baseline, target, note }: Benchmar
   return [`${name}: ${amount(value)}`, ...details.flatMap((text) => (text ? indent(text) : []))].join('\n');
 }
 
+function formatBuild({ companions = [], libraries = [] }: BuildReport, shorten: Shorten): string[] {
+  const parts = [...companions.map(shorten), ...libraries.map((name) => `-l${name}`)];
+  return parts.length > 0 ? [`Linked with ${listWords(parts, 'and')}.`] : [];
+}
+
+function formatTuning(tuning: Tuning): string {
+  const rows = tuning.settings
+    .toSorted((a, b) => (a.time?.medianNs ?? Number.MAX_VALUE) - (b.time?.medianNs ?? Number.MAX_VALUE))
+    .map(
+      ({ values, time, reason = '' }) =>
+        `${describeValues(values)}: ${time ? formatTiming(time) + emulatedLabel(time) : `dropped. ${reason}`}`,
+    );
+  return [`Tuning ${tuning.series}: ${describeTuning(tuning).join(' · ')}`, ...rows.map(indent)].join('\n');
+}
+
+function formatSeries({ name, points, pinned }: Series): string {
+  const rows = points.map(({ id, at, time, device, inputsText, isAutomatic }) =>
+    [
+      `${id} ${at}`,
+      formatTiming(time) + emulatedLabel(time),
+      device,
+      inputsText,
+      isAutomatic && 'auto-save',
+      id === pinned && 'pinned',
+    ]
+      .filter(Boolean)
+      .join(' · '),
+  );
+  return [name, ...rows.map(indent)].join('\n');
+}
+
 /** All but the diagnostics and the program's own output. */
-export function formatResults(
-  { device, kernels = [], program, life, benchmarks = [], checks = [] }: Report,
-  shorten: Shorten,
-): string[] {
+export function formatResults(report: Report, shorten: Shorten): string[] {
+  const { device, build, kernels = [], life, tunings, history, listing, benchmarks = [], checks = [] } = report;
+  if (listing) return [listing.text.trimEnd()];
+  const program = describeProgram(report);
   return [
     ...checks.map(
       ({ name, status, detail }) => `${name}: ${status === 'failed' ? 'FAILED' : status}\n${indent(detail)}`,
     ),
     ...(device ? [`Device: ${device.name}.${device.note === undefined ? '' : ` ${device.note}`}`] : []),
-    ...(program
-      ? [`The program took ${formatDuration(program.wallNs)}${device?.kind === 'cpu' ? ' (emulated)' : ''}.`]
-      : []),
-    ...kernels.map((kernel) => formatKernel(kernel, shorten)),
+    ...(build ? formatBuild(build, shorten) : []),
+    ...(program === undefined ? [] : [`The program ${program}.`]),
+    ...(tunings?.map(formatTuning) ?? kernels.map((kernel) => formatKernel(kernel, shorten))),
+    ...(history?.length === 0 ? ['This file has no history.'] : (history ?? []).map(formatSeries)),
     ...(life ? formatBoard(life) : []),
     ...benchmarks.map(formatBenchmark),
   ];
+}
+
+export function formatReport(report: Report, shorten: Shorten): string[] {
+  return [...formatResults(report, shorten), ...report.diagnostics.map((one) => formatDiagnostic(one, shorten))];
 }

@@ -8,6 +8,11 @@ export interface Place {
   endColumn?: number;
 }
 
+/** The text that should stand from `column` to `endColumn`. */
+export interface TextEdit extends Required<Place> {
+  replacement: string;
+}
+
 export interface Diagnostic extends Partial<Place> {
   severity: 'error' | 'warning' | 'info';
   code: string;
@@ -76,17 +81,113 @@ export interface Resources {
   architecture: string;
 }
 
+export interface Shape {
+  grid: number[];
+  block: number[];
+  sharedBytes: number;
+}
+
+export interface Occupancy {
+  /** Of the warps that a multiprocessor can hold, from 0 to 1. */
+  share: number;
+  /** On one multiprocessor. */
+  warps: number;
+  blocks: number;
+  limit: 'none' | 'registers' | 'shared memory' | 'block size' | 'block count';
+  threadsPerBlock: number;
+  /** No launch is known, so `threadsPerBlock` is a common choice. */
+  isAssumed?: boolean;
+}
+
+export interface Speed {
+  verdict: 'faster' | 'slower' | 'same' | 'unclear';
+  /** The old time over the new. */
+  speedup: number;
+}
+
+export interface Comparison extends Speed {
+  baseline: { id: string; at: string; isPinned: boolean; medianNs: number };
+  isNewShape?: boolean;
+}
+
+export interface OutputReport {
+  /** `correct` and `wrong` are against a reference kernel; `same`, `changed` and `varies` against the accepted output. */
+  verdict: 'first' | 'same' | 'changed' | 'varies' | 'nan' | 'correct' | 'wrong';
+  reference?: string;
+  largestError?: number;
+  tolerance?: number;
+}
+
+export interface Rates {
+  bytesPerSecond?: number;
+  flopsPerSecond?: number;
+  /** Of this GPU's measured peaks, from 0 to 1. */
+  copyShare?: number;
+  computeShare?: number;
+  computePeak?: 'FP32' | 'FP64';
+}
+
+/** An output, or one member of its elements. */
+export interface BufferReport {
+  name: string;
+  buffer: string;
+  type: string;
+  shape: number[];
+  /** Over the finite numbers. */
+  min: number;
+  max: number;
+  mean: number;
+  nans: number;
+  /** Part of it, as a table `width` wide. */
+  values?: { origin: [row: number, column: number]; width: number; rows: string[][] };
+  /** A byte a cell, in base64: 0 to 254 run from `min` to `max`, and 255 is not finite. */
+  map?: { width: number; height: number; min: number; max: number; levels: string };
+}
+
 export interface KernelReport extends Partial<Resources> {
   name: string;
+  /** From 2 up, where a kernel has several directives. Each has an entry. */
+  directive?: number;
   file?: string;
   line?: number;
+  launch?: Shape;
+  occupancy?: Occupancy;
   launches?: number;
+  totalNs?: number;
   time?: Timing;
   /** In a program, if it was launched in several shapes: the costliest few. `time` is that of the first. */
-  shapes?: { grid: number[]; block: number[]; sharedBytes: number; time: Timing }[];
+  shapes?: (Shape & { time: Timing })[];
+  output?: OutputReport;
+  buffers?: BufferReport[];
+  rates?: Rates;
+  /** Its name in the file's history. */
+  series?: string;
+  comparison?: Comparison;
+  /** Why there is no comparison, though there is a history. */
+  notCompared?: string;
+  /** Why a save did not run it. */
+  skipped?: string;
   life?: LifeReport;
   /** The code of the diagnostic that ended this kernel's run. */
   failure?: string;
+}
+
+export interface Lane {
+  name: string;
+  kind: 'kernel' | 'toDevice' | 'toHost' | 'onDevice';
+  count: number;
+  busyNs: number;
+  bytes?: number;
+  /** Where there are many, a span stands for all that start close together. */
+  spans: { startNs: number; endNs: number; count: number; busyNs: number }[];
+}
+
+export interface Timeline {
+  /** From the start of the first kernel or copy to the end of the last. */
+  durationNs: number;
+  /** Of the time in kernels and copies, that in copies between the host and the device. */
+  transferShare: number;
+  lanes: Lane[];
 }
 
 export interface ProgramReport {
@@ -95,6 +196,66 @@ export interface ProgramReport {
   stdout: string;
   stderr: string;
   wallNs: number;
+}
+
+/** What went into a build, whether it was set or found. */
+export interface BuildReport {
+  compiler?: 'nvcc' | 'nvrtc';
+  includeFolders: string[];
+  defines: string[];
+  compilerFlags: string[];
+  companions?: string[];
+  libraries?: string[];
+}
+
+export interface TunedSetting {
+  values: Record<string, string>;
+  outcome: 'timed' | 'failed' | 'output-changed';
+  time?: Timing;
+  registers?: number;
+  reason?: string;
+}
+
+export interface Tuning {
+  series: string;
+  /** In the order tried. */
+  settings: TunedSetting[];
+  /** Combinations that a `where` rules out, and those that there has been no time for. */
+  excluded: number;
+  untried: number;
+  /** The values to use, once the sweep has ended. */
+  best?: Record<string, string>;
+  /** The fastest setting against the present one, measured afresh. */
+  playOff?: Speed;
+  /** These put `best` into the source. */
+  edits?: TextEdit[];
+}
+
+export interface Listing {
+  kind: 'ptx' | 'sass';
+  architecture: string;
+  text: string;
+  /** The lines of `text`, from `first` to `last`, that come from a line of the source. */
+  spans: (Place & { first: number; last: number })[];
+}
+
+export interface HistoryPoint {
+  id: string;
+  /** In ISO 8601. */
+  at: string;
+  device: string;
+  compiler: string;
+  /** Points are comparable only if this is the same. */
+  inputs: string;
+  inputsText: string;
+  time: Timing;
+  isAutomatic: boolean;
+}
+
+export interface Series {
+  name: string;
+  points: HistoryPoint[];
+  pinned?: string;
 }
 
 export interface Benchmark {
@@ -122,65 +283,18 @@ export interface Report {
   diagnostics: Diagnostic[];
   /** The file and the local headers that it includes. */
   sources?: string[];
+  build?: BuildReport;
   program?: ProgramReport;
+  timeline?: Timeline;
+  /** Under Check. The program's time then says nothing about a plain run. */
+  checkedBy?: 'emulator' | 'compute-sanitizer';
+  /** Why a save did not run the program. */
+  skipped?: string;
+  tunings?: Tuning[];
+  listing?: Listing;
+  history?: Series[];
   kernels?: KernelReport[];
   life?: LifeReport;
   benchmarks?: Benchmark[];
   checks?: Check[];
-}
-
-export type ReportEvent =
-  | { type: 'device'; device: DeviceReport }
-  | { type: 'diagnostic'; diagnostic: Diagnostic; blame: Blame }
-  /** Adds a kernel, or adds fields to the one of that name. */
-  | { type: 'kernel'; kernel: KernelReport }
-  | { type: 'sources'; sources: string[] }
-  | { type: 'life'; life: LifeReport }
-  | { type: 'program'; program: ProgramReport }
-  | { type: 'check'; check: Check }
-  | { type: 'benchmark'; benchmark: Benchmark };
-
-export const emptyReport: Report = { version: 1, ok: true, exitStatus: 0, diagnostics: [] };
-
-const exitStatusOf = { code: 1, input: 2, machine: 3 } as const;
-
-function withDiagnostic(report: Report, diagnostic: Diagnostic, blame: Blame): Report {
-  const repeated = report.diagnostics.some(
-    ({ file, line, column, message }) =>
-      file === diagnostic.file &&
-      line === diagnostic.line &&
-      column === diagnostic.column &&
-      message === diagnostic.message,
-  );
-  if (repeated) return report;
-  const diagnostics = [...report.diagnostics, diagnostic];
-  // The first error is the cause; later ones often follow from it.
-  if (diagnostic.severity !== 'error' || !report.ok) return { ...report, diagnostics };
-  return { ...report, diagnostics, ok: false, exitStatus: exitStatusOf[blame] };
-}
-
-function withKernel(kernels: KernelReport[], kernel: KernelReport): KernelReport[] {
-  if (!kernels.some(({ name }) => name === kernel.name)) return [...kernels, kernel];
-  return kernels.map((known) => (known.name === kernel.name ? { ...known, ...kernel } : known));
-}
-
-export function reduce(report: Report, event: ReportEvent): Report {
-  switch (event.type) {
-    case 'device':
-      return { ...report, device: event.device };
-    case 'diagnostic':
-      return withDiagnostic(report, event.diagnostic, event.blame);
-    case 'kernel':
-      return { ...report, kernels: withKernel(report.kernels ?? [], event.kernel) };
-    case 'sources':
-      return { ...report, sources: event.sources };
-    case 'life':
-      return { ...report, life: event.life };
-    case 'program':
-      return { ...report, program: event.program };
-    case 'check':
-      return { ...report, checks: [...(report.checks ?? []), event.check] };
-    case 'benchmark':
-      return { ...report, benchmarks: [...(report.benchmarks ?? []), event.benchmark] };
-  }
 }

@@ -1,7 +1,11 @@
-// What outlives a run: the supervisor, the build cache, the back ends and the bindings found so far.
+// What outlives a run: the supervisor, the build cache, the history, the back ends and the bindings found so far.
 import path from 'node:path';
 import * as z from 'zod';
 import { Failure, messageOf } from './failure';
+import { HistoryStore } from './history/store';
+import { Versions } from './history/versions';
+import { remember } from './maps';
+import { HeaderFinder } from './project/workspace';
 import type { Report } from './report';
 import { emulatorBackend, gpuBackend, whyNoGpu, type Backend, type Workshop } from './run/backend';
 import { failureOf } from './run/faults';
@@ -23,20 +27,16 @@ export interface SessionOptions {
 
 export type Operation = (run: Run) => Promise<void>;
 
-/** Remembers a promise unless it fails, so that mending the machine needs no restart. */
-function remember<T>(known: Map<string, Promise<T>>, key: unknown, make: () => Promise<T>): Promise<T> {
-  const name = JSON.stringify(key);
-  const promise = known.get(name) ?? make();
-  known.set(name, promise);
-  promise.catch(() => known.delete(name));
-  return promise;
-}
-
 export class Session implements Workshop {
   readonly cache: BuildCache;
   readonly nativeFolder: string;
   /** The launch found for each file, kernel and signature. A kernel that an edit breaks is then wrong, and not unbound. */
   readonly bindings = new Map<string, string>();
+  readonly headers = new HeaderFinder();
+  readonly history = new HistoryStore();
+  readonly versions = new Versions();
+  /** How long each kernel's last whole run took, by file and series. */
+  readonly runSeconds = new Map<string, number>();
   private readonly runners = new Map<string, Runner>();
   private readonly surveys = new Map<string, Promise<GpuSurvey>>();
   private readonly backends = new Map<string, Promise<Backend>>();
@@ -67,7 +67,16 @@ export class Session implements Workshop {
     return run.report;
   }
 
-  runner({ launchPrefix }: Settings): Runner {
+  /** Builds happen on this machine, whatever the launch prefix. */
+  readonly compileWithNvrtc: Workshop['compileWithNvrtc'] = (request, signal) =>
+    this.runner({ launchPrefix: [] })
+      .call({ kind: 'compiler' }, 'compile', request, { timeoutSeconds: 300, signal })
+      .catch(() => {
+        signal.throwIfAborted();
+        return undefined;
+      });
+
+  runner({ launchPrefix }: Pick<Settings, 'launchPrefix'>): Runner {
     const key = JSON.stringify(launchPrefix);
     const runner =
       this.runners.get(key) ??
@@ -87,8 +96,8 @@ export class Session implements Workshop {
   }
 
   backend(settings: Settings): Promise<Backend> {
-    const { device, launchPrefix, nvccPath, hostCompilerPath } = settings;
-    return remember(this.backends, [device, launchPrefix, nvccPath, hostCompilerPath], async () => {
+    const { device, launchPrefix, nvccPath, hostCompilerPath, usesNvrtc } = settings;
+    return remember(this.backends, [device, launchPrefix, nvccPath, hostCompilerPath, usesNvrtc], async () => {
       if (device.kind === 'opencl')
         throw new Failure('machine', 'no-device', 'Glider cannot run on OpenCL devices. Use auto, gpu or cpu.');
       if (device.kind === 'cpu') return emulatorBackend(this, settings);

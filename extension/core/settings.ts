@@ -13,6 +13,16 @@ export interface Settings {
   /** NAME or NAME=VALUE */
   defines: string[];
   compilerFlags: string[];
+  /** More source files of a program. With none, Glider looks for them. */
+  sources: string[];
+  /** As after -l. */
+  libraries: string[];
+  /** Where to look for headers and compile_commands.json. Absent: the file's repository, or else its folder. */
+  workspaceFolder?: string;
+  compileCommandsPath?: string;
+  usesNvrtc: boolean;
+  /** Absent: nothing is recorded, and no edit is judged. */
+  historyFolder?: string;
   nvccPath?: string;
   hostCompilerPath?: string;
 }
@@ -23,6 +33,9 @@ export const defaultSettings: Settings = {
   includeFolders: [],
   defines: [],
   compilerFlags: [],
+  sources: [],
+  libraries: [],
+  usesNvrtc: true,
 };
 
 export const defaultTimeoutSeconds = { kernel: 10, program: 60 };

@@ -1,5 +1,6 @@
 // The latest run of each file. A newer run cancels the older one, whose results are never seen again.
-import { emptyReport, type Report } from './report';
+import { emptyReport } from './reducer';
+import { type Report } from './report';
 import type { Operation, Session } from './session';
 import type { Settings } from './settings';
 
@@ -31,6 +32,13 @@ export class Workbench {
     return [...this.files]
       .flatMap(([file, { sources }]) => (file !== header && sources.includes(header) ? file : []))
       .reverse();
+  }
+
+  /** The file whose run has the news of this one: itself, or the program or the includer that it last ran in. */
+  rootOf(file: string): string {
+    const { ok = true, program, kernels } = this.stateOf(file)?.report ?? {};
+    const hasNews = !ok || program !== undefined || kernels?.some(({ series }) => series !== undefined);
+    return hasNews && file.endsWith('.cu') ? file : (this.includersOf(file)[0] ?? file);
   }
 
   /** Resolves with nothing if the run is stopped or overtaken. */

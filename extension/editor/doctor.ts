@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { doctor } from '../core/operations/doctor';
 import type { Check, Report } from '../core/report';
-import { formatDiagnostic, formatResults } from '../core/report-text';
+import { formatReport } from '../core/report-text';
 import { currentCudaDocument, type Glider, type Subscription } from './glider';
 import { settingsFor } from './settings';
 
@@ -13,6 +13,11 @@ const icons: Record<Check['status'], string> = {
   failed: 'error',
 };
 
+const intellisenseItem = {
+  label: '$(lightbulb) False errors in .cu files?',
+  detail: 'They come from cpptools or clangd. Choose this for settings that stop them.',
+};
+
 function itemsOf({ checks = [], diagnostics }: Report): vscode.QuickPickItem[] {
   return [
     ...checks.map(({ name, status, detail }) => ({
@@ -20,6 +25,7 @@ function itemsOf({ checks = [], diagnostics }: Report): vscode.QuickPickItem[] {
       detail: detail.replaceAll('\n', ' · '),
     })),
     ...diagnostics.map(({ message }) => ({ label: '$(error) Kernels cannot run', detail: message })),
+    intellisenseItem,
   ];
 }
 
@@ -36,8 +42,10 @@ async function examine({ workbench, log }: Glider): Promise<Report | undefined> 
     list.dispose();
   });
   list.onDidAccept(() => {
+    const isSetUp = list.selectedItems[0]?.label === intellisenseItem.label;
     list.hide();
-    log.show(true);
+    if (isSetUp) void vscode.commands.executeCommand('glider.setUpIntellisense');
+    else log.show(true);
   });
   list.show();
   const onReport = (report: Report): void => {
@@ -47,13 +55,7 @@ async function examine({ workbench, log }: Glider): Promise<Report | undefined> 
     .perform(doctor, { settings, signal: closing.signal, onReport })
     .catch(() => undefined);
   if (!report || closing.signal.aborted) return undefined;
-  log.info(
-    [
-      'Doctor',
-      ...formatResults(report, String),
-      ...report.diagnostics.map((one) => formatDiagnostic(one, String)),
-    ].join('\n'),
-  );
+  log.info(['Doctor', ...formatReport(report, String)].join('\n'));
   const outcome = report.ok ? `Kernels run on: ${report.device?.name ?? ''}.` : 'Kernels cannot run.';
   Object.assign(list, { busy: false, placeholder: `${outcome} Press Enter for the full text.` });
   return report;

@@ -6,14 +6,21 @@ import { Session } from '../core/session';
 import { Workbench } from '../core/workbench';
 import { registerDiagnostics } from './diagnostics';
 import { registerDoctor } from './doctor';
+import { registerDraftDirective } from './draft-directive';
 import { Glider } from './glider';
+import { registerHistory } from './history';
+import { registerHovers } from './hovers';
+import { registerIntellisense } from './intellisense';
 import { registerKernelCommands } from './kernel-commands';
 import { registerLenses } from './lenses';
+import { registerListings } from './listings';
 import { registerLog } from './log';
 import { registerOnSave } from './on-save';
 import { registerQuickFixes } from './quick-fixes';
+import { registerResults } from './results';
 import { registerRunProgram } from './run-program';
 import { registerStatus } from './status';
+import { registerTune } from './tune';
 import { registerViewer } from './viewer';
 
 /** What other extensions may use. */
@@ -45,6 +52,13 @@ export function activate(context: vscode.ExtensionContext): GliderApi {
     registerRunProgram,
     registerOnSave,
     registerViewer,
+    registerHovers,
+    registerDraftDirective,
+    registerTune,
+    registerListings,
+    registerHistory,
+    registerResults,
+    registerIntellisense,
   ];
   context.subscriptions.push(log, glider, ...features.flatMap((register) => register(glider)));
   return {

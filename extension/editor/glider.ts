@@ -1,18 +1,30 @@
 // What the editor's features share. Every run starts here, so this is where trust is checked.
+
+import { isError } from '../core/toolchain/builder';
 import * as vscode from 'vscode';
 import { Failure, messageOf } from '../core/failure';
 import type { Judgement } from '../core/life/judge';
 import { runFileKernels } from '../core/operations/run';
 import type { KernelRunOptions } from '../core/operations/run-kernels';
+import { answerSave, type LastProgramRun } from '../core/operations/save';
 import type { Report } from '../core/report';
+import { formatDiagnostic } from '../core/report-text';
+import type { Output } from '../core/run/protocol';
+import type { Run } from '../core/run/run';
 import type { Operation } from '../core/session';
 import { defaultSettings, type Settings } from '../core/settings';
 import type { Workbench } from '../core/workbench';
-import { settingsFor } from './settings';
+import { configurationFor, settingsFor } from './settings';
 
 export const cudaFiles = { language: 'cuda-cpp', scheme: 'file' } satisfies vscode.DocumentFilter;
 
 export type Subscription = Pick<vscode.Disposable, 'dispose'>;
+
+const needsTrust = 'Glider compiles and runs code only in a workspace that you trust.';
+
+export function shorten(file: string): string {
+  return vscode.workspace.asRelativePath(file);
+}
 
 export class Glider implements vscode.Disposable {
   private readonly judged = new vscode.EventEmitter<{ file: string; judgement: Judgement; settings: Settings }>();
@@ -20,6 +32,8 @@ export class Glider implements vscode.Disposable {
   readonly onJudged = this.judged.event;
   /** Files that a command is saving. It runs them itself. */
   readonly savingForCommand = new Set<string>();
+  /** The programs that the user has run in this window. A save may run these again, and no others. */
+  readonly programRuns = new Map<string, LastProgramRun>();
 
   constructor(
     readonly context: vscode.ExtensionContext,
@@ -38,23 +52,48 @@ export class Glider implements vscode.Disposable {
   }
 
   runKernels(file: string, options: Omit<KernelRunOptions, 'onJudged'>): Promise<Report | undefined> {
+    return this.start(file, (run) => runFileKernels(file, { ...options, ...this.watching(file, run) })(run));
+  }
+
+  answerSave(file: string, isAutomatic: boolean): Promise<Report | undefined> {
+    const onOutput = ({ text }: Output): void => {
+      this.log.info(text.trimEnd());
+    };
     return this.start(file, (run) => {
-      const onJudged = (judgement: Judgement): void => {
-        if (!run.signal.aborted) this.judged.fire({ file, judgement, settings: run.settings });
-      };
-      return runFileKernels(file, { ...options, onJudged })(run);
+      const mostSeconds = configurationFor(file).saveBudgetSeconds || undefined;
+      return answerSave(file, {
+        isAutomatic,
+        mostSeconds,
+        onOutput,
+        program: this.programRuns.get(file),
+        ...this.watching(file, run),
+      })(run);
     });
+  }
+
+  /** For a view's own needs. It leaves the file's lenses and squiggles alone, and throws the first error. */
+  async performAside(file: string, operation: Operation, signal?: AbortSignal): Promise<Report> {
+    if (!vscode.workspace.isTrusted) throw new Error(needsTrust);
+    const report = await this.workbench.session.perform(operation, { settings: settingsFor(file), signal });
+    const error = report.diagnostics.find(isError);
+    if (error) throw new Error(formatDiagnostic(error, shorten));
+    return report;
+  }
+
+  private watching(file: string, run: Run): Pick<KernelRunOptions, 'onJudged' | 'withPictures'> {
+    const onJudged = (judgement: Judgement): void => {
+      if (!run.signal.aborted) this.judged.fire({ file, judgement, settings: run.settings });
+    };
+    return { onJudged, withPictures: true };
   }
 
   /** Registers a command that needs a trusted workspace. What it throws is shown to the user. */
   command(name: string, action: (...given: unknown[]) => unknown): vscode.Disposable {
     return vscode.commands.registerCommand(`glider.${name}`, async (...given: unknown[]) => {
       if (!vscode.workspace.isTrusted) {
-        void vscode.window
-          .showWarningMessage('Glider compiles and runs code only in a workspace that you trust.', 'Manage Trust')
-          .then((choice) => {
-            if (choice) void vscode.commands.executeCommand('workbench.trust.manage');
-          });
+        void vscode.window.showWarningMessage(needsTrust, 'Manage Trust').then((choice) => {
+          if (choice) void vscode.commands.executeCommand('workbench.trust.manage');
+        });
         return undefined;
       }
       try {

@@ -28,9 +28,9 @@ export function registerOnSave(glider: Glider): Subscription[] {
     clearTimeout(waiting.get(file));
     waiting.delete(file);
   };
-  const time = (file: string): void => {
+  const time = (file: string, isAutomatic: boolean): void => {
     cancelWait(file);
-    void glider.runKernels(file, { isAsked: false });
+    void glider.answerSave(file, isAutomatic);
   };
 
   const onSaved = (file: string, isAutomatic: boolean): void => {
@@ -38,10 +38,10 @@ export function registerOnSave(glider: Glider): Subscription[] {
     cancelWait(file);
     // Its last results are about code that is gone.
     if (mode === 'off') workbench.forget(file);
-    else if (mode === 'time' && !isAutomatic) time(file);
+    else if (mode === 'time' && !isAutomatic) time(file, false);
     else {
       void glider.start(file, buildFile(file));
-      if (mode === 'time') waiting.set(file, setTimeout(time, autoSavePauseMs, file));
+      if (mode === 'time') waiting.set(file, setTimeout(time, autoSavePauseMs, file, true));
     }
   };
 

@@ -6,9 +6,7 @@ import { cudaFiles, type Glider, type Subscription } from './glider';
 function provide({ workbench }: Glider, document: vscode.TextDocument, selected: vscode.Range): vscode.CodeAction[] {
   const file = document.uri.fsPath;
   // A report's columns are those of the saved text.
-  const diagnostics = document.isDirty
-    ? []
-    : (workbench.stateOf(workbench.includersOf(file)[0] ?? file)?.report.diagnostics ?? []);
+  const diagnostics = document.isDirty ? [] : (workbench.stateOf(workbench.rootOf(file))?.report.diagnostics ?? []);
   return diagnostics.flatMap((diagnostic) => {
     const { replacement, endColumn } = diagnostic;
     const { uri, range } = locationOf(diagnostic, file);

@@ -1,12 +1,15 @@
-// Run Program, in a terminal of its own that shows the output and takes the input.
+// Run Program and Check, in a terminal of its own that shows the output and takes the input.
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { messageOf } from '../core/failure';
 import { LineEditor } from '../core/line-editor';
+import { checkFile } from '../core/operations/check';
 import { runFileProgram } from '../core/operations/run';
 import type { Report } from '../core/report';
-import { formatDiagnostic, formatResults } from '../core/report-text';
+import { formatReport } from '../core/report-text';
 import type { ProgramConsole } from '../core/run/runner';
-import type { Glider, Subscription } from './glider';
+import { splitWords } from '../core/settings';
+import { shorten, type Glider, type Subscription } from './glider';
 
 class ProgramTerminal implements vscode.Pseudoterminal, ProgramConsole {
   private readonly written = new vscode.EventEmitter<string>();
@@ -15,6 +18,8 @@ class ProgramTerminal implements vscode.Pseudoterminal, ProgramConsole {
   private early?: string = '';
   private editor?: LineEditor;
   private isMidLine = false;
+  /** All that the program was sent. */
+  input = '';
 
   constructor(private stop?: () => void) {}
 
@@ -45,7 +50,14 @@ class ProgramTerminal implements vscode.Pseudoterminal, ProgramConsole {
     const echo = (text: string): void => {
       this.onOutput({ text });
     };
-    this.editor = new LineEditor({ echo, send, interrupt: () => this.stop?.() });
+    this.editor = new LineEditor({
+      echo,
+      send: (text) => {
+        this.input += text ?? '';
+        send(text);
+      },
+      interrupt: () => this.stop?.(),
+    });
   }
 
   /** Glider's own words are in colour, to set them apart from the program's. */
@@ -55,18 +67,22 @@ class ProgramTerminal implements vscode.Pseudoterminal, ProgramConsole {
 
   finish(report: Report | undefined): void {
     this.editor = this.stop = undefined;
-    const shorten = (file: string): string => vscode.workspace.asRelativePath(file);
-    this.say(
-      report
-        ? ['', ...formatResults(report, shorten), ...report.diagnostics.map((one) => formatDiagnostic(one, shorten))]
-        : ['Stopped.'],
-    );
+    this.say(report ? ['', ...formatReport(report, shorten)] : ['Stopped.']);
   }
 }
 
+const argumentsKey = 'programArguments.v1';
+
 export function registerRunProgram(glider: Glider): Subscription[] {
   const terminals = new Map<string, vscode.Terminal>();
-  const runProgram = async ({ uri: { fsPath: file } }: vscode.TextDocument): Promise<Report | undefined> => {
+  const { workspaceState } = glider.context;
+  const argumentLines = (): Record<string, string | undefined> => workspaceState.get(argumentsKey, {});
+  const runProgram = async (
+    { uri: { fsPath: file } }: vscode.TextDocument,
+    operation = runFileProgram,
+  ): Promise<Report | undefined> => {
+    const line = argumentLines()[file] ?? '';
+    const given = splitWords(line);
     const stopping = new AbortController();
     const pty = new ProgramTerminal(() => {
       stopping.abort();
@@ -80,19 +96,44 @@ export function registerRunProgram(glider: Glider): Subscription[] {
     });
     terminals.set(file, terminal);
     terminal.show();
-    pty.say([`Building and running ${path.basename(file)}. Ctrl+C stops it.`]);
+    pty.say([`Building and running ${`${path.basename(file)} ${line}`.trim()}. Ctrl+C stops it.`]);
     const report = await glider.start(file, (run) => {
       stopping.signal.addEventListener('abort', () => {
         // By now a newer run of this file may have taken over, and that one must go on.
         if (!run.signal.aborted) glider.workbench.stop(file);
       });
-      return runFileProgram(file, { arguments: [], console: pty })(run);
+      return operation(file, { arguments: given, console: pty })(run);
     });
     pty.finish(report);
+    if (report?.program && !report.checkedBy) {
+      const seconds = pty.input === '' ? report.program.wallNs / 1e9 : undefined;
+      glider.programRuns.set(file, { arguments: given, input: pty.input, seconds });
+    }
     return report;
   };
+  const askAndRun = async (document: vscode.TextDocument): Promise<Report | undefined> => {
+    const file = document.uri.fsPath;
+    const line = await vscode.window.showInputBox({
+      title: `Arguments for ${path.basename(file)}`,
+      prompt: 'Quotes group words. They are kept for later runs.',
+      value: argumentLines()[file],
+      validateInput(text) {
+        try {
+          splitWords(text);
+          return undefined;
+        } catch (error) {
+          return messageOf(error);
+        }
+      },
+    });
+    if (line === undefined) return undefined;
+    await workspaceState.update(argumentsKey, { ...argumentLines(), [file]: line });
+    return runProgram(document);
+  };
   return [
-    glider.fileCommand('runProgram', runProgram),
+    glider.fileCommand('runProgram', (document) => runProgram(document)),
+    glider.fileCommand('check', (document) => runProgram(document, checkFile)),
+    glider.fileCommand('runProgramWithArguments', askAndRun),
     new vscode.Disposable(() => {
       for (const terminal of terminals.values()) terminal.dispose();
     }),

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { Failure } from '../core/failure';
+import { defaultHistoryFolder } from '../core/history/store';
 import { parseDeviceChoice, splitWords, type Settings } from '../core/settings';
 
 // VS Code warns of a setting of the wrong type, but still hands it over.
@@ -13,6 +14,11 @@ const schema = z.object({
   includePaths: z.array(z.string()),
   defines: z.array(z.string()),
   compilerFlags: z.array(z.string()),
+  libraries: z.array(z.string()),
+  compileCommands: z.string(),
+  useNvrtc: z.boolean(),
+  saveBudgetSeconds: z.number().min(0),
+  tuneSeconds: z.number().positive(),
   nvccPath: z.string(),
   hostCompilerPath: z.string(),
   launchPrefix: z.string(),
@@ -53,6 +59,13 @@ export function settingsFor(file?: string): Settings {
     includeFolders: configuration.includePaths.map((one) => path.resolve(folder, expand(one))),
     defines: configuration.defines,
     compilerFlags: configuration.compilerFlags.map(expand),
+    sources: [],
+    libraries: configuration.libraries,
+    workspaceFolder: workspace?.uri.fsPath,
+    compileCommandsPath:
+      configuration.compileCommands === '' ? undefined : path.resolve(folder, expand(configuration.compileCommands)),
+    usesNvrtc: configuration.useNvrtc,
+    historyFolder: defaultHistoryFolder(),
     nvccPath: program(configuration.nvccPath),
     hostCompilerPath: program(configuration.hostCompilerPath),
   };

@@ -1,8 +1,9 @@
 // The native launcher (native/launcher), as TypeScript sees it.
 import { createRequire } from 'node:module';
 import type { Board } from '../core/life/board';
+import type { ToolResult } from '../core/processes';
 import type { LaunchShape } from '../core/run/plan';
-import type { FaultKind, GpuSurvey } from '../core/run/protocol';
+import type { CompileRequest, FaultKind, GpuSurvey } from '../core/run/protocol';
 
 export type Handle = number;
 
@@ -27,6 +28,7 @@ export interface NativeDevice {
   readSymbol(module: Handle, name: string, into: Uint8Array): void;
   allocate(bytes: number, label: string): Handle;
   free(buffer: Handle): void;
+  address(buffer: Handle): bigint;
   write(buffer: Handle, offset: number, bytes: Uint8Array): void;
   read(buffer: Handle, offset: number, into: Uint8Array): void;
   fill(buffer: Handle, byte: number): void;
@@ -39,6 +41,7 @@ interface Addon {
   /** Takes a GPU's index, or the path of the emulator's runtime. */
   Device: new (which: number | string) => NativeDevice;
   surveyGpus(): GpuSurvey;
+  compile(request: CompileRequest): ToolResult;
   exitWithParent(): void;
   flushOutput(): void;
   muteOutput(isMuted: boolean): void;
@@ -65,3 +68,13 @@ export function isDeviceError(error: unknown): error is DeviceError {
 }
 
 export const addon = createRequire(__filename)('./launcher.node') as Addon;
+
+/** What kernels print during `work` is thrown away. */
+export function muted<T>(work: () => T): T {
+  addon.muteOutput(true);
+  try {
+    return work();
+  } finally {
+    addon.muteOutput(false);
+  }
+}

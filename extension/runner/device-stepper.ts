@@ -6,13 +6,13 @@ import {
   bytesOf,
   encodeInts,
   encodeLayout,
-  encodeScalar,
   layoutBytes,
   type BoardKernels,
   type DeviceStepperPlan,
   type Start,
   type Stride,
 } from '../core/run/plan';
+import { encodeScalar } from '../core/run/scalars';
 import type { Operation, Pointer } from './addon';
 import { Buffers, type Device } from './device';
 import type { Stepper } from './stepper';
@@ -96,7 +96,7 @@ export class DeviceStepper implements Stepper {
     const { guardBytes, layout } = this.plan;
     const untouched = Buffer.alloc(guardBytes, poisonByte);
     for (const { buffer } of [this.board, this.next]) {
-      const touches = (offset: number): boolean => !untouched.equals(this.buffers.read({ buffer, offset }, guardBytes));
+      const touches = (offset: number): boolean => !untouched.equals(this.device.read({ buffer, offset }, guardBytes));
       if (touches(0)) return 'The kernel writes before the start of its board.';
       if (touches(guardBytes + layoutBytes(layout))) return 'The kernel writes past the end of its board.';
     }
@@ -121,7 +121,7 @@ export class DeviceStepper implements Stepper {
     const out = this.landingFor(frameBytes(window));
     const numbers = [left, top, columns, rows, side === 1 ? planes[plane] : side].map((value) => encodeInts(value));
     this.onBoard(side === 1 ? 'cut_bits' : 'cut_density', this.board, columns * rows, [out, ...numbers]);
-    return this.buffers.read(out, frameBytes(window));
+    return this.device.read(out, frameBytes(window));
   }
 
   population(): number {
@@ -129,7 +129,7 @@ export class DeviceStepper implements Stepper {
     const total = this.landingFor(8);
     this.device.native.write(total.buffer, 0, new Uint8Array(8));
     this.onBoard('count_population', this.board, Math.ceil((wordsPerRow(width) * height) / 8), [total]);
-    return Number(new BigUint64Array(this.buffers.read(total, 8).buffer)[0]);
+    return Number(new BigUint64Array(this.device.read(total, 8).buffer)[0]);
   }
 
   [Symbol.dispose](): void {

@@ -1,8 +1,8 @@
 // A worker's device, with the modules that it has loaded and the buffers of each piece of work.
 import { formatBytes } from '../core/format';
-import { bytesOf, type BufferPlan, type Launch } from '../core/run/plan';
+import { bytesOf, type Argument, type BufferPlan, type Launch } from '../core/run/plan';
 import { deviceError, type Handle, type NativeDevice, type Operation, type Pointer } from './addon';
-import { fillChunks } from './fill';
+import { fillBuffer } from './fill';
 
 const mostModules = 16;
 
@@ -35,16 +35,36 @@ export class Device {
   }
 
   operations(launches: Launch[], pointers: ReadonlyMap<string, Pointer>): Operation[] {
+    const pointerTo = (name: string): Pointer => {
+      const pointer = pointers.get(name);
+      if (!pointer) throw new Error(`The plan has no buffer named ${name}.`);
+      return pointer;
+    };
+    const resolve = (argument: Argument): Uint8Array | Pointer => {
+      if (argument instanceof Uint8Array) return argument;
+      if ('buffer' in argument) return pointerTo(argument.buffer);
+      const bytes = new Uint8Array(argument.bytes);
+      for (const { offset, buffer: name } of argument.pointers) {
+        const pointer = pointerTo(name);
+        new DataView(bytes.buffer).setBigUint64(
+          offset,
+          this.native.address(pointer.buffer) + BigInt(pointer.offset),
+          true,
+        );
+      }
+      return bytes;
+    };
     return launches.map((launch) => ({
       ...launch,
       module: this.module(launch.module),
-      arguments: launch.arguments.map((argument) => {
-        if (argument instanceof Uint8Array) return argument;
-        const pointer = pointers.get(argument.buffer);
-        if (!pointer) throw new Error(`The plan has no buffer named ${argument.buffer}.`);
-        return pointer;
-      }),
+      arguments: launch.arguments.map(resolve),
     }));
+  }
+
+  read({ buffer, offset }: Pointer, bytes: number): Uint8Array {
+    const content = new Uint8Array(bytes);
+    if (bytes > 0) this.native.read(buffer, offset, content);
+    return content;
   }
 }
 
@@ -63,16 +83,9 @@ export class Buffers implements Disposable {
 
   add(plan: BufferPlan): Pointer {
     const pointer = this.allocate(bytesOf(plan), plan.name);
-    if (plan.fill.kind === 'zeros') this.device.native.fill(pointer.buffer, 0);
-    for (const { offset, bytes } of fillChunks(plan)) this.device.native.write(pointer.buffer, offset, bytes);
+    fillBuffer(this.device, plan, pointer);
     this.pointers.set(plan.name, pointer);
     return pointer;
-  }
-
-  read({ buffer, offset }: Pointer, bytes: number): Uint8Array {
-    const content = new Uint8Array(bytes);
-    if (bytes > 0) this.device.native.read(buffer, offset, content);
-    return content;
   }
 
   [Symbol.dispose](): void {

@@ -20,7 +20,7 @@ import { WorkerProcess } from './worker-process';
 /** Boards have a worker of their own, so that a kernel that faults under test does not take them along. */
 const boardMethods: Method[] = ['openBoard', 'stepBoard', 'viewBoard', 'readBoard', 'closeBoard'];
 /** These hold the lease on the device: while one is timed, no board moves. */
-const leasingMethods: Method[] = [...boardMethods, 'timePlan', 'timeStepper'];
+const leasingMethods: Method[] = [...boardMethods, 'timePlans', 'timeSteppers'];
 
 const connection = connect(process.stdin, process.stdout);
 const workers = new Map<string, WorkerProcess>();

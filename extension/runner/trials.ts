@@ -1,11 +1,12 @@
-// Holds a stepper against the reference. Core decides what the outcome means.
+// Holds a stepper against the reference, or times it. Core decides what the outcome means.
 import { cellAt, emptyBoard, liveNeighbours, wordsPerRow, type Board, type World } from '../core/life/board';
 import type { DeviceStepperPlan, Start } from '../core/run/plan';
-import type { Fault, Probe, Trial } from '../core/run/protocol';
+import type { Budget, Fault, Probe, Samples, Trial } from '../core/run/protocol';
 import { addon } from './addon';
 import type { Device } from './device';
 import { DeviceStepper } from './device-stepper';
 import { faultOf } from './fault';
+import { takeSamples } from './sampling';
 import { HostStepper, type Stepper } from './stepper';
 
 export function probe(device: Device, plan: DeviceStepperPlan, soup: number): Probe {
@@ -77,4 +78,28 @@ export function trial(stepper: Stepper, world: World, start: Start, steps: numbe
     };
   }
   return {};
+}
+
+export function timeSteppers(
+  device: Device,
+  plans: DeviceStepperPlan[],
+  budget: Budget,
+  timeoutSeconds: number,
+): Samples {
+  const steppers: DeviceStepper[] = [];
+  try {
+    const sources = plans.flatMap((plan) => {
+      const stepper = new DeviceStepper(device, plan);
+      steppers.push(stepper);
+      stepper.load({ soup: 1 });
+      return plan.strides.slice(0, 1).map((stride) => () => ({ prepare: [], timed: stepper.takeStride(stride) }));
+    });
+    const { nanoseconds, byTimestamps } = takeSamples(device, sources, budget, timeoutSeconds);
+    const perGeneration = nanoseconds.map((samples, rank) =>
+      samples.map((ns) => ns / (plans[rank]?.strides[0]?.generations ?? 1)),
+    );
+    return { nanoseconds: perGeneration, byTimestamps };
+  } finally {
+    for (const stepper of steppers) stepper[Symbol.dispose]();
+  }
 }

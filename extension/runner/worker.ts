@@ -7,10 +7,10 @@ import { addon, deviceError } from './addon';
 import { Device } from './device';
 import { DeviceStepper } from './device-stepper';
 import { faultOf } from './fault';
-import { runPlan, timePlan } from './plans';
-import { takeSamples } from './sampling';
+import { comparePlans, readOutputs } from './outputs';
+import { runPlan, timePlans } from './plans';
 import { HostStepper, type Stepper } from './stepper';
-import { probe, trial } from './trials';
+import { probe, timeSteppers, trial } from './trials';
 
 let opened: Device | undefined;
 const boards = new Map<number, Stepper>();
@@ -29,7 +29,7 @@ function closeBoard(id: number): null {
 
 function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
   const device = (): Device => {
-    if (address.kind === 'host') throw new Error('This worker has no device.');
+    if (address.kind === 'host' || address.kind === 'compiler') throw new Error('This worker has no device.');
     opened ??= new Device(new addon.Device(address.kind === 'gpu' ? address.index : address.runtime));
     opened.native.setDeadline(timeoutSeconds);
     return opened;
@@ -47,7 +47,10 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
         return content;
       }),
     runPlan: ({ plan, read }) => runPlan(device(), plan, read),
-    timePlan: ({ plan, budget }) => timePlan(device(), plan, budget, timeoutSeconds),
+    readOutputs: (params) => readOutputs(device(), params),
+    comparePlans: (params) => comparePlans(device(), params),
+    timePlans: ({ plans, budget }) => timePlans(device(), plans, budget, timeoutSeconds),
+    compile: (request) => addon.compile(request),
 
     probe: ({ plan, soup }) => probe(device(), plan, soup),
     trial({ plan, world, start, steps }) {
@@ -55,19 +58,7 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
       // Packed cells have no value that could stand for "never written".
       return trial(stepper, world, start, steps, plan.kind === 'device' && !plan.layout.packed);
     },
-    timeStepper({ plan, budget }) {
-      using stepper = new DeviceStepper(device(), plan);
-      const [stride] = plan.strides;
-      if (!stride) throw new Error('The plan has no stride.');
-      stepper.load({ soup: 1 });
-      const samples = takeSamples(
-        device(),
-        () => ({ prepare: [], timed: stepper.takeStride(stride) }),
-        budget,
-        timeoutSeconds,
-      );
-      return { ...samples, nanoseconds: samples.nanoseconds.map((ns) => ns / stride.generations) };
-    },
+    timeSteppers: ({ plans, budget }) => timeSteppers(device(), plans, budget, timeoutSeconds),
 
     openBoard({ id, plan, start }) {
       closeBoard(id);

@@ -46,6 +46,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["muteOutput"] = Napi::Function::New(env, mute_output);
   glider::export_devices(env, exports);
   glider::export_cells(env, exports);
+  glider::export_nvrtc(env, exports);
   return exports;
 }
 

@@ -3,6 +3,8 @@
 namespace glider::cuda {
 namespace {
 
+constexpr Result kLaunchTimeout = 702;
+
 Library open_driver() {
 #ifdef _WIN32
   return Library("nvcuda.dll");
@@ -25,7 +27,7 @@ const char* fault_kind(Result result) {
       return "address";
     case 701:  // LAUNCH_OUT_OF_RESOURCES
       return "launch";
-    case 702:  // LAUNCH_TIMEOUT
+    case kLaunchTimeout:
       return "timeout";
     case 710:  // ASSERT
     case 714:  // HARDWARE_STACK_ERROR
@@ -53,8 +55,12 @@ void check(Result result, const char* call) {
   driver().errorName.unchecked(result, &name);
   driver().errorText.unchecked(result, &text);
   const std::string code = name ? name : "error " + std::to_string(result);
-  throw DeviceError(fault_kind(result), std::string("The GPU reports: ") + (text ? text : "unknown error") +
-                                            " (" + code + " from " + call + ").");
+  throw DeviceError(fault_kind(result),
+                    std::string("The GPU reports: ") + (text ? text : "unknown error") + " (" + code +
+                        " from " + call + ")." +
+                        (result == kLaunchTimeout
+                             ? " The system stops any kernel after about 2 s on a GPU that drives a display."
+                             : ""));
 }
 
 }  // namespace glider::cuda

@@ -12,10 +12,16 @@ enum Attribute {
   kBlockX = 2,
   kGridX = 5,
   kMultiprocessors = 16,
+  kWatchdog = 17,
   kL2Bytes = 38,
+  kProcessorThreads = 39,
   kMajor = 75,
   kMinor = 76,
+  kProcessorSharedBytes = 81,
+  kProcessorRegisters = 82,
   kSharedBytesOptIn = 97,
+  kProcessorBlocks = 106,
+  kReservedSharedBytes = 111,
 };
 
 DeviceInfo describe(int index) {
@@ -43,6 +49,9 @@ DeviceInfo describe(int index) {
   info.sharedBytes = attribute(kSharedBytesOptIn);
   info.computeCapability = attribute(kMajor) * 10 + attribute(kMinor);
   info.cacheBytes = attribute(kL2Bytes);
+  info.hasWatchdog = attribute(kWatchdog) != 0;
+  info.processor = {attribute(kProcessorThreads), attribute(kProcessorBlocks), attribute(kProcessorRegisters),
+                    attribute(kProcessorSharedBytes), attribute(kReservedSharedBytes)};
   return info;
 }
 

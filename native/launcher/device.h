@@ -32,6 +32,11 @@ struct DeviceInfo {
   unsigned sharedBytes = 0;
   unsigned computeCapability = 0;  // 90 for sm_90; 0 on a device that is no CUDA GPU
   unsigned cacheBytes = 0;
+  bool hasWatchdog = false;  // whether the system stops long kernels, as it does on a GPU with a display
+  // What one multiprocessor holds at once.
+  struct {
+    unsigned threads = 0, blocks = 0, registers = 0, sharedBytes = 0, reservedSharedBytes = 0;
+  } processor;
 };
 
 class Buffer {

@@ -7,14 +7,6 @@
 namespace glider {
 namespace {
 
-template <class Read>
-auto to_vector(Napi::Value value, Read read) {
-  const auto array = value.As<Napi::Array>();
-  std::vector<decltype(read(value))> items;
-  for (uint32_t at = 0; at < array.Length(); ++at) items.push_back(read(array.Get(at)));
-  return items;
-}
-
 template <class Items, class Convert>
 Napi::Array from_items(Napi::Env env, const Items& items, Convert convert) {
   auto array = Napi::Array::New(env);
@@ -44,7 +36,15 @@ Napi::Object from_info(Napi::Env env, const DeviceInfo& info) {
   object["processors"] = info.processors;
   object["computeCapability"] = info.computeCapability;
   object["cacheBytes"] = info.cacheBytes;
+  object["hasWatchdog"] = info.hasWatchdog;
   object["limits"] = limits;
+  auto processor = Napi::Object::New(env);
+  processor["threads"] = info.processor.threads;
+  processor["blocks"] = info.processor.blocks;
+  processor["registers"] = info.processor.registers;
+  processor["sharedBytes"] = info.processor.sharedBytes;
+  processor["reservedSharedBytes"] = info.processor.reservedSharedBytes;
+  object["processor"] = processor;
   return object;
 }
 
@@ -85,13 +85,14 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
 
   static Napi::Function define(Napi::Env env) {
     using Self = DeviceBinding;
-    return DefineClass(env, "Device",
-                       {method<&Self::freeBytes>("freeBytes"), method<&Self::setDeadline>("setDeadline"),
-                        method<&Self::load>("load"), method<&Self::unload>("unload"),
-                        method<&Self::readSymbol>("readSymbol"), method<&Self::allocate>("allocate"),
-                        method<&Self::release>("free"), method<&Self::write>("write"),
-                        method<&Self::read>("read"), method<&Self::fill>("fill"), method<&Self::run>("run"),
-                        method<&Self::time>("time"), method<&Self::useTimestamps>("useTimestamps")});
+    return DefineClass(
+        env, "Device",
+        {method<&Self::freeBytes>("freeBytes"), method<&Self::setDeadline>("setDeadline"),
+         method<&Self::load>("load"), method<&Self::unload>("unload"),
+         method<&Self::readSymbol>("readSymbol"), method<&Self::allocate>("allocate"),
+         method<&Self::release>("free"), method<&Self::address>("address"), method<&Self::write>("write"),
+         method<&Self::read>("read"), method<&Self::fill>("fill"), method<&Self::run>("run"),
+         method<&Self::time>("time"), method<&Self::useTimestamps>("useTimestamps")});
   }
 
  private:
@@ -136,6 +137,7 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
     return nextHandle_++;
   }
 
+  Napi::BigInt address(Call call) { return Napi::BigInt::New(call.Env(), buffer(call[0]).address()); }
   void release(Call call) { buffers_.erase(to_unsigned(call[0])); }
   void fill(Call call) { buffer(call[0]).fill(static_cast<uint8_t>(to_unsigned(call[1]))); }
 

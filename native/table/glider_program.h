@@ -4,14 +4,17 @@
 
 #include <stdio.h>
 
-static const struct GliderTerminalStreams {
-  GliderTerminalStreams() {
+static int glider_terminal_streams(void) {
 #ifdef __GLIBC__
-    // glibc flushes line-buffered output before it reads line-buffered input.
-    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
-    setvbuf(stdin, NULL, _IOLBF, BUFSIZ);
+  // glibc flushes line-buffered output before it reads line-buffered input.
+  return setvbuf(stdout, NULL, _IOLBF, BUFSIZ) | setvbuf(stdin, NULL, _IOLBF, BUFSIZ);
 #else
-    setvbuf(stdout, NULL, _IONBF, 0);
+  return setvbuf(stdout, NULL, _IONBF, 0);
 #endif
-  }
-} glider_terminal_streams;
+}
+
+#ifdef __cplusplus
+static const int glider_streams_set = glider_terminal_streams();
+#elif defined(__GNUC__)
+__attribute__((constructor)) static void glider_set_streams(void) { glider_terminal_streams(); }
+#endif

@@ -1,16 +1,20 @@
 // A table that is compiled together with the user's kernels. It tells Glider what only the compiler knows:
-// each kernel's entry point and parameter types, and the values of the file's macros and constants.
+// each kernel's entry point and parameter types, the layout of structs, and the values of macros.
 // extension/core/toolchain/table.ts writes the rows and reads them back.
 //
 // It includes nothing and keeps to C++11, so that it compiles wherever the user's file does.
 #pragma once
 
+struct __half;
+struct __nv_bfloat16;
+
 namespace glider_table {
 
-enum Kind { kOther, kSigned, kUnsigned, kFloat, kBool };
+enum Kind { kOther, kSigned, kUnsigned, kFloat, kBool, kBfloat };
 
+// For a pointer or an array, `bytes` and `kind` are those of an element. `count` is an array's length.
 struct Parameter {
-  unsigned short bytes, kind, isPointer, pointsAtConst;  // for a pointer, `bytes` and `kind` are its target's
+  unsigned bytes, kind, isPointer, pointsAtConst, count;
 };
 
 constexpr int kMostParameters = 32;
@@ -29,26 +33,26 @@ struct Value {
 // A pointer's target may be void or only declared.
 template <class T, class = void>
 struct Size {
-  static constexpr unsigned short bytes = 1;
+  static constexpr unsigned bytes = 1;
 };
 template <class T>
 struct Size<T, decltype(void(sizeof(T)))> {
-  static constexpr unsigned short bytes = sizeof(T);
+  static constexpr unsigned bytes = sizeof(T);
 };
 template <>
 struct Size<void> {
-  static constexpr unsigned short bytes = 1;
+  static constexpr unsigned bytes = 1;
 };
 
 template <class T>
 struct Scalar {
-  static constexpr unsigned short kind = __is_enum(T) ? kSigned : kOther;
+  static constexpr unsigned kind = __is_enum(T) ? kSigned : kOther;
 };
 
-#define GLIDER_SCALAR(T, itsKind)                   \
-  template <>                                       \
-  struct Scalar<T> {                                \
-    static constexpr unsigned short kind = itsKind; \
+#define GLIDER_SCALAR(T, itsKind)             \
+  template <>                                 \
+  struct Scalar<T> {                          \
+    static constexpr unsigned kind = itsKind; \
   };
 #define GLIDER_INTEGER(T) GLIDER_SCALAR(signed T, kSigned) GLIDER_SCALAR(unsigned T, kUnsigned)
 GLIDER_INTEGER(char)
@@ -60,26 +64,77 @@ GLIDER_SCALAR(char, kSigned)
 GLIDER_SCALAR(bool, kBool)
 GLIDER_SCALAR(float, kFloat)
 GLIDER_SCALAR(double, kFloat)
+GLIDER_SCALAR(__half, kFloat)
+GLIDER_SCALAR(__nv_bfloat16, kBfloat)
 #undef GLIDER_INTEGER
 #undef GLIDER_SCALAR
 
-template <class T, int IsPointer = 0, int IsConst = 0>
-struct Type {
-  static constexpr Parameter value = {Size<T>::bytes, Scalar<T>::kind, IsPointer, IsConst};
+template <class T>
+struct Plain {
+  using Element = T;
+  static constexpr unsigned isConst = 0, count = 1;
 };
 template <class T>
-struct Type<T*, 0, 0> : Type<T, 1, 0> {};
+struct Plain<const T> : Plain<T> {
+  static constexpr unsigned isConst = 1;
+};
 template <class T>
-struct Type<const T, 1, 0> : Type<T, 1, 1> {};
-template <class T, int IsConst>
-struct Type<volatile T, 1, IsConst> : Type<T, 1, IsConst> {};
+struct Plain<volatile T> : Plain<T> {};
+template <class T>
+struct Plain<const volatile T> : Plain<const T> {};
+
+template <class T>
+struct Flat : Plain<T> {};
+template <class T, decltype(sizeof 0) Length>
+struct Flat<T[Length]> : Flat<T> {
+  static constexpr unsigned count = Length * Flat<T>::count;
+};
+
+template <class T, unsigned IsPointer = 0>
+struct Type {
+  using Element = typename Flat<T>::Element;
+  static constexpr Parameter value = {Size<Element>::bytes, Scalar<Element>::kind, IsPointer,
+                                      IsPointer&& Flat<T>::isConst, Flat<T>::count};
+};
+template <class T>
+struct Type<T*, 0> : Type<T, 1> {};
+template <class T>
+struct Type<T* const, 0> : Type<T, 1> {};
+template <class T>
+struct Type<T* __restrict, 0> : Type<T, 1> {};
+
+template <int Index, class... All>
+struct Nth;
+template <int Index, class First, class... Rest>
+struct Nth<Index, First, Rest...> : Nth<Index - 1, Rest...> {};
+template <class First, class... Rest>
+struct Nth<0, First, Rest...> : Type<First> {};
+
+// The ABIs of GCC, Clang and MSVC all keep a pointer to a member as its offset.
+template <class Pointer>
+struct Member;
+template <class T, class Owner>
+struct Member<T Owner::*> {
+  Parameter type;
+  unsigned padding;
+  T Owner::* offset;
+  using Is = Type<T>;
+};
 
 template <class Pointer>
 struct Kernel;
 template <class... Parameters>
 struct Kernel<void (*)(Parameters...)> {
   static constexpr Signature signature = {sizeof...(Parameters), {Type<Parameters>::value...}};
+  template <int Index>
+  using At = typename Nth<Index, Parameters...>::Element;
 };
+
+// The struct that a parameter or a member is, or points at.
+template <class Pointer, int Index>
+using ParameterOf = typename Kernel<Pointer>::template At<Index>;
+template <class T>
+using ElementOf = typename Type<T>::Element;
 
 }  // namespace glider_table
 
@@ -113,7 +168,8 @@ void call(void (*kernel)(Parameters...), void** arguments) {
 #else
 
 #define GLIDER_TABLE_ROW __device__
-#define GLIDER_TABLE_ENTRY(row, ...) GLIDER_TABLE_ROW void* glider_entry_##row = (void*)&__VA_ARGS__;
+#define GLIDER_TABLE_ENTRY(row, ...) \
+  GLIDER_TABLE_ROW decltype(&__VA_ARGS__) glider_entry_##row = &__VA_ARGS__;
 
 #endif
 
@@ -122,6 +178,12 @@ void call(void (*kernel)(Parameters...), void** arguments) {
   GLIDER_TABLE_ENTRY(row, __VA_ARGS__)                         \
   GLIDER_TABLE_ROW glider_table::Signature glider_row_##row =  \
       glider_table::Kernel<decltype(&__VA_ARGS__)>::signature; \
+  }
+
+#define GLIDER_TABLE_MEMBER(row, ...)                                                \
+  extern "C" {                                                                       \
+  GLIDER_TABLE_ROW glider_table::Member<decltype(&__VA_ARGS__)> glider_row_##row = { \
+      glider_table::Member<decltype(&__VA_ARGS__)>::Is::value, 0, &__VA_ARGS__};     \
   }
 
 // A half is zero only in integer arithmetic.

@@ -11,6 +11,11 @@ namespace glider_trace {
 using KernelActivity = CUpti_ActivityKernel4;
 using CopyActivity = CUpti_ActivityMemcpy;
 
+// The serial kind takes a timestamp before and after each kernel, much as Nsight Compute does, and lets no
+// two overlap. The concurrent kind instruments the kernel itself, and reads a fixed amount less.
+constexpr auto kSerialKernels = CUPTI_ACTIVITY_KIND_KERNEL;
+constexpr auto kConcurrentKernels = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+
 // Gives CUPTI its buffers, and calls Receiver::take with each record and Receiver::done after each buffer.
 template <class Receiver>
 bool receive_activity() {
@@ -30,7 +35,7 @@ bool receive_activity() {
 
 // Null unless the record is of a kernel that ran to its end.
 inline const KernelActivity* as_kernel(const CUpti_Activity& record) {
-  if (record.kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return nullptr;
+  if (record.kind != kSerialKernels && record.kind != kConcurrentKernels) return nullptr;
   const auto* kernel = reinterpret_cast<const KernelActivity*>(&record);
   return kernel->start != 0 && kernel->end >= kernel->start ? kernel : nullptr;
 }

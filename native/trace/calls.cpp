@@ -5,10 +5,12 @@
 #include <link.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <mutex>
 #include <set>
 
+#include "activity.h"
 #include "names.h"
 #include "record.h"
 
@@ -107,8 +109,29 @@ void record_failure(const CUpti_CallbackData& call, cudaError_t error, bool isLa
       .write();
 }
 
-void CUPTIAPI on_call(void*, CUpti_CallbackDomain, CUpti_CallbackId, const void* data) {
+bool is_launch(const CUpti_CallbackData& call) {
+  return is_named(call, {"cudaLaunchKernel", "__cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
+}
+
+// Kernels on the default stream never overlap. Once a program uses anything else, its kernels must be free
+// to.
+void allow_overlap_after(const CUpti_CallbackData& call) {
+  static std::atomic<bool> isAllowed{false};
+  if (isAllowed) return;
+  const auto mentions = [&call](const char* part) { return std::strstr(call.functionName, part) != nullptr; };
+  const bool leavesDefaultStream =
+      mentions("StreamCreate") || mentions("Graph") || mentions("Capture") || mentions("_ptsz") ||
+      (is_launch(call) && call.functionParams &&
+       parameters_of<cudaLaunchKernel_v7000_params>(call).stream == cudaStreamPerThread);
+  if (!leavesDefaultStream || isAllowed.exchange(true)) return;
+  cuptiActivityDisable(kSerialKernels);
+  cuptiActivityEnable(kConcurrentKernels);
+}
+
+void CUPTIAPI on_call(void*, CUpti_CallbackDomain domain, CUpti_CallbackId, const void* data) {
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  if (call.callbackSite == CUPTI_API_ENTER) allow_overlap_after(call);
+  if (domain != CUPTI_CB_DOMAIN_RUNTIME_API) return;
   if (call.callbackSite == CUPTI_API_ENTER) {
     // A reset would take the records with it.
     if (is_named(call, {"cudaDeviceReset"})) cuptiActivityFlushAll(0);
@@ -120,8 +143,7 @@ void CUPTIAPI on_call(void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*
                       "cudaPeekAtLastError"}))
     return;
 
-  const bool isLaunch =
-      is_named(call, {"cudaLaunchKernel", "__cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
+  const bool isLaunch = is_launch(call);
 
   // The compiler's own calls, such as __cudaRegisterFunction, return no error code either.
   if (call.functionName[0] == '_' && !isLaunch) return;
@@ -148,8 +170,12 @@ void CUPTIAPI on_call(void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*
 
 bool watch_calls() {
   CUpti_SubscriberHandle subscriber;
-  return cuptiSubscribe(&subscriber, on_call, nullptr) == CUPTI_SUCCESS &&
-         cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API) == CUPTI_SUCCESS;
+  if (cuptiSubscribe(&subscriber, on_call, nullptr) != CUPTI_SUCCESS) return false;
+  for (const auto call :
+       {CUPTI_DRIVER_TRACE_CBID_cuStreamCreate, CUPTI_DRIVER_TRACE_CBID_cuStreamCreateWithPriority,
+        CUPTI_DRIVER_TRACE_CBID_cuGraphCreate, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz})
+    cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, call);
+  return cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API) == CUPTI_SUCCESS;
 }
 
 }  // namespace glider_trace

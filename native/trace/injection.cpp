@@ -110,8 +110,7 @@ void keep_records_safe() {
 extern "C" int InitializeInjection() {
   using namespace glider_trace;
   static const bool started = [] {
-    const bool ok = receive_activity<Log>() &&
-                    cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS &&
+    const bool ok = receive_activity<Log>() && cuptiActivityEnable(kSerialKernels) == CUPTI_SUCCESS &&
                     cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY) == CUPTI_SUCCESS && watch_calls();
     const char* reason = "";
     if (!ok) cuptiGetResultString(cuptiGetLastError(), &reason);

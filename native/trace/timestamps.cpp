@@ -24,10 +24,10 @@ struct Timestamps {
 // Starts recording, if that is not already so. It fails where the driver or the system forbids CUPTI.
 extern "C" bool glider_timestamps_start() {
   static const bool registered = glider_trace::receive_activity<Timestamps>();
-  return registered && cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS;
+  return registered && cuptiActivityEnable(glider_trace::kSerialKernels) == CUPTI_SUCCESS;
 }
 
-extern "C" void glider_timestamps_stop() { cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL); }
+extern "C" void glider_timestamps_stop() { cuptiActivityDisable(glider_trace::kSerialKernels); }
 
 // Returns how many kernels ran since the last call. If that is `count`, `nanoseconds` gets the duration of
 // each, in the order that they ran. The device must be idle.

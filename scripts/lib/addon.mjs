@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameS
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { cache, dist, fail, findProgram, hashOf, root } from './project.mjs';
+import { cache, dist, fail, findProgram, hashOf, root, run } from './project.mjs';
 
 const folders = ['native/launcher', 'native/life', 'native/emulator/include/glider'];
 const warnings = ['-Wall', '-Wextra', '-Wpedantic', '-Werror'];
@@ -13,18 +13,26 @@ const flags = [
   ...['-DNAPI_VERSION=8', '-DNODE_ADDON_API_CPP_EXCEPTIONS', '-DNODE_ADDON_API_CPP_EXCEPTIONS_ALL'],
   ...['-isystem', 'node_modules/node-addon-api', '-isystem', 'node_modules/node-api-headers/include'],
 ];
-const linkFlags =
-  process.platform === 'darwin' ? ['-bundle', '-undefined', 'dynamic_lookup'] : ['-shared', '-s', '-ldl'];
+const linkFlagsFor = {
+  linux: ['-shared', '-s', '-ldl'],
+  mac: ['-bundle', '-undefined', 'dynamic_lookup'],
+  windows: ['-shared', '-s', '-static'],
+};
 
 export async function buildAddon() {
-  if (process.platform === 'win32') fail('On Windows, build and run Glider inside WSL.');
   const compiler =
     process.env.CXX ??
     findProgram('c++', 'g++', 'clang++') ??
-    fail('Glider needs a C++ compiler. Install g++ or clang++.');
+    fail(
+      `Glider needs a C++ compiler. Install ${process.platform === 'win32' ? 'MinGW-w64, or work inside WSL' : 'g++ or clang++'}.`,
+    );
   /** @param {string[]} words */
   const compile = (words) =>
     promisify(execFile)(compiler, words, { cwd: root }).catch((/** @type {unknown} */ error) => fail(String(error)));
+
+  const machine = (await compile(['-dumpmachine'])).stdout.trim();
+  const system = /mingw|windows/.test(machine) ? 'windows' : machine.includes('darwin') ? 'mac' : 'linux';
+  const linkFlags = linkFlagsFor[system];
 
   const files = folders.flatMap((folder) =>
     readdirSync(path.join(root, folder)).map((name) => path.join(folder, name)),
@@ -55,7 +63,17 @@ export async function buildAddon() {
       }
     };
     await Promise.all(Array.from({ length: os.availableParallelism() }, work));
-    await compile([...objects, '-pthread', ...linkFlags, '-o', `${addon}.tmp`]);
+    const imports = system === 'windows' ? [path.join(folder, 'node.a')] : [];
+    for (const library of imports) {
+      const dlltool = (await compile(['-print-prog-name=dlltool'])).stdout.trim();
+      run(findProgram(`${machine}-dlltool`) ?? dlltool, [
+        '-d',
+        'node_modules/node-api-headers/def/node_api.def',
+        '-y',
+        library,
+      ]);
+    }
+    await compile([...objects, ...imports, '-pthread', ...linkFlags, '-o', `${addon}.tmp`]);
     renameSync(`${addon}.tmp`, addon);
     for (const name of readdirSync(folder)) {
       if (![addon, ...objects].includes(path.join(folder, name))) rmSync(path.join(folder, name));

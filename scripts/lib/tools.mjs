@@ -10,9 +10,9 @@ const clangFormatVersion = '22.1.6';
 
 /**
  * The folder of a conda-forge package, installed now if need be. Nothing, without a conda client.
- * @param {string} name @param {string} version
+ * @param {string} name @param {string} version @param {string[]} more packages for the same folder
  */
-function condaPackage(name, version) {
+function condaPackage(name, version, ...more) {
   const prefix = path.join(cache, 'tools', `${name}-${version}`);
   const stamp = path.join(prefix, '.complete');
   if (existsSync(stamp)) return prefix;
@@ -20,7 +20,18 @@ function condaPackage(name, version) {
   if (!client) return undefined;
   console.log(`Installing ${name} ${version} from conda-forge...`);
   rmSync(prefix, { recursive: true, force: true });
-  const words = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', `${name}=${version}`];
+  const words = [
+    'create',
+    '-y',
+    '-q',
+    '-p',
+    prefix,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    `${name}=${version}`,
+    ...more,
+  ];
   if (spawnSync(client, words, { stdio: ['ignore', 'ignore', 'inherit'] }).status !== 0) return undefined;
   writeFileSync(stamp, '');
   return prefix;
@@ -105,4 +116,12 @@ export function getClangFormat() {
     findProgram('clang-format-22', 'clang-format') ??
     fail(`Install clang-format ${clangFormatVersion}, or micromamba so that this script can.`)
   );
+}
+
+/** A conda environment with NVRTC and nvdisasm, for a CUDA 13.0 toolkit that came without them. */
+export function getToolkitParts() {
+  const banner = spawnSync('nvcc', ['--version'], { encoding: 'utf8' });
+  return banner.status === 0 && banner.stdout.includes('release 13.0,')
+    ? condaPackage('cuda-nvrtc', '13.0.88', 'cuda-nvdisasm=13.0')
+    : undefined;
 }

@@ -1,5 +1,5 @@
-// The page's line to the extension, and what VS Code keeps for it while the panel is hidden.
 import type { Followed, FromViewer } from '../../extension/core/life/viewer-protocol';
+import { connectToHost } from '../host';
 import type { Camera } from './camera';
 
 interface Stored {
@@ -9,16 +9,4 @@ interface Stored {
   camera?: Camera;
 }
 
-const api = acquireVsCodeApi<Stored>();
-
-export function send(message: FromViewer): void {
-  api.postMessage(message);
-}
-
-export function stored(): Stored {
-  return api.getState() ?? { version: 1 };
-}
-
-export function store(change: Partial<Stored>): void {
-  api.setState({ ...stored(), ...change });
-}
+export const { send, stored, store } = connectToHost<FromViewer, Stored>({ version: 1 });

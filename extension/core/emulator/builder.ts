@@ -4,24 +4,30 @@ import path from 'node:path';
 import * as z from 'zod';
 import { Failure } from '../failure';
 import { runTool } from '../processes';
-import type { Unit } from '../source/unit';
+import type { KernelReport } from '../report';
+import { joinUnits, type Unit } from '../source/unit';
 import {
+  buildInParts,
   buildResultSchema,
+  isError,
   moduleSource,
   programSource,
   readDependencies,
   toBuild,
-  type Preludes,
   type Build,
   type Builder,
   type BuildRequest,
   type BuildResult,
+  type Preludes,
 } from '../toolchain/builder';
 import type { BuildCache, Made } from '../toolchain/cache';
 import type { HostCompiler } from '../toolchain/discover';
 import type { CompilerMessage } from '../toolchain/messages';
 import { messagesOf, settle } from '../toolchain/settle';
-import { entrySymbolOf, type TableRow } from '../toolchain/table';
+import { recipeOf, searchFolders } from '../toolchain/staging';
+import { asFile, entrySymbolOf, type TableRow } from '../toolchain/table';
+import { architectureFlag, architectureFlagsFor } from './architecture';
+import { checkFlags, commonFlags, hostFlags, newerFlags, userCodeFlags } from './flags';
 import { Preprocessed } from './preprocessed';
 import { rewrite } from './rewrite';
 import { nameUnsupported } from './unsupported';
@@ -32,64 +38,23 @@ export interface EmulatorSetup {
   /** native/emulator */
   folder: string;
   preludes: Preludes;
+  /** Where Thrust is, if it is installed outside the compiler's own folders. */
+  thrustFolder?: string;
 }
 
 interface Target {
   product: string;
   source: string;
-  defines: string[];
+  /** For the preprocessor and the compiler. */
+  flags: string[];
   linkFlags: string[];
   entries: Record<string, string>;
 }
 
 const isMac = process.platform === 'darwin';
 const runtimeName = isMac ? 'libglider_emu.dylib' : 'libglider_emu.so';
-const commonFlags = ['-std=c++17', '-O2', '-fPIC', '-fvisibility=hidden', '-pthread'];
 
-// Line tables name the line of a fault. CUDA code puns types and wraps integers, and nvcc lets it.
-const userCodeFlags = [
-  '-g1',
-  '-gdwarf-4',
-  '-fno-strict-aliasing',
-  '-fwrapv',
-  '-fno-optimize-sibling-calls',
-  '-Wno-narrowing',
-  '-ffunction-sections',
-];
-
-/** Flags that older compilers lack, and do not need. */
-function newerFlags({ family, banner }: HostCompiler): string[] {
-  const major = Number(/ (\d+)\.\d+\.\d+/.exec(banner)?.[1]);
-  return [
-    // C++ lets a compiler delete an endless loop that does nothing. The user should hear of it instead.
-    ...(major >= (family === 'gcc' ? 10 : 14) ? ['-fno-finite-loops'] : []),
-    // GCC would count columns as the original line is displayed, and it is not compiling that line.
-    ...(family === 'gcc' && major >= 11 ? ['-fdiagnostics-column-unit=byte'] : []),
-  ];
-}
-
-/** The flags for nvcc that mean the same to a host compiler. */
-function hostFlags(flags: readonly string[]): string[] {
-  const takesValue = /^-(D|U|I|include|isystem)$/;
-  return flags.flatMap((flag, index) => {
-    if (/^--?std=/.test(flag)) return /\+\+(03|11|14)$/.test(flag) ? [] : flag.replace(/^--/, '-');
-    return /^-[DUI]/.test(flag) || takesValue.test(flag) || takesValue.test(flags[index - 1] ?? '') ? flag : [];
-  });
-}
-
-/** nvcc compiles a function twice, with and without the macro. One pass over a program cannot be both. */
-function refuseArchitectureTests({ outlines }: Unit): void {
-  for (const { source, tokens } of outlines) {
-    const test = tokens.find(({ kind, text }) => kind !== 'comment' && /\b__CUDA_ARCH__\b/.test(text));
-    if (!test) continue;
-    throw new Failure(
-      'machine',
-      'unsupported',
-      'The emulator cannot run a whole program that uses `__CUDA_ARCH__`; this needs a GPU.',
-      source.placeOf(test.start, test.end),
-    );
-  }
-}
+const objectName = 'part.o';
 
 export class EmulatorBuilder implements Builder {
   private buildingRuntime?: Promise<string>;
@@ -139,7 +104,7 @@ export class EmulatorBuilder implements Builder {
     const target = {
       product: 'module.so',
       source: moduleSource(request.unit, rows, this.setup.preludes),
-      defines: ['-D__CUDA_ARCH__=750'],
+      flags: [architectureFlag],
       // Dropping what no kernel calls lets a file's `main` call into other files.
       linkFlags: ['-shared', ...(isMac ? ['-Wl,-dead_strip'] : ['-Wl,--gc-sections', '-Wl,--no-undefined'])],
       entries: Object.fromEntries(
@@ -147,30 +112,91 @@ export class EmulatorBuilder implements Builder {
       ) as Record<string, string>,
     };
     const build = await this.build(request, target, dropHostCode);
-    const lacksSomething = build.diagnostics.find(({ severity }) => severity === 'error')?.code === 'unsupported';
-    return lacksSomething && !dropHostCode ? this.buildModule(request, rows, true) : build;
+    const cause = build.diagnostics.find(isError)?.code;
+    if (cause === 'unsupported' && !dropHostCode) return this.buildModule(request, rows, true);
+    const companions = cause === 'link' ? await request.companions() : [];
+    return companions.length === 0 ? build : this.buildWithCompanions(request, target, companions, dropHostCode);
   }
 
-  async buildProgram(request: BuildRequest): Promise<Build> {
-    refuseArchitectureTests(request.unit);
-    const linkFlags = isMac ? [] : ['-pie'];
-    return this.build(
-      request,
-      {
-        product: 'program',
-        source: programSource(request.unit, this.setup.preludes),
-        defines: [],
-        linkFlags,
-        entries: {},
-      },
-      false,
+  /** `isChecked`: with every access traced, for Check. */
+  async buildProgram(request: BuildRequest, libraries: readonly string[], isChecked = false): Promise<Build> {
+    const companions = await request.companions();
+
+    const openMp = libraries.includes('gomp') ? ['-fopenmp'] : [];
+    const linked = [
+      ...libraries.map((name) => `-l${name}`),
+      ...request.unit.options.compilerFlags.filter((flag) => /^-[lL]./.test(flag)),
+    ];
+    const target = {
+      product: 'program',
+      source: programSource(request.unit, this.setup.preludes),
+      flags: [
+        ...(isChecked ? checkFlags(this.setup.compiler) : []),
+        ...openMp,
+        ...architectureFlagsFor(joinUnits(request.unit, companions).outlines),
+      ],
+      // The emulator's headers refuse CUDA's libraries by name, wherever they are really used.
+      linkFlags: [...(isMac ? [] : ['-pie']), ...linked.filter((flag) => !/^-l(cu(?!rl)|nv|npp|nccl)/.test(flag))],
+      entries: {},
+    };
+    if (!isChecked)
+      return companions.length === 0
+        ? this.build(request, target, false)
+        : this.buildWithCompanions(request, target, companions, false);
+    // Linking with -fsanitize=thread would bring in the sanitizer's own runtime, so every file becomes an object first.
+    const sources = [
+      { unit: request.unit, source: target.source },
+      ...companions.map((unit) => ({ unit, source: asFile(unit.file, unit.root.source.text) })),
+    ];
+    const wrapping = isMac ? [] : ['-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset'];
+    return buildInParts(
+      sources.map(
+        ({ unit, source }) =>
+          () =>
+            this.build({ ...request, unit }, { ...target, source, product: objectName, linkFlags: [] }, false),
+      ),
+      (objects) =>
+        this.build(
+          request,
+          { ...target, source: '', flags: openMp, linkFlags: [...objects, ...wrapping, ...target.linkFlags] },
+          false,
+        ),
     );
+  }
+
+  private thrustFlags({ foreignIncludes }: Unit): string[] {
+    const { thrustFolder } = this.setup;
+    if (!foreignIncludes.some((name) => name.startsWith('thrust/'))) return [];
+    return [
+      '-DGLIDER_EMU_THRUST',
+      '-DCCCL_DISABLE_FP16_SUPPORT',
+      '-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP',
+      ...(thrustFolder === undefined ? [] : ['-idirafter', thrustFolder]),
+    ];
+  }
+
+  private async buildWithCompanions(
+    request: BuildRequest,
+    target: Target,
+    companions: Unit[],
+    dropHostCode: boolean,
+  ): Promise<Build> {
+    const parts = companions.map((unit) => () => {
+      const source = asFile(unit.file, unit.root.source.text);
+      return this.build({ ...request, unit }, { ...target, source, product: objectName, linkFlags: [] }, dropHostCode);
+    });
+    let own: Build | undefined;
+    const { diagnostics, kernels, product } = await buildInParts(parts, async (objects) => {
+      own = await this.build(request, { ...target, linkFlags: [...objects, ...target.linkFlags] }, dropHostCode);
+      return own;
+    });
+    return { diagnostics, kernels: [...(own?.kernels ?? []), ...kernels], entries: target.entries, product };
   }
 
   private async build(request: BuildRequest, target: Target, dropHostCode: boolean): Promise<Build> {
     const { compiler, cache } = this.setup;
     const runtime = await this.runtime();
-    const { includeFolders, defines, compilerFlags } = request.settings;
+
     const { CPATH, CPLUS_INCLUDE_PATH } = process.env;
     // The product also depends on the rewriter, which is part of the running script.
     const recipe = [
@@ -178,9 +204,8 @@ export class EmulatorBuilder implements Builder {
       runtime,
       target,
       dropHostCode,
-      includeFolders,
-      defines,
-      compilerFlags,
+      recipeOf(request.unit),
+      this.thrustFlags(request.unit),
       CPATH,
       CPLUS_INCLUDE_PATH,
       await cache.fingerprint(__filename),
@@ -192,7 +217,7 @@ export class EmulatorBuilder implements Builder {
   }
 
   private async compile(
-    { unit, settings, signal }: BuildRequest,
+    { unit, signal }: BuildRequest,
     target: Target,
     dropHostCode: boolean,
     folder: string,
@@ -200,32 +225,49 @@ export class EmulatorBuilder implements Builder {
   ): Promise<Made<BuildResult>> {
     const { compiler, folder: home } = this.setup;
     const isGcc = compiler.family === 'gcc';
-    const userFlags = hostFlags(settings.compilerFlags);
+    const userFlags = hostFlags(unit.options.compilerFlags);
     const run = async (flags: string[]): Promise<{ ok: boolean; messages: CompilerMessage[] }> => {
       const result = await runTool(compiler.path, flags, { folder, signal, environment: { TMPDIR: folder } });
       return { ok: result.ok, messages: messagesOf(compiler.path, result, nameUnsupported) };
     };
+
+    const made = async (
+      ok: boolean,
+      messages: CompilerMessage[],
+      kernels: KernelReport[],
+    ): Promise<Made<BuildResult>> => ({
+      result: { diagnostics: await settle(messages, unit), kernels: ok ? kernels : [], entries: target.entries },
+      inputs: ok ? await readDependencies(folder, 'inputs.d') : [],
+      products: ok ? [target.product] : [],
+    });
+
+    const { quoted, all } = await searchFolders(unit, folder);
+    const searching = [...quoted.flatMap((one) => ['-iquote', one]), ...all.map((one) => `-I${one}`)];
+    const defines = unit.options.defines.map((define) => `-D${define}`);
+    if (target.product === objectName && unit.file.endsWith('.c')) {
+      await writeFile(path.join(folder, 'source.c'), target.source);
+      const { ok, messages } = await run([
+        ...['-x', 'c', '-c', 'source.c', '-o', objectName, '-O2', '-g1', '-fPIC', '-MD', '-MF', 'inputs.d'],
+        ...[...searching, ...defines],
+      ]);
+      return made(ok, messages, []);
+    }
 
     await writeFile(path.join(folder, 'source.cpp'), `#include <cuda_runtime.h>\n${target.source}`);
     const preprocessing = await run([
       ...['-E', 'source.cpp', '-o', 'source.ii', '-MD', '-MF', 'inputs.d', ...commonFlags],
       // Otherwise GCC marks each expansion of a system macro as system code, which the rewriter skips.
       ...(isGcc ? ['-ftrack-macro-expansion=0'] : []),
-      ...['-isystem', path.join(home, 'include'), '-iquote', path.dirname(unit.file)],
-      ...settings.includeFolders.map((one) => `-I${one}`),
-      ...[...target.defines, ...settings.defines.map((define) => `-D${define}`), ...userFlags],
+      ...['-isystem', path.join(home, 'include'), ...searching],
+      ...[...target.flags, ...this.thrustFlags(unit), ...defines, ...userFlags],
     ]);
-    if (!preprocessing.ok)
-      return {
-        result: { diagnostics: await settle(preprocessing.messages, unit), kernels: [], entries: {} },
-        inputs: [],
-        products: [],
-      };
+    if (!preprocessing.ok) return made(false, preprocessing.messages, []);
 
-    const { text, kernels } = rewrite(
+    const { text, kernels, errors } = rewrite(
       new Preprocessed(await readFile(path.join(folder, 'source.ii'), 'utf8')),
       dropHostCode,
     );
+    if (errors.length > 0) return made(false, errors, []);
     await writeFile(path.join(folder, 'source.ii'), text);
     const { ok, messages } = await run([
       ...[
@@ -237,21 +279,16 @@ export class EmulatorBuilder implements Builder {
         ...userFlags.filter((flag) => flag.startsWith('-std=')),
       ],
       ...newerFlags(compiler),
-      ...[...target.linkFlags, runtime, '-Xlinker', '-rpath', '-Xlinker', path.dirname(runtime)],
+      ...target.flags,
+      ...(target.product === objectName
+        ? ['-c']
+        : [...target.linkFlags, runtime, '-Xlinker', '-rpath', '-Xlinker', path.dirname(runtime)]),
     ]);
     const compiled = messages.length > 0 ? new Preprocessed(text) : undefined;
     const seen = messages.map((message) => ({
       ...message,
       seenLine: compiled?.lineAt(message.file ?? '', message.line ?? 0),
     }));
-    return {
-      result: {
-        diagnostics: await settle([...preprocessing.messages, ...seen], unit),
-        kernels: ok ? kernels : [],
-        entries: target.entries,
-      },
-      inputs: ok ? await readDependencies(folder, 'inputs.d') : [],
-      products: ok ? [target.product] : [],
-    };
+    return made(ok, [...preprocessing.messages, ...seen], kernels);
   }
 }

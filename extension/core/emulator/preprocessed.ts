@@ -39,6 +39,13 @@ export class Preprocessed {
     );
   }
 
+  /** Whether a system header has the word, and so may have a function of that name. */
+  systemMentions(word: string): boolean {
+    return Array.from(this.text.matchAll(new RegExp(`\\b${word.replaceAll('$', '\\$')}\\b`, 'g'))).some(
+      ({ index }) => !this.stretches.some(({ start, end }) => index >= start && index < end),
+    );
+  }
+
   /** A source line as the compiler sees it. */
   lineAt(file: string, line: number): string | undefined {
     for (const stretch of this.stretches) {

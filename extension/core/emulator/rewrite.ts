@@ -2,47 +2,18 @@
 import type { KernelReport } from '../report';
 import { matching, spell, splitAtCommas, type Token } from '../source/lexer';
 import { declaredName, findFunctions, findLaunches, hasWord, type FunctionSyntax } from '../source/syntax';
+import type { CompilerMessage } from '../toolchain/messages';
 import { isInTable } from '../toolchain/table';
+import { callsAcrossDivide } from './divide';
+import { Edits, refusal } from './edits';
+import { Lockstep } from './lockstep';
 import type { Preprocessed } from './preprocessed';
 
 export interface Rewritten {
   text: string;
   kernels: KernelReport[];
-}
-
-class Edits {
-  private readonly edits = new Map<Token, { before: string; text: string; after: string }>();
-
-  private of(token: Token | undefined): { before: string; text: string; after: string } {
-    const edit = (token && this.edits.get(token)) ?? { before: '', text: token?.text ?? '', after: '' };
-    if (token) this.edits.set(token, edit);
-    return edit;
-  }
-
-  prepend(token: Token | undefined, text: string): void {
-    this.of(token).before += text;
-  }
-
-  append(token: Token | undefined, text: string): void {
-    this.of(token).after += text;
-  }
-
-  /** `text` takes the first token's place. What lies between the tokens stays, line breaks included. */
-  replace(tokens: (Token | undefined)[], text = ''): void {
-    for (const [index, token] of tokens.entries()) this.of(token).text = index === 0 ? text : '';
-  }
-
-  apply(source: string): string {
-    let at = 0;
-    const pieces = [...this.edits]
-      .sort(([a], [b]) => a.start - b.start)
-      .map(([token, { before, text, after }]) => {
-        const piece = source.slice(at, token.start) + before + text + after;
-        at = token.end;
-        return piece;
-      });
-    return pieces.join('') + source.slice(at);
-  }
+  /** What nvcc would refuse and the host compiler would not. */
+  errors: CompilerMessage[];
 }
 
 const qualifiers = /^__(global|device|host|constant|managed|noinline)__$/;
@@ -51,10 +22,6 @@ const kernelAttributes = /^__(launch_bounds|maxnreg)__$/;
 /** A word and the parentheses that follow it. */
 function withArguments(tokens: Token[], at: number): Token[] {
   return tokens.slice(at, Math.max(at, tokens[at + 1]?.text === '(' ? matching(tokens, at + 1) : at) + 1);
-}
-
-function refusal(feature: string): string {
-  return `glider_emu_refuse(${JSON.stringify(feature)})`;
 }
 
 /** `__shared__ float a[8], b;` becomes a typedef of each, and a reference to this block's copy. */
@@ -102,12 +69,19 @@ function translateLop3(inside: Token[]): string | undefined {
   return inputs.length === 4 ? `${result ?? ''} = glider_emu::lop3(${inputs.join(', ')})` : undefined;
 }
 
-function rewriteDeviceCode(tokens: Token[], { head, body }: FunctionSyntax, edits: Edits): void {
+/** The C library's would end the process, or count the processor time of all its threads. */
+const deviceForms: Record<string, string | undefined> = {
+  __assert_fail: 'glider_emu_assert',
+  __assert_rtn: 'glider_emu::assert_rtn',
+  clock: 'glider_emu_clock',
+};
+
+function rewriteDeviceCode(tokens: Token[], { body }: FunctionSyntax, edits: Edits): void {
   if (!body) return;
-  let usesVolatile = hasWord(head, 'volatile');
   for (let at = body.open; at < body.close; at++) {
     const text = tokens[at]?.text ?? '';
-    if (text === 'volatile') usesVolatile = true;
+    const isCall = tokens[at + 1]?.text === '(' && !/^(\.|->|::)$/.test(tokens[at - 1]?.text ?? '');
+    if (isCall && Object.hasOwn(deviceForms, text)) edits.replace([tokens[at]], deviceForms[text]);
     if (!/^(asm|__asm__|__asm)$/.test(text)) continue;
     const open = tokens[at + 1]?.text === '(' ? at + 1 : at + 2;
     const close = Math.max(open, matching(tokens, open));
@@ -117,8 +91,12 @@ function rewriteDeviceCode(tokens: Token[], { head, body }: FunctionSyntax, edit
     );
     at = close;
   }
-  // Such code counts on a warp's lanes moving in step. Run one after another, they give a wrong answer.
-  if (usesVolatile) edits.append(tokens[body.open], ` ${refusal('volatile memory in device code')};`);
+}
+
+/** The emulator's calls take a kernel with its type, so `(void*)kernel` loses its cast. */
+function keepKernelType(tokens: Token[], at: number, edits: Edits): void {
+  const cast = withArguments(tokens, at + 1).slice(1);
+  if (tokens[at + 1]?.text === '(' && /^\( ?(const )?void ?\* ?\)$/.test(spell(cast))) edits.replace(cast);
 }
 
 function wrapKernel(tokens: Token[], { name, head, body }: FunctionSyntax, edits: Edits): void {
@@ -140,13 +118,18 @@ export function rewrite(source: Preprocessed, dropHostCode: boolean): Rewritten 
   const kernels: KernelReport[] = [];
   const dropped = new Set<Token | undefined>();
 
-  for (const found of findFunctions(tokens)) {
+  const functions = findFunctions(tokens);
+  const lockstep = new Lockstep(tokens, functions, edits);
+
+  for (const found of functions) {
     const { name, nameToken, head, body, isMember } = found;
     const isKernel = hasWord(head, '__global__');
     if (isKernel) wrapKernel(tokens, found, edits);
     if (isKernel && body && !found.templateParameters) kernels.push({ name, ...source.placeOf(nameToken.start) });
-    if (isKernel || hasWord(head, '__device__')) rewriteDeviceCode(tokens, found, edits);
-    else if (dropHostCode && body && !isMember && !hasWord(head, 'constexpr') && !hasWord(head, 'auto')) {
+    if (isKernel || hasWord(head, '__device__')) {
+      rewriteDeviceCode(tokens, found, edits);
+      lockstep.apply(found);
+    } else if (dropHostCode && body && !isMember && !hasWord(head, 'constexpr') && !hasWord(head, 'auto')) {
       if (isInTable(source.placeOf(nameToken.start))) continue;
       const inside = tokens.slice(body.open + 1, body.close);
       for (const token of inside) dropped.add(token);
@@ -162,8 +145,9 @@ export function rewrite(source: Preprocessed, dropHostCode: boolean): Rewritten 
   for (const [at, token] of tokens.entries()) {
     if (token.kind !== 'word' || dropped.has(token)) continue;
     if (token.text === '__shared__') rewriteShared(tokens, at, edits);
+    else if (/^cudaLaunch(Cooperative)?Kernel$/.test(token.text)) keepKernelType(tokens, at, edits);
     else if (qualifiers.test(token.text)) edits.replace([token]);
     else if (kernelAttributes.test(token.text)) edits.replace(withArguments(tokens, at));
   }
-  return { text: edits.apply(source.text), kernels };
+  return { text: edits.apply(source.text), kernels, errors: callsAcrossDivide(source, tokens, functions) };
 }

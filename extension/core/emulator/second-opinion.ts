@@ -1,12 +1,9 @@
 // With a toolkit but no GPU, the emulator makes the product while nvcc gives the diagnostics and resources.
 import type { Diagnostic } from '../report';
-import type { Build, Builder, BuildRequest } from '../toolchain/builder';
+import { isError, type Build, type Builder, type BuildRequest } from '../toolchain/builder';
+import { sourceNameOf } from '../toolchain/nvcc';
 import type { TableRow } from '../toolchain/table';
 import type { EmulatorBuilder } from './builder';
-
-function isError({ severity }: Diagnostic): boolean {
-  return severity === 'error';
-}
 
 /** nvcc accepts the file, so whatever the host compiler objects to is the emulator's limit. */
 function asUnsupported(diagnostic: Diagnostic): Diagnostic {
@@ -32,8 +29,9 @@ export class EmulatorWithNvcc implements Builder {
     );
   }
 
-  buildProgram(request: BuildRequest): Promise<Build> {
-    return this.combine(this.nvcc.buildModule(request, []), this.emulator.buildProgram(request));
+  buildProgram(request: BuildRequest, libraries: readonly string[]): Promise<Build> {
+    if (sourceNameOf(request.unit) !== 'source.cu') return this.emulator.buildProgram(request, libraries);
+    return this.combine(this.nvcc.buildModule(request, []), this.emulator.buildProgram(request, libraries));
   }
 
   private async combine(
@@ -48,11 +46,15 @@ export class EmulatorWithNvcc implements Builder {
       const build = await building;
       return { ...build, diagnostics: [{ ...broken, severity: 'warning' }, ...build.diagnostics] };
     }
+    // A toolkit may have been installed without a library that the emulator has.
+    if (checked.diagnostics.some(({ message }) => /^(cublas_v2|curand(_kernel)?)\.h: No such file/.test(message)))
+      return building;
     if (checked.product === undefined) return checked;
     let build = await building;
     if (build.product === undefined && fallBack) build = await fallBack();
     return {
       ...build,
+      compiler: checked.compiler,
       kernels: checked.kernels,
       diagnostics: [...checked.diagnostics, ...build.diagnostics.filter(isError).slice(0, 1).map(asUnsupported)],
     };

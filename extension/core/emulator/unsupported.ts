@@ -3,18 +3,23 @@ import type { CompilerMessage } from '../toolchain/messages';
 
 const missingName =
   /(?:'([\w:]+)' (?:was not declared|does not name a type|has not been declared)|(?:undeclared identifier|unknown type name|no template named) '(\w+)'|no arguments to '(\w+)' that depend)/;
+const incompleteType = /\b(cuda\w+) \w+' has incomplete type|incomplete type '(?:struct )?(cuda\w+)'/;
 const missingMember =
   /(?:'struct cudaDeviceProp' has no member named '(\w+)'|no member named '(\w+)' in 'cudaDeviceProp')/;
 const missingHeader = /^'?([\w./]+)'?(?:: No such file or directory| file not found)/;
 
 const cudaName =
-  /^(__\w+|cu(da|blas|rand|fft|sparse|solver|[A-Z])\w*|CU\w+|atomic[A-Z]\w*|(tex|surf)(\dD\w*|ture)|half2?|nvcuda|wmma|thrust|cooperative_groups|clock64|(sin|cos|sincos)pif?|normcdff?|erfc?invf?)$/;
+  /^(__\w+|cu(da|blas|rand|fft|sparse|solver|[A-Z])\w*|CU\w+|atomic[A-Z]\w*|(tex|surf)(\dD\w*|Cubemap\w*|ture)|half2?|nvcuda|wmma|thrust|cooperative_groups|clock64|(sin|cos|sincos)pif?|normcdff?|erfc?invf?)$/;
 const cudaHeader =
-  /^(cu(da|blas|rand|fft|sparse|solver|dnn|Complex)\w*\.h|(thrust|cub|cuda|cooperative_groups|nvtx3)\/.*|(cooperative_groups|mma|math_constants|math_functions|nvToolsExt|device_\w+|sm_\w+)\.h)$/;
+  /^(cu(da|blas|rand|fft|sparse|solver|dnn|Complex)\w*\.h|(thrust|cub|cuda|cooperative_groups|nvtx3)\/.*|(cooperative_groups|mma|math_constants|math_functions|nvToolsExt|nvrtc|device_\w+|sm_\w+)\.h)$/;
 
 function missingFeature(message: string): string | undefined {
   const captured = (form: RegExp): string | undefined => form.exec(message)?.slice(1).find(Boolean);
-  const [name, member, header] = [captured(missingName), captured(missingMember), captured(missingHeader)];
+  const [name, member, header] = [
+    captured(missingName) ?? captured(incompleteType),
+    captured(missingMember),
+    captured(missingHeader),
+  ];
   if (member !== undefined) return `cudaDeviceProp::${member}`;
   if (header !== undefined && cudaHeader.test(header)) return `<${header}>`;
   return name !== undefined && cudaName.test(name) ? name : undefined;

@@ -1,11 +1,13 @@
 // How to call a kernel so that it steps Glider's board. Directives and the binder both give one.
 import type { Edges, Place } from '../report';
 import type { Module } from '../run/module';
-import { encodeScalar, type BoardKernels, type DeviceStepperPlan, type Layout } from '../run/plan';
+import { type BoardKernels, type DeviceStepperPlan, type Layout } from '../run/plan';
 import { kernelOf, Planner } from '../run/planner';
-import type { LaunchDirective, LifeDirective, LifeOptions } from '../source/directives';
+import { encodeScalar } from '../run/scalars';
+import type { LifeDirective, LifeOptions } from '../source/directives';
 import { evaluate, evaluateCount } from '../source/evaluate';
 import { badDirective, type Expression } from '../source/expression';
+import type { LaunchDirective } from '../source/launch-directive';
 import { findKernel } from '../source/unit';
 import type { ParameterType } from '../toolchain/table';
 import type { Size } from './board';

@@ -2,10 +2,11 @@
 import { Failure } from '../failure';
 import type { Module } from '../run/module';
 import type { DeviceStepperPlan, Dim3 } from '../run/plan';
-import { evaluateDim3, rangeOf } from '../run/planner';
+import { evaluateDim3 } from '../run/planner';
 import type { Probe } from '../run/protocol';
 import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
+import { rangeOf } from '../run/scalars';
 import { badDirective, partsOf, type Expression } from '../source/expression';
 import { readBehaviour } from './behaviour';
 import {

@@ -1,8 +1,9 @@
 // The board behind the viewer. It plays, takes new code as it comes, and outlives its worker.
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describeEdges } from '../describe';
 import { Failure, messageOf } from '../failure';
-import { describeEdges, formatCount, formatSize } from '../format';
+import { formatCount, formatSize } from '../format';
 import { failureOf } from '../run/faults';
 import type { Start } from '../run/plan';
 import type { Fault } from '../run/protocol';

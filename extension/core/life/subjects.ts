@@ -1,9 +1,10 @@
 // Which of a file's kernels are to be judged as Life kernels.
 import type { Place } from '../report';
 import type { Module } from '../run/module';
-import { instanceOf } from '../run/planner';
-import type { Directives, LaunchDirective } from '../source/directives';
+import { instanceOf } from '../run/rows';
+import type { Directives } from '../source/directives';
 import { badDirective } from '../source/expression';
+import type { LaunchDirective } from '../source/launch-directive';
 import type { KernelOutline } from '../source/outline';
 import { findKernel } from '../source/unit';
 import type { Step } from './binding';

@@ -1,87 +1,27 @@
 // `glider bench`: the built-in benchmarks, each beside a baseline from the same run.
-import path from 'node:path';
-import { Failure } from '../failure';
-import { formatSize } from '../format';
-import { planStep } from '../life/binding';
-import type { World } from '../life/board';
-import { square } from '../life/claims';
-import { OpenBoard } from '../life/open-board';
-import { conway } from '../life/rule';
-import type { Backend } from '../run/backend';
-import type { StepperPlan } from '../run/plan';
-import { Run } from '../run/run';
+import { benchAccuracy } from '../bench/accuracy';
+import { benchLife } from '../bench/life';
+import { benchMemory } from '../bench/memory';
+import { benchSaves } from '../bench/saves';
+import { benchVerdicts } from '../bench/verdicts';
 import type { Operation } from '../session';
-import { engineBackend, enginePlan, host, proveEngine } from './step-life';
-import { judgeFile } from './verify';
+import { engineBackend } from './step-life';
 
-const h100Target = { side: 65536, cellsPerSecond: 25e12 };
-const proofSeconds = 600;
+const groups = {
+  saves: benchSaves,
+  accuracy: benchAccuracy,
+  verdicts: benchVerdicts,
+  memory: benchMemory,
+  life: benchLife,
+};
 
-/** Real cell updates a second on a live soup, by the wall clock, over at least a second. */
-async function sustainedRate(run: Run, on: Pick<Backend, 'address'>, plan: StepperPlan, world: World): Promise<number> {
-  const board = await OpenBoard.open(run, on, plan, { soup: 1 });
-  try {
-    await board.stepFor(0, Infinity);
-    let [totalGenerations, totalNs] = [0, 0];
-    while (totalNs < 1e9) {
-      const { generations, ns } = await board.stepFor(250, Infinity);
-      [totalGenerations, totalNs] = [totalGenerations + generations, totalNs + ns];
-    }
-    return (world.width * world.height * totalGenerations * 1e9) / totalNs;
-  } finally {
-    await board.close();
-  }
-}
+export type BenchGroup = keyof typeof groups;
+export const benchGroups = Object.keys(groups) as BenchGroup[];
 
-function torus(side: number): World {
-  return { ...square(side), rule: conway, edges: 'torus' };
-}
-
-/** The plain way to do it on the same device: the example kernel on a GPU, the reference on the CPU. */
-async function lifeBaseline(
-  run: Run,
-  backend: Backend | undefined,
-  side: number,
-): Promise<{ name: string; value: number }> {
-  const world = torus(side);
-  if (!backend)
-    return {
-      name: `the reference stepper, ${formatSize(world)}`,
-      value: await sustainedRate(run, host, { kind: 'host', engine: 'reference', world }, world),
-    };
-  const aside = new Run(run.session, { settings: run.settings, signal: run.signal });
-  const [judgement] = await judgeFile(aside, path.join(run.session.nativeFolder, 'bench', 'life.cu'));
-  if (!judgement?.binding || judgement.failure)
-    throw new Failure('machine', 'bench', `The baseline kernel failed: ${aside.report.diagnostics[0]?.message ?? ''}`);
-  const plan = planStep(judgement.binding, judgement.bench, world);
-  const { mismatch } = await run.call(backend, 'trial', { plan, world, start: { soup: 1 }, steps: [2] }, proofSeconds);
-  if (mismatch) throw new Failure('machine', 'bench', `The baseline kernel is wrong at ${formatSize(world)}.`);
-  return {
-    name: `one byte and one thread a cell, ${formatSize(world)}`,
-    value: await sustainedRate(run, backend, plan, world),
+/** By default all of them on a GPU, and Life alone elsewhere. */
+export function bench(only?: BenchGroup[]): Operation {
+  return async (run) => {
+    const hasGpu = async (): Promise<boolean> => (await engineBackend(run)) !== undefined;
+    for (const group of only ?? ((await hasGpu()) ? benchGroups : ['life' as const])) await groups[group](run);
   };
 }
-
-export const bench: Operation = async (run) => {
-  const backend = await engineBackend(run);
-  // Two boards of a bit a cell, in half the memory.
-  const sides = backend
-    ? [4096, 16384, 65536].filter((side) => (side * side) / 4 < backend.info.memoryBytes / 2)
-    : [4096];
-  for (const side of sides) {
-    const world = torus(side);
-    // Eight generations take both of the wavefront's kernels.
-    await proveEngine(run, backend, world, [8], proofSeconds);
-    const baseline = await lifeBaseline(run, backend, Math.min(side, 16384));
-    const value = await sustainedRate(run, backend ?? host, await enginePlan(run, backend, world), world);
-    const hasTarget = side === h100Target.side && backend?.info.name.includes('H100');
-    run.emit({
-      type: 'benchmark',
-      benchmark: {
-        ...{ name: `Life engine, ${formatSize(world)} torus`, unit: 'cells/s', value, baseline },
-        note: 'matches the reference cell for cell',
-        ...(hasTarget && { target: { text: '25 T cells/s', met: value >= h100Target.cellsPerSecond } }),
-      },
-    });
-  }
-};

@@ -1,11 +1,12 @@
 import { Failure } from '../failure';
+import { plannerFor } from '../life/binding';
 import { cautiousClaims } from '../life/characterise';
 import { nearestSize, square } from '../life/claims';
-import { plannerFor } from '../life/binding';
 import { subjectsOf } from '../life/subjects';
-import { planLaunch } from '../run/planner';
 import type { Operation } from '../session';
+import { OutputChecker } from './check-output';
 import { prepare, readSource } from './prepare';
+import { workOf } from './rates';
 
 /** Compiles a file and checks its directives. It launches nothing. */
 export function buildFile(file: string): Operation {
@@ -14,7 +15,7 @@ export function buildFile(file: string): Operation {
     if (!prepared) return;
     const { module, directives } = prepared;
     const checks = [
-      ...directives.launches.map((launch) => () => planLaunch(launch, module)),
+      ...directives.launches.map((launch) => () => [new OutputChecker(prepared, launch), workOf(launch, module)]),
       ...subjectsOf(module, directives).map(({ step }) => () => {
         return step?.launches.map((launch) =>
           plannerFor(module, nearestSize(square(128), cautiousClaims(step, module))).launch(launch),

@@ -6,13 +6,16 @@ import type { Check } from '../report';
 import { whyNoGpu } from '../run/backend';
 import { planLaunch } from '../run/planner';
 import type { GpuSurvey } from '../run/protocol';
-import { Run } from '../run/run';
+import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
 import type { Operation } from '../session';
 import type { DeviceChoice } from '../settings';
-import { samplingBudget } from '../timing/measure';
-import { findHostCompiler, findToolkits, formatCudaVersion } from '../toolchain/discover';
-import { prepare, readSource } from './prepare';
+import { readUnit } from '../source/unit';
+import { measure } from '../timing/measure';
+import { findHostCompiler, findToolkits, formatCudaVersion, type Toolkit } from '../toolchain/discover';
+import { readMsvcEnvironment } from '../toolchain/msvc';
+import { findCupti, findNvrtc, findTool } from '../toolchain/toolkit-parts';
+import { prepare } from './prepare';
 
 type Finding = Omit<Check, 'name'>;
 
@@ -40,13 +43,20 @@ function driverFinding(survey: GpuSurvey): Finding {
   return { status: survey.status === 'brokenDriver' ? 'failed' : 'absent', detail };
 }
 
+async function describeToolkit(toolkit: Toolkit): Promise<string> {
+  const parts = [
+    [await findNvrtc(toolkit), 'NVRTC, which makes saves faster'],
+    [await findCupti(toolkit), 'CUPTI, which times whole programs'],
+    [await findTool(toolkit, 'nvdisasm'), 'nvdisasm, which shows SASS'],
+  ] as const;
+  const lacking = parts.flatMap(([found, name]) => (found ? [] : name));
+  return `CUDA ${formatCudaVersion(toolkit.version)} at ${toolkit.nvcc}${lacking.length > 0 ? `. It lacks ${lacking.join('; ')}.` : ''}`;
+}
+
 async function toolkitFinding({ settings }: Run): Promise<Finding> {
   const toolkits = await findToolkits(settings.nvccPath);
   if (toolkits.length > 0)
-    return {
-      status: 'ok',
-      detail: toolkits.map(({ version, nvcc }) => `CUDA ${formatCudaVersion(version)} at ${nvcc}`).join('\n'),
-    };
+    return { status: 'ok', detail: (await Promise.all(toolkits.map(describeToolkit))).join('\n') };
   return {
     status: 'absent',
     detail:
@@ -55,11 +65,11 @@ async function toolkitFinding({ settings }: Run): Promise<Finding> {
 }
 
 /** Builds a small kernel for a device, checks its answer, and times it. */
-async function prove({ session, settings, signal }: Run, device: DeviceChoice): Promise<Finding> {
-  const run = new Run(session, { settings: { ...settings, device }, signal });
-  const prepared = await prepare(run, await readSource(run, path.join(session.nativeFolder, 'doctor/proof.cu')), {
-    mustRun: true,
-  });
+async function prove(outer: Run, device: DeviceChoice): Promise<Finding> {
+  // With nvcc, which every program needs, and not with NVRTC.
+  const run = outer.aside({ device, usesNvrtc: false });
+  const unit = await readUnit(path.join(run.session.nativeFolder, 'doctor/proof.cu'), run.settings);
+  const prepared = await prepare(run, unit, { mustRun: true });
   const problems = run.report.diagnostics
     .filter(({ severity, code }) => severity === 'error' || code === 'toolchain')
     .map(({ message }) => message);
@@ -75,14 +85,15 @@ async function prove({ session, settings, signal }: Run, device: DeviceChoice): 
     return { status: 'failed', detail: `The test kernel ran, but its sum is ${total} and not 32640.` };
 
   const tracer = await backend.traceLibrary?.();
-  const { byTimestamps } = await run.call(backend, 'timePlan', {
-    plan,
-    budget: { ...(await samplingBudget(backend)), mostSamples: 1 },
-  });
+  const byTimestamps = (await measure(run, backend, plan, undefined, { mostSamples: 1 })).time.method === 'cupti';
   if (tracer && !byTimestamps) {
     const why = 'missing' in tracer ? tracer.missing : 'CUPTI gives no timestamps on this system';
     problems.push(`Kernels are timed by events, and those of whole programs not at all, because ${why}.`);
   }
+  if (backend.info.hasWatchdog)
+    problems.push(
+      'This GPU drives a display, so the system stops any kernel that runs for about 2 s. Keep launches short.',
+    );
   const proof = `Built and ran a kernel${byTimestamps ? ', and timed it with CUPTI' : ''}.`;
   return { status: problems.length > 0 ? 'limited' : 'ok', detail: [proof, ...problems].join('\n') };
 }
@@ -98,6 +109,10 @@ export const doctor: Operation = async (run) => {
   });
   await check(run, 'CUDA Toolkit', () => toolkitFinding(run));
   await check(run, 'C++ compiler', async () => {
+    if (process.platform === 'win32') {
+      const { VCINSTALLDIR = process.env.VCINSTALLDIR } = await readMsvcEnvironment(process.env);
+      return { status: 'ok', detail: `cl.exe from ${VCINSTALLDIR ?? 'Visual Studio'}` };
+    }
     const { banner, path: file } = await findHostCompiler(settings.hostCompilerPath);
     return { status: 'ok', detail: `${banner.split('\n')[0] ?? ''} at ${file}` };
   });

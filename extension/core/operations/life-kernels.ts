@@ -1,18 +1,24 @@
 // Judging and timing the Life kernels of a prepared file.
+import { describeBoard } from '../describe';
 import { Failure } from '../failure';
 import { listWords } from '../format';
-import { planStep, type Binding } from '../life/binding';
+import type { Past } from '../history/past';
+import { planStep, type Bench, type Binding } from '../life/binding';
+import type { Size } from '../life/board';
 import { nearestSize, sameSize, square } from '../life/claims';
 import { benchFor, judge, type Judgement } from '../life/judge';
 import { conway, formatRule, sameRule } from '../life/rule';
 import { guessedSubject, subjectsOf, type Subject } from '../life/subjects';
-import { layoutBytes } from '../run/plan';
+import { type DeviceStepperPlan } from '../run/plan';
 import type { Run } from '../run/run';
-import { findKernel, namesKernel, type Unit } from '../source/unit';
-import { samplingBudget, timingOf } from '../timing/measure';
-import { median } from '../timing/statistics';
+import { baseName, findKernel, namesKernel, type Unit } from '../source/unit';
+import { measure } from '../timing/measure';
+import { occupancyOf } from '../timing/occupancy';
+import { hashOf } from '../toolchain/cache';
+import { Contest } from './contest';
 import { emulatorTwin, type Prepared } from './prepare';
-import { reportedName } from './reported-name';
+import { compiledKernel, reportedName } from './reported-name';
+import type { TimingOptions } from './time-launch';
 
 /** A kernel that would take longer than this for a generation is timed on the small board. */
 const mostGenerationNs = 200e6;
@@ -69,31 +75,72 @@ export function reportJudgement(run: Run, { subject, life, failure, binding }: J
   });
 }
 
-export async function timeLifeKernel(run: Run, { subject, bench, life }: Judgement, binding: Binding): Promise<void> {
+export function lifeSeriesOf({ name }: Subject): string {
+  return `${baseName(name)} (Life)`;
+}
+
+/** The largest board, up to the device's usual one, on which a generation is quick. */
+async function timingSize(run: Run, bench: Bench, binding: Binding): Promise<Size> {
   const { backend } = bench.module;
   const [small, large] = [
     nearestSize(square(smallSide), binding.claims),
     nearestSize(square(backend.timingSide), binding.claims),
   ];
-  const glimpse = sameSize(small, large)
-    ? undefined
-    : await run.call(backend, 'timeStepper', {
-        plan: planStep(binding, bench, small),
-        budget: { milliseconds: 0, mostSamples: 1 },
-      });
-  const size =
-    (median(glimpse?.nanoseconds ?? [0]) * large.width * large.height) / (small.width * small.height) > mostGenerationNs
-      ? small
-      : large;
+  if (sameSize(small, large)) return small;
+  const glance = { milliseconds: 0, mostSamples: 1, timestampLibrary: undefined };
+  const { time } = await measure(run, backend, planStep(binding, bench, small), undefined, glance);
+  return (time.medianNs * large.width * large.height) / (small.width * small.height) > mostGenerationNs ? small : large;
+}
+
+/** The plan of a Life series in another version of the file, if it is correct there. The board is the nearest that it claims. */
+export async function lifePlanIn(
+  run: Run,
+  prepared: Prepared,
+  series: string,
+  size: Size,
+): Promise<DeviceStepperPlan | Failure> {
+  const subjects = chooseSubjects(prepared).filter((subject) => lifeSeriesOf(subject) === series);
+  const [judgement] = await judgeAll(run, prepared, subjects.slice(0, 1));
+  if (judgement?.failure) return judgement.failure;
+  return judgement?.binding
+    ? planStep(judgement.binding, judgement.bench, nearestSize(size, judgement.binding.claims))
+    : new Failure('code', 'unbound', 'It is not a Life kernel.');
+}
+
+export async function timeLifeKernel(
+  run: Run,
+  { source }: Prepared,
+  past: Past,
+  { subject, bench, life }: Judgement,
+  binding: Binding,
+  { isAutomatic = false }: TimingOptions,
+): Promise<void> {
+  const { backend } = bench.module;
+  const size = await timingSize(run, bench, binding);
   const plan = planStep(binding, bench, size);
-  const time = timingOf(
-    await run.call(backend, 'timeStepper', { plan, budget: await samplingBudget(backend) }),
-    backend,
-    2 * layoutBytes(plan.layout),
+  const series = lifeSeriesOf(subject);
+  const inputsText = `${describeBoard({ verdict: 'correct', ...size, edges: binding.edges })}, ${formatRule(binding.rule)}`;
+  const contest = new Contest(
+    run,
+    past,
+    source,
+    { series, backend, inputs: hashOf(inputsText), inputsText },
+    plan,
+    async (older) => {
+      const found = await lifePlanIn(run, older, series, size);
+      return found instanceof Failure || !sameSize(found.layout, size) ? undefined : found;
+    },
   );
+  const { time, comparison, notCompared } = await contest.measure();
   const rate = { ...size, cellsPerSecond: (size.width * size.height * 1e9) / time.medianNs, method: time.method };
+  const entry = reportedName(run, subject.name, subject.place);
+  const launches = plan.strides[0]?.launches ?? [];
+  const [launch] =
+    launches.length === 1 ? launches.map(({ grid, block, sharedBytes }) => ({ grid, block, sharedBytes })) : [];
+  const occupancy = occupancyOf(compiledKernel(run.report.kernels ?? [], entry.name) ?? {}, launch, backend.info);
   run.emit({
     type: 'kernel',
-    kernel: { ...reportedName(run, subject.name, subject.place), time, life: life && { ...life, ...rate } },
+    kernel: { ...entry, series, time, comparison, notCompared, launch, occupancy, life: life && { ...life, ...rate } },
   });
+  await contest.record(time, { isAutomatic, isAccepted: true });
 }

@@ -2,32 +2,47 @@
 import { Failure } from '../failure';
 import type { Bench } from '../life/binding';
 import { benchFor } from '../life/judge';
-import type { Diagnostic } from '../report';
+import { openUnit, requestFor } from '../project/project';
+import type { Diagnostic, KernelReport } from '../report';
 import type { Backend } from '../run/backend';
-import { buildWithTable, loadModule, reportBuild, type Module } from '../run/module';
-import { launchRows, valueRows } from '../run/planner';
+import { bufferTools, buildWithTable, loadModule, reportBuild, type Module } from '../run/module';
+import { launchRows, referenceOf, valueRows } from '../run/rows';
 import type { Run } from '../run/run';
 import { parseDirectives, type Directives } from '../source/directives';
-import { readUnit, type Unit } from '../source/unit';
+import type { LaunchDirective, Let } from '../source/launch-directive';
+import { overridden, overridesOf } from '../source/overrides';
+import type { Unit } from '../source/unit';
+import { isError } from '../toolchain/builder';
 import type { TableRow } from '../toolchain/table';
 
 export interface Prepared {
+  /** As it was written. The module's unit has the macro values that the directives give. */
+  source: Unit;
   module: Module;
   directives: Directives;
+  /** The compiler's list, with resources. */
+  kernels: KernelReport[];
+}
+
+export function reportSources(run: Run, { outlines }: Unit): void {
+  run.emit({ type: 'parts', parts: { sources: outlines.map(({ source }) => source.file) } });
 }
 
 export async function readSource(run: Run, file: string): Promise<Unit> {
-  const unit = await readUnit(file, run.settings.includeFolders);
-  run.emit({ type: 'sources', sources: unit.outlines.map(({ source }) => source.file) });
+  const unit = await openUnit(run, file);
+  reportSources(run, unit);
   return unit;
 }
 
-function rowsFor(unit: Unit, { launches, lives }: Directives): TableRow[] {
+export function rowsFor(unit: Unit, { launches, lives }: Directives): TableRow[] {
+  const references = launches.flatMap((launch) => referenceOf(launch, launches, unit) ?? []);
   return [
     ...unit.kernels
       .filter(({ templateParameters }) => !templateParameters)
       .map(({ name }): TableRow => ({ kind: 'kernel', text: name })),
-    ...[...launches, ...lives.flatMap((life) => life.launches)].flatMap((launch) => launchRows(launch, unit)),
+    ...[...launches, ...references, ...lives.flatMap((life) => life.launches)].flatMap((launch) =>
+      launchRows(launch, unit),
+    ),
     ...lives.flatMap(({ options, lets }) =>
       valueRows(
         Object.values(options).filter((option) => typeof option === 'object' && 'text' in option),
@@ -37,38 +52,94 @@ function rowsFor(unit: Unit, { launches, lives }: Directives): TableRow[] {
   ];
 }
 
+/** A macro has one value in a build: that of the `let` which `visible` ends with, or else of the file's first. */
+function letsForMacros({ lets }: Directives, visible: readonly Let[] = []): Let[] {
+  const firsts = lets.filter((one) => lets.find(({ name }) => name === one.name) === one);
+  return [...visible, ...firsts.filter((one) => !visible.some(({ name }) => name === one.name))];
+}
+
+/** The unit with the macro values that its directives give. */
+export async function withMacros(run: Run, source: Unit, visible?: readonly Let[]): Promise<Unit> {
+  const overrides = overridesOf(source, letsForMacros(parseDirectives(source.outlines), visible));
+  for (const { name, replacement, ...place } of overrides.edits) {
+    const message = `Glider builds the kernels with ${name} as ${replacement}, because a "let" in a directive says so.`;
+    run.diagnose({ severity: 'info', code: 'overridden', message, ...place });
+  }
+  return overridden(source, overrides);
+}
+
 /**
  * Nothing, if the file does not build or a directive has a mistake; the report then says why.
  * Unless the caller `mustRun` it, a sound file that this device cannot run earns only a warning.
  */
-export async function prepare(run: Run, unit: Unit, { mustRun }: { mustRun: boolean }): Promise<Prepared | undefined> {
+export async function prepare(
+  run: Run,
+  source: Unit,
+  { mustRun, lets }: { mustRun: boolean; lets?: readonly Let[] },
+): Promise<Prepared | undefined> {
+  const unit = await withMacros(run, source, lets);
   const directives = parseDirectives(unit.outlines);
   for (const mistake of directives.mistakes) run.fail(mistake);
   const backend = await run.backend();
-  const build = await buildWithTable(
-    backend.builder,
-    { unit, settings: run.settings, signal: run.signal },
-    rowsFor(unit, directives),
-  );
+  const tools = bufferTools(run, backend);
+  tools.catch(() => undefined);
+  const build = await buildWithTable(backend.builder, requestFor(run, unit), rowsFor(unit, directives));
   const excuse = (diagnostic: Diagnostic): Diagnostic =>
     !mustRun && diagnostic.code === 'unsupported' && build.kernels.length > 0
       ? { ...diagnostic, severity: 'warning' }
       : diagnostic;
-  reportBuild(run, { ...build, diagnostics: build.diagnostics.map(excuse) });
-  const module = directives.mistakes.length === 0 ? await loadModule(run, backend, unit, build) : undefined;
-  return module && { module, directives };
+  run.emit({ type: 'parts', parts: { build: { compiler: build.compiler, ...source.options } } });
+  reportBuild(run, { ...build, diagnostics: build.diagnostics.map(excuse) }, backend);
+  if (directives.mistakes.length > 0 || build.product === undefined) return undefined;
+  const module = await loadModule(run, backend, unit, build, await tools);
+  return module && { source, module, directives, kernels: run.report.kernels ?? [] };
+}
+
+/** Prepares without a word in the report, and throws the first error. */
+export async function prepareAside(run: Run, source: Unit, lets?: readonly Let[]): Promise<Prepared> {
+  const aside = run.aside();
+  const prepared = await prepare(aside, source, { mustRun: true, lets });
+  if (prepared) return prepared;
+  const {
+    code = 'compile',
+    message = 'It does not build.',
+    file,
+    line,
+    column,
+    endColumn,
+  } = aside.report.diagnostics.find(isError) ?? {};
+  throw new Failure(aside.report.exitStatus === 3 ? 'machine' : 'code', code, message, {
+    file,
+    line,
+    column,
+    endColumn,
+  });
+}
+
+/** The build for one launch, which is another if a later `let` gives a macro a new value. */
+export async function preparedFor(
+  run: Run,
+  prepared: Prepared,
+  { lets }: Pick<LaunchDirective, 'lets'>,
+): Promise<Prepared> {
+  const { source, directives } = prepared;
+  const keyOf = (visible?: readonly Let[]): string => {
+    const { edits, defines } = overridesOf(source, letsForMacros(directives, visible));
+    return JSON.stringify([edits.map((edit) => JSON.stringify(edit)).sort(), defines.sort()]);
+  };
+  const redefines = new Set(lets.map(({ name }) => name)).size < lets.length;
+  return !redefines || keyOf(lets) === keyOf() ? prepared : prepareAside(run, source, lets);
 }
 
 /** The same file on the emulator, built when first asked for. Nothing, if the emulator cannot run it. */
 export function emulatorTwin(run: Run, { module: { unit }, directives }: Prepared): () => Promise<Bench | undefined> {
   let twin: Promise<Bench | undefined> | undefined;
   const make = async (backend: Backend): Promise<Bench | undefined> => {
-    const build = await buildWithTable(
-      backend.plainBuilder,
-      { unit, settings: run.settings, signal: run.signal },
-      rowsFor(unit, directives),
-    );
-    const module = await loadModule(run, backend, unit, build);
+    const [build, tools] = await Promise.all([
+      buildWithTable(backend.plainBuilder, requestFor(run, unit), rowsFor(unit, directives)),
+      bufferTools(run, backend),
+    ]);
+    const module = await loadModule(run, backend, unit, build, tools);
     return module && benchFor(run, module);
   };
   return () =>

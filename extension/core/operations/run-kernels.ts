@@ -1,22 +1,24 @@
 // Runs and times the kernels that have a directive or a Life binding.
+import { tooSlowForSaves } from '../describe';
 import { Failure } from '../failure';
+import { Past } from '../history/past';
 import type { Judgement } from '../life/judge';
-import type { Place } from '../report';
+import type { KernelReport } from '../report';
 import { failureOf } from '../run/faults';
-import type { Module } from '../run/module';
-import { bytesOf } from '../run/plan';
-import { instanceOf, planLaunch } from '../run/planner';
+import { instanceOf } from '../run/rows';
 import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
-import type { LaunchDirective } from '../source/directives';
+import { draftDirective } from '../source/draft';
 import type { KernelOutline } from '../source/outline';
 import { findKernel, namesKernel, type Unit } from '../source/unit';
-import { samplingBudget, timingOf } from '../timing/measure';
-import { chooseSubjects, isFailedGuess, judgeAll, reportJudgement, timeLifeKernel } from './life-kernels';
+import { chooseSubjects, isFailedGuess, judgeAll, lifeSeriesOf, reportJudgement, timeLifeKernel } from './life-kernels';
 import { prepare } from './prepare';
 import { reportedName } from './reported-name';
+import { entryOf, seriesOf, timeLaunch, type TimingOptions } from './time-launch';
 
-export interface KernelRunOptions {
+export interface KernelRunOptions extends TimingOptions {
+  /** A kernel whose last run took longer than this is skipped. */
+  mostSeconds?: number;
   /** Run only this kernel. */
   kernel?: string;
   /** Run them all, but this one must be among them. */
@@ -31,49 +33,44 @@ export interface KernelRunOptions {
 async function guarded(
   run: Run,
   unit: Unit,
-  name: string,
-  place: Place | undefined,
+  entry: KernelReport & { series: string },
+  mostSeconds: number,
   work: () => Promise<void>,
 ): Promise<void> {
+  const key = JSON.stringify([unit.file, entry.series, run.report.device?.name]);
+  const { runSeconds } = run.session;
+  const lastSeconds = runSeconds.get(key) ?? 0;
+  if (lastSeconds > mostSeconds) {
+    run.emit({ type: 'kernel', kernel: { ...entry, skipped: tooSlowForSaves(lastSeconds) } });
+    return;
+  }
+  const place = findKernel(unit, entry.name)?.place;
   try {
     await work();
+    const { time } = run.report.kernels?.find(({ series }) => series === entry.series) ?? {};
+    // Checking and comparing take about ten launches.
+    runSeconds.set(key, (10 * (time?.medianNs ?? 0)) / 1e9);
   } catch (error) {
     const failure = error instanceof FaultError ? await failureOf(error.fault, run, { unit, place }) : error;
     if (!(failure instanceof Failure)) throw error;
     run.fail(failure);
-    if (place) run.emit({ type: 'kernel', kernel: { ...reportedName(run, name, place), failure: failure.code } });
+    if (place) run.emit({ type: 'kernel', kernel: { ...entry, failure: failure.code } });
   }
 }
 
-function timeLaunch(run: Run, module: Module, directive: LaunchDirective): Promise<void> {
-  const { unit, backend } = module;
-  const [name, place] = [instanceOf(directive, unit), findKernel(unit, directive.kernel)?.place];
-  return guarded(run, unit, name, place, async () => {
-    const plan = planLaunch(directive, module);
-    const samples = await run.call(backend, 'timePlan', { plan, budget: await samplingBudget(backend) });
-    const time = timingOf(
-      samples,
-      backend,
-      plan.buffers.reduce((sum, buffer) => sum + bytesOf(buffer), 0),
-    );
-    run.emit({ type: 'kernel', kernel: { ...reportedName(run, name, place), time } });
-  });
-}
-
-function cannotCall({ name, place, parameters }: KernelOutline, guess?: Judgement): Failure {
-  const values = parameters.map((parameter) => (/[*[]/.test(parameter.text) ? 'random(n)' : parameter.name));
+function cannotCall(kernel: KernelOutline, unit: Unit, guess?: Judgement): Failure {
   const message =
-    `Glider does not know how to call ${name}: it has no directive, and was not recognised as a Life kernel. ` +
-    `Say how to launch it, in a comment above it:\n// glider: ${name}<<<blocks, threads>>>(${values.join(', ')})`;
-  return new Failure('code', 'unbound', message, place, guess?.failure?.related);
+    `Glider does not know how to call ${kernel.name}: it has no directive, and was not recognised as a Life kernel. ` +
+    `Say how to launch it, in comments above it:\n${draftDirective(kernel, unit).join('\n')}`;
+  return new Failure('code', 'unbound', message, kernel.place, guess?.failure?.related);
 }
 
 export async function runKernels(
   run: Run,
   unit: Unit,
-  { kernel, insistOn = kernel, isAsked, onJudged }: KernelRunOptions,
+  { kernel, insistOn = kernel, isAsked, onJudged, mostSeconds = Infinity, ...timing }: KernelRunOptions,
 ): Promise<void> {
-  const prepared = await prepare(run, unit, { mustRun: isAsked });
+  const [prepared, past] = await Promise.all([prepare(run, unit, { mustRun: isAsked }), Past.of(run, unit.file)]);
   if (!prepared) return;
   const launches = prepared.directives.launches.filter(
     (launch) => kernel === undefined || namesKernel(kernel, instanceOf(launch, unit)),
@@ -102,6 +99,7 @@ export async function runKernels(
     run.fail(
       cannotCall(
         idle,
+        unit,
         judgements.find(({ subject }) => subject.name === idle.name),
       ),
     );
@@ -113,8 +111,14 @@ export async function runKernels(
   }
   for (const judgement of found) {
     const { subject, binding, failure } = judgement;
+    const entry = { ...reportedName(run, subject.name, subject.place), series: lifeSeriesOf(subject) };
     if (binding && !failure)
-      await guarded(run, unit, subject.name, subject.place, () => timeLifeKernel(run, judgement, binding));
+      await guarded(run, unit, entry, mostSeconds, () =>
+        timeLifeKernel(run, prepared, past, judgement, binding, timing),
+      );
   }
-  for (const launch of launches) await timeLaunch(run, prepared.module, launch);
+  for (const launch of launches) {
+    const entry = { ...entryOf(launch, prepared), series: seriesOf(launch, prepared) };
+    await guarded(run, unit, entry, mostSeconds, () => timeLaunch(run, prepared, past, entry.series, timing));
+  }
 }

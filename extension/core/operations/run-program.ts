@@ -1,25 +1,31 @@
 // Builds and runs a whole program as it is.
+import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { Failure } from '../failure';
-import type { Timing } from '../report';
+import { Past } from '../history/past';
+import { guessLibraries } from '../project/libraries';
+import { companionsOf } from '../project/project';
 import { reportBuild } from '../run/module';
 import type { ProgramResult } from '../run/protocol';
 import type { Run } from '../run/run';
 import type { ProgramConsole } from '../run/runner';
-import type { LaunchGroup } from '../run/trace';
 import { explainTraceError } from '../run/trace-errors';
 import { defaultTimeoutSeconds } from '../settings';
-import { findKernel, type Unit } from '../source/unit';
-import { reportedName } from './reported-name';
+import { joinUnits, type Unit } from '../source/unit';
+import type { Build, Builder } from '../toolchain/builder';
+import { reportSources } from './prepare';
+import { reportTracedKernels } from './program-kernels';
 
 export interface ProgramOptions {
   arguments: string[];
   /** Its working folder. By default, the file's. */
   folder?: string;
   console: ProgramConsole;
+  /** For an auto-save, whose version is no baseline. */
+  isAutomatic?: boolean;
 }
 
-function explainEnd(
+export function explainEnd(
   { timedOut, signal, exitCode }: ProgramResult,
   timeoutSeconds: number,
   unit: Unit,
@@ -33,33 +39,59 @@ function explainEnd(
     : new Failure('code', 'exit-status', `The program exited with status ${exitCode}.`, place);
 }
 
-const mostShapes = 10;
-
-function reportKernels(run: Run, groups: LaunchGroup[], unit: Unit, method: Timing['method']): void {
-  for (const name of new Set(groups.map(({ kernel }) => kernel))) {
-    const own = groups.filter(({ kernel }) => kernel === name).sort((a, b) => b.totalNs - a.totalNs);
-    const shapes = own
-      .slice(0, mostShapes)
-      .map(({ grid, block, sharedBytes, time }) => ({ grid, block, sharedBytes, time: { ...time, method } }));
-    const launches = own.reduce((sum, { time }) => sum + time.samples, 0);
-    const entry = reportedName(run, name, findKernel(unit, name)?.place);
-    run.emit({
-      type: 'kernel',
-      kernel: { ...entry, launches, time: shapes[0]?.time, ...(shapes.length > 1 && { shapes }) },
-    });
+export async function buildWhole(
+  run: Run,
+  unit: Unit,
+  make: Builder['buildProgram'],
+): Promise<{ build: Build; companions: Unit[] }> {
+  const attempt = async (companions: Unit[]): Promise<{ build: Build; companions: Unit[]; libraries: string[] }> => {
+    const libraries = [...new Set([...run.settings.libraries, ...guessLibraries([unit, ...companions])])];
+    const request = { unit, signal: run.signal, companions: () => Promise.resolve(companions) };
+    return { build: await make(request, libraries), companions, libraries };
+  };
+  const { units, isGuess } = await companionsOf(run, unit);
+  let made = await attempt(units);
+  // A wrong guess must not break a file that builds by itself.
+  if (made.build.product === undefined && isGuess && units.length > 0) {
+    const alone = await attempt([]);
+    if (alone.build.product !== undefined) made = alone;
   }
+  const { build, companions, libraries } = made;
+  const parts = {
+    build: { compiler: build.compiler, ...unit.options, companions: companions.map(({ file }) => file), libraries },
+  };
+  run.emit({ type: 'parts', parts });
+  return made;
 }
 
-export async function runProgram(run: Run, unit: Unit, options: ProgramOptions): Promise<void> {
+export async function runProgram(run: Run, own: Unit, options: ProgramOptions): Promise<void> {
   const backend = await run.backend();
-  const [build, tracer] = await Promise.all([
-    backend.builder.buildProgram({ unit, settings: run.settings, signal: run.signal }),
+  const [{ build, companions }, tracer, past] = await Promise.all([
+    buildWhole(run, own, (request, libraries) => backend.builder.buildProgram(request, libraries)),
     backend.traceLibrary?.(),
+    Past.of(run, own.file),
   ]);
-  reportBuild(run, build);
+  const unit = joinUnits(own, companions);
+  reportSources(run, unit);
+  reportBuild(run, build, backend);
   const executable = build.product;
   if (executable === undefined) return;
 
+  const input = createHash('sha256');
+
+  const console: ProgramConsole = {
+    onOutput: (output) => {
+      options.console.onOutput(output);
+    },
+    onStart:
+      options.console.onStart &&
+      ((send) => {
+        options.console.onStart?.((text) => {
+          input.update(text ?? '');
+          send(text);
+        });
+      }),
+  };
   const timeoutSeconds = run.settings.timeoutSeconds ?? defaultTimeoutSeconds.program;
   const request = {
     executable,
@@ -71,11 +103,10 @@ export async function runProgram(run: Run, unit: Unit, options: ProgramOptions):
       ...(tracer?.path !== undefined && { CUDA_INJECTION64_PATH: tracer.path }),
     },
   };
-  const result = await run.session.runner(run.settings).runProgram(request, options.console, run.signal);
+  const result = await run.session.runner(run.settings).runProgram(request, console, run.signal);
   run.signal.throwIfAborted();
   const { exitCode, stdout, stderr, wallNs, trace } = result;
-  run.emit({ type: 'program', program: { exitCode, stdout, stderr, wallNs } });
-  reportKernels(run, trace.groups, unit, tracer ? 'cupti' : backend.timingMethod);
+  run.emit({ type: 'parts', parts: { program: { exitCode, stdout, stderr, wallNs }, timeline: trace.timeline } });
   const untraced =
     tracer && 'missing' in tracer ? tracer.missing : trace.untraced && `CUPTI did not start (${trace.untraced})`;
   if (untraced) {
@@ -85,4 +116,9 @@ export async function runProgram(run: Run, unit: Unit, options: ProgramOptions):
   for (const error of trace.errors) run.fail(await explainTraceError(error, executable, unit, backend));
   const failure = explainEnd(result, timeoutSeconds, unit);
   if (failure) run.fail(failure);
+  await reportTracedKernels(run, past, trace.kernels, {
+    ...{ unit, backend, stdout, arguments: options.arguments, inputHash: input.copy().digest('hex') },
+    method: tracer ? 'cupti' : backend.timingMethod,
+    isAutomatic: options.isAutomatic ?? false,
+  });
 }

@@ -1,17 +1,21 @@
 import { Failure } from '../failure';
+import { guessMainFile } from '../project/companions';
 import type { Operation } from '../session';
 import { readSource } from './prepare';
 import { runKernels, type KernelRunOptions } from './run-kernels';
 import { runProgram, type ProgramOptions } from './run-program';
 
 /** The program; or, if a kernel is named or there is no `main`, the kernels. */
-export function runFile(file: string, options: ProgramOptions & { kernel?: string }): Operation {
+export function runFile(
+  file: string,
+  options: ProgramOptions & Pick<KernelRunOptions, 'kernel' | 'accept'>,
+): Operation {
   return async (run) => {
     const unit = await readSource(run, file);
     if (options.kernel === undefined && unit.outlines.some(({ main }) => main)) return runProgram(run, unit, options);
     if (options.arguments.length > 0)
       throw new Failure('input', 'bad-argument', 'Arguments are for a program, and this runs kernels.');
-    return runKernels(run, unit, { kernel: options.kernel, isAsked: true });
+    return runKernels(run, unit, { kernel: options.kernel, accept: options.accept, isAsked: true });
   };
 }
 
@@ -20,5 +24,16 @@ export function runFileKernels(file: string, options: KernelRunOptions): Operati
 }
 
 export function runFileProgram(file: string, options: ProgramOptions): Operation {
-  return async (run) => runProgram(run, await readSource(run, file), options);
+  return async (run) => {
+    const unit = await readSource(run, file);
+    const mainFile = unit.outlines.some(({ main }) => main) ? file : await guessMainFile(unit);
+    if (mainFile === undefined)
+      throw new Failure(
+        'code',
+        'no-main',
+        'There is no program to run: this file has no main, and no file beside it with a main uses it.',
+        { file },
+      );
+    return runProgram(run, mainFile === file ? unit : await readSource(run, mainFile), options);
+  };
 }

@@ -1,6 +1,7 @@
 // `glider life`: steps a board with a file's kernel or with the built-in engine.
+import { describeEdges } from '../describe';
 import { Failure } from '../failure';
-import { describeEdges, formatCount, formatSize, listWords } from '../format';
+import { formatCount, formatSize, listWords } from '../format';
 import { generationsOf, planStep } from '../life/binding';
 import { mostHostCells, type Size, type World } from '../life/board';
 import { describeClaims, nearestSize, sameSize, square } from '../life/claims';
@@ -200,9 +201,10 @@ export function stepLife(request: LifeRequest): Operation {
       );
       const ns = await advance(run, board, generations);
       const rate = generations > 0 && { cellsPerSecond: (width * height * generations * 1e9) / ns, method };
+      const { population } = await board.view();
       run.emit({
-        type: 'life',
-        life: { ...life, width, height, generation: generations, population: (await board.view()).population, ...rate },
+        type: 'parts',
+        parts: { life: { ...life, width, height, generation: generations, population, ...rate } },
       });
       await save?.(await board.read());
     } catch (error) {

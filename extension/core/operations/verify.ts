@@ -22,7 +22,7 @@ export async function judgeFile(run: Run, file: string, kernel?: string): Promis
   for (const judgement of shown) reportJudgement(run, judgement);
   const chief = shown.find(({ failure }) => failure) ?? shown[0];
   const life = chief ? chief.life : ({ verdict: 'unbound' } as const);
-  if (life) run.emit({ type: 'life', life });
+  if (life) run.emit({ type: 'parts', parts: { life } });
   if (!chief) throw new Failure('code', 'unbound', 'The file has no kernel (no __global__ function).', { file });
   return shown;
 }

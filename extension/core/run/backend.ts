@@ -4,7 +4,9 @@ import path from 'node:path';
 import { EmulatorBuilder } from '../emulator/builder';
 import { EmulatorWithNvcc } from '../emulator/second-opinion';
 import { Failure } from '../failure';
+import { isFile } from '../files';
 import { listWords, plural } from '../format';
+import { remember } from '../maps';
 import type { DeviceReport, Timing } from '../report';
 import type { Settings } from '../settings';
 import { readPreludes, type Builder } from '../toolchain/builder';
@@ -18,6 +20,9 @@ import {
   type Toolkit,
 } from '../toolchain/discover';
 import { NvccBuilder } from '../toolchain/nvcc';
+import { NvrtcBuilder, type NvrtcSetup } from '../toolchain/nvrtc';
+import { findNvrtc, findThrust } from '../toolchain/toolkit-parts';
+import type { LaunchShape } from './plan';
 import type { DeviceAddress, DeviceInfo, GpuSurvey } from './protocol';
 
 export interface Backend {
@@ -26,6 +31,12 @@ export interface Backend {
   builder: Builder;
   /** For Glider's own kernels, which need no second opinion. */
   plainBuilder: Builder;
+  /** Builds a program whose every access is traced. Absent where the device has a checker of its own. */
+  buildChecked?: Builder['buildProgram'];
+  /** For PTX and SASS. Absent with no toolkit. */
+  cuda?: { toolkit: Toolkit; builder: Builder; architecture: number };
+  /** What made the code that is timed, such as "CUDA 13.0". */
+  compilerName: string;
   address(): Promise<DeviceAddress>;
   /** What a whole program needs in its environment to run on this device. */
   programEnvironment: Record<string, string>;
@@ -39,12 +50,54 @@ export interface Backend {
   runsEngineKernels: boolean;
   /** The side of a board on which a Life kernel keeps the device busy. */
   timingSide: number;
+  /** A launch shape in which a kernel goes through a buffer quickly. */
+  sweepShape: LaunchShape;
+  /** Whether its times are a real device's, so that it has peaks to measure. */
+  hasPeaks: boolean;
 }
 
 export interface Workshop {
   cache: BuildCache;
   /** Where native/ was installed. */
   nativeFolder: string;
+  compileWithNvrtc: NvrtcSetup['compile'];
+}
+
+async function cudaBuilder(
+  workshop: Workshop,
+  settings: Settings,
+  toolkit: Toolkit,
+  architecture: number,
+): Promise<Builder> {
+  const { cache, nativeFolder, compileWithNvrtc: compile } = workshop;
+  const setup = {
+    toolkit,
+    architecture,
+    cache,
+    hostCompiler: settings.hostCompilerPath,
+    preludes: await readPreludes(nativeFolder),
+  };
+  const nvcc = new NvccBuilder(setup);
+  const library = settings.usesNvrtc ? await findNvrtc(toolkit) : undefined;
+  return library === undefined
+    ? nvcc
+    : new NvrtcBuilder({ ...setup, library, compile, standInFolder: path.join(nativeFolder, 'nvrtc') }, nvcc);
+}
+
+/** The result is kept for as long as its file is in the cache. */
+function traceLibraryOf(
+  { cache, nativeFolder }: Workshop,
+  settings: Settings,
+  toolkit: Toolkit,
+): () => Promise<TraceLibrary> {
+  const known = new Map<string, Promise<TraceLibrary>>();
+  const get = (): Promise<TraceLibrary> =>
+    remember(known, null, () => buildTraceLibrary(toolkit, settings.hostCompilerPath, cache, nativeFolder));
+  return async () => {
+    const { path: file } = await get();
+    if (file !== undefined && !(await isFile(file))) known.clear();
+    return get();
+  };
 }
 
 export function whyNoGpu({ status, detail }: GpuSurvey): string {
@@ -99,33 +152,23 @@ export async function gpuBackend(
   for (const toolkit of toolkits) {
     const architecture = architectureFor(toolkit, info.computeCapability);
     if (architecture === undefined || !suitsDriver(toolkit, survey.driverVersion)) continue;
-    const preludes = await readPreludes(workshop.nativeFolder);
-    const builder = new NvccBuilder({
-      toolkit,
-      architecture,
-      hostCompiler: settings.hostCompilerPath,
-      cache: workshop.cache,
-      preludes,
-    });
-    let tracing: Promise<TraceLibrary> | undefined;
+    const builder = await cudaBuilder(workshop, settings, toolkit, architecture);
     return {
       report: { kind: 'gpu', name: info.name },
       info,
       builder,
       plainBuilder: builder,
+      cuda: { toolkit, builder, architecture },
+      compilerName: `CUDA ${formatCudaVersion(toolkit.version)}`,
       address: () => Promise.resolve({ kind: 'gpu', index }),
       programEnvironment: onlyGpu(index),
       timingMethod: 'events',
-      traceLibrary: () =>
-        (tracing ??= buildTraceLibrary(
-          toolkit,
-          settings.hostCompilerPath,
-          workshop.cache,
-          workshop.nativeFolder,
-        ).finally(() => (tracing = undefined))),
+      traceLibrary: traceLibraryOf(workshop, settings, toolkit),
       pinpointsFaults: false,
       runsEngineKernels: true,
       timingSide: 4096,
+      sweepShape: { grid: [info.processors, 1, 1], block: [128, 1, 1], sharedBytes: 0 },
+      hasPeaks: true,
     };
   }
   throw new Failure('machine', 'no-toolkit', whyNoToolkit(toolkits, info, survey.driverVersion));
@@ -139,6 +182,8 @@ function emulatorInfo(): DeviceInfo {
     processors: os.availableParallelism(),
     computeCapability: 75,
     cacheBytes: 0,
+    hasWatchdog: false,
+    processor: { threads: 1024, blocks: 16, registers: 65536, sharedBytes: 64 * 1024, reservedSharedBytes: 0 },
     limits: {
       threadsPerBlock: 1024,
       block: [1024, 1024, 64],
@@ -156,16 +201,28 @@ export async function emulatorBackend(workshop: Workshop, settings: Settings, no
     readPreludes(workshop.nativeFolder),
   ]);
   const info = emulatorInfo();
-  const emulator = new EmulatorBuilder({ compiler, cache, folder: path.join(nativeFolder, 'emulator'), preludes });
+  const emulator = new EmulatorBuilder({
+    compiler,
+    cache,
+    folder: path.join(nativeFolder, 'emulator'),
+    preludes,
+    thrustFolder: toolkit && (await findThrust(toolkit)),
+  });
   const architecture = toolkit?.architectures.find((one) => one >= info.computeCapability) ?? info.computeCapability;
-  const nvcc =
-    toolkit && new NvccBuilder({ toolkit, architecture, hostCompiler: settings.hostCompilerPath, cache, preludes });
+  const cuda = toolkit && {
+    toolkit,
+    architecture,
+    builder: await cudaBuilder(workshop, settings, toolkit, architecture),
+  };
   let runtime: string | undefined;
   return {
     report: { kind: 'cpu', name: info.name, ...(note === undefined ? {} : { note }) },
     info,
-    builder: nvcc ? new EmulatorWithNvcc(emulator, nvcc) : emulator,
+    builder: cuda ? new EmulatorWithNvcc(emulator, cuda.builder) : emulator,
+    cuda,
+    compilerName: compiler.banner.split('\n')[0] ?? '',
     plainBuilder: emulator,
+    buildChecked: (request, libraries) => emulator.buildProgram(request, libraries, true),
     // Each build makes sure again that the library is there.
     address: async () => ({ kind: 'emulator', runtime: (runtime ??= await emulator.runtime()) }),
     programEnvironment: {},
@@ -173,5 +230,7 @@ export async function emulatorBackend(workshop: Workshop, settings: Settings, no
     pinpointsFaults: true,
     runsEngineKernels: false,
     timingSide: 512,
+    sweepShape: { grid: [4 * info.processors, 1, 1], block: [1, 1, 1], sharedBytes: 0 },
+    hasPeaks: false,
   };
 }

@@ -44,6 +44,10 @@ export async function failureOf(
   const { blame, code, advice } = meanings[fault.kind];
   const { site } = fault;
   const exact = site && culprit && (await userPlacesOf(site.binary, [site.address], culprit.unit))[0];
-  const opening = fault.kind === 'timeout' ? `The kernel did not finish in ${timeoutSeconds} s and was stopped.` : '';
+  // A GPU's own watchdog has its own limit, and says so.
+  const opening =
+    fault.kind === 'timeout' && !fault.message.includes('LAUNCH_TIMEOUT')
+      ? `The kernel did not finish in ${timeoutSeconds} s and was stopped.`
+      : '';
   return new Failure(blame, code, [opening, fault.message, advice].filter(Boolean).join(' '), exact ?? culprit?.place);
 }

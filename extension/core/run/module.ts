@@ -3,19 +3,22 @@ import path from 'node:path';
 import { Failure } from '../failure';
 import type { KernelReport } from '../report';
 import type { Value } from '../source/evaluate';
-import { readUnit, type Unit } from '../source/unit';
+import { noOptions, readUnit, type Unit } from '../source/unit';
+import { occupancyOf } from '../timing/occupancy';
 import type { Build, Builder, BuildRequest } from '../toolchain/builder';
 import {
   isInTable,
+  readMember,
   readSignature,
   readValue,
   symbolOf,
   tableFile,
+  type MemberType,
   type ParameterType,
   type TableRow,
 } from '../toolchain/table';
 import type { Backend } from './backend';
-import type { Entry } from './plan';
+import { bufferKernelNames, type BufferTools, type Entry } from './plan';
 import type { Run } from './run';
 
 export interface ModuleKernel extends Entry {
@@ -29,6 +32,8 @@ export interface Module {
   /** By the text of their rows. */
   kernels: Map<string, ModuleKernel>;
   values: Map<string, Value>;
+  members: Map<string, MemberType>;
+  tools: BufferTools;
   /** Why the compiler refused the rows that are missing. */
   refusals: Map<string, string>;
 }
@@ -67,11 +72,12 @@ export async function buildWithTable(
   }
 }
 
-export function reportBuild(run: Run, { diagnostics, kernels }: Build): void {
+export function reportBuild(run: Run, { diagnostics, kernels }: Build, { info }: Backend): void {
   for (const diagnostic of diagnostics) run.diagnose(diagnostic);
   const byPlace = (a: KernelReport, b: KernelReport): number =>
     (a.line ?? 0) - (b.line ?? 0) || a.name.localeCompare(b.name);
-  for (const kernel of kernels.toSorted(byPlace)) run.emit({ type: 'kernel', kernel });
+  for (const kernel of kernels.toSorted(byPlace))
+    run.emit({ type: 'kernel', kernel: { ...kernel, occupancy: occupancyOf(kernel, undefined, info) } });
 }
 
 /** A run's first call may have to start a worker and wake the GPU, which is not the kernel's time. */
@@ -83,10 +89,20 @@ export async function loadModule(
   backend: Backend,
   unit: Unit,
   build: TabledBuild,
+  tools: BufferTools,
 ): Promise<Module | undefined> {
   const { product, rows, entries, refusals } = build;
   if (product === undefined) return undefined;
-  const module: Module = { unit, backend, path: product, kernels: new Map(), values: new Map(), refusals };
+  const module: Module = {
+    unit,
+    backend,
+    path: product,
+    kernels: new Map(),
+    values: new Map(),
+    members: new Map(),
+    refusals,
+    tools,
+  };
   const table =
     rows.length === 0
       ? []
@@ -99,6 +115,7 @@ export async function loadModule(
   for (const [row, { kind, text }] of rows.entries()) {
     const [bytes, entry] = [table[row], entries[row]];
     if (bytes && kind === 'value') module.values.set(text, readValue(bytes));
+    if (bytes && kind === 'member') module.members.set(text, readMember(bytes));
     if (bytes && entry !== undefined)
       module.kernels.set(text, { module: product, entry, parameters: readSignature(bytes) });
   }
@@ -112,8 +129,8 @@ export async function builtInKernels<Name extends string>(
   file: string,
   names: readonly Name[],
 ): Promise<Record<Name, Entry>> {
-  const unit = await readUnit(path.join(run.session.nativeFolder, file), []);
-  const request = { unit, signal: run.signal, settings: { includeFolders: [], defines: [], compilerFlags: [] } };
+  const unit = await readUnit(path.join(run.session.nativeFolder, file), noOptions);
+  const request = { unit, signal: run.signal, companions: () => Promise.resolve([]) };
   const { product, entries, diagnostics } = await backend.plainBuilder.buildModule(
     request,
     names.map((text) => ({ kind: 'kernel', text })),
@@ -126,4 +143,11 @@ export async function builtInKernels<Name extends string>(
     Name,
     Entry
   >;
+}
+
+export async function bufferTools(run: Run, backend: Backend): Promise<BufferTools> {
+  return {
+    ...backend.sweepShape,
+    kernels: await builtInKernels(run, backend, 'buffers/buffers.cu', bufferKernelNames),
+  };
 }

@@ -4,8 +4,13 @@ import type { Board, Size, World } from '../life/board';
 export type Dim3 = [x: number, y: number, z: number];
 
 export interface ScalarType {
-  kind: 'signed' | 'unsigned' | 'float' | 'bool' | 'other';
+  /** A `float` of two bytes is a half. */
+  kind: 'signed' | 'unsigned' | 'float' | 'bfloat' | 'bool' | 'other';
   bytes: number;
+}
+
+export function isReal({ kind }: ScalarType): boolean {
+  return kind === 'float' || kind === 'bfloat';
 }
 
 /** A kernel in a built module. */
@@ -20,8 +25,14 @@ export interface LaunchShape {
   sharedBytes: number;
 }
 
-/** The bytes of a value, or the name of a buffer. */
-export type Argument = Uint8Array | { buffer: string };
+/** A struct, with the buffers whose addresses go into it. */
+export interface StructArgument {
+  bytes: Uint8Array;
+  pointers: { offset: number; buffer: string }[];
+}
+
+/** The bytes of a value, the name of a buffer, or a struct. */
+export type Argument = Uint8Array | { buffer: string } | StructArgument;
 
 export interface Launch extends Entry, LaunchShape {
   arguments: Argument[];
@@ -31,16 +42,38 @@ export type Fill =
   | { kind: 'zeros' }
   | { kind: 'constant'; value: number }
   | { kind: 'counting' }
-  | { kind: 'random'; seed: number; min: number; max: number };
+  | { kind: 'random'; seed: number; min?: number; max?: number }
+  | { kind: 'file'; file: string; offset: number };
+
+/** Numbers that lie at one place in every element of a buffer: the element itself, or a member of it. */
+export interface Column {
+  /** Empty, or such as ".position.x". */
+  suffix: string;
+  offset: number;
+  /** `other` stands for the bytes of a type that Glider cannot see into. */
+  type: ScalarType;
+  count: number;
+}
+
+export const bufferKernelNames = ['fill_column', 'sum_up_column', 'compare_column', 'map_column'] as const;
+
+/** The kernels of native/buffers/buffers.cu, built for one device, and the launch shape that suits it. */
+export interface BufferTools extends LaunchShape {
+  kernels: Record<(typeof bufferKernelNames)[number], Entry>;
+}
 
 export interface BufferPlan {
   name: string;
-  type: ScalarType;
+  elementBytes: number;
+  columns: Column[];
   /** Outermost first. */
   shape: number[];
   fill: Fill;
   /** False if the kernel takes it as a pointer to const. */
   writable: boolean;
+  /** Whether a launch leaves it so that the next one could take another time. */
+  needsRestoring: boolean;
+  tools: BufferTools;
 }
 
 export interface LaunchPlan {
@@ -48,8 +81,16 @@ export interface LaunchPlan {
   launches: Launch[];
 }
 
-export function bytesOf({ type, shape }: BufferPlan): number {
-  return shape.reduce((product, side) => product * side, type.bytes);
+export function elementsOf({ shape }: BufferPlan): number {
+  return shape.reduce((product, side) => product * side, 1);
+}
+
+export function bytesOf(buffer: BufferPlan): number {
+  return elementsOf(buffer) * buffer.elementBytes;
+}
+
+export function totalBytes(buffers: readonly BufferPlan[]): number {
+  return buffers.reduce((sum, buffer) => sum + bytesOf(buffer), 0);
 }
 
 /** How a kernel keeps its board. native/life/cells.h explains each field. */
@@ -97,16 +138,6 @@ export interface DeviceStepperPlan {
 export type StepperPlan = DeviceStepperPlan | { kind: 'host'; engine: 'reference' | 'sliced'; world: World };
 
 export type Start = { soup: number } | { board: Board };
-
-/** A value as the bytes of a C type. */
-export function encodeScalar(value: bigint | number, { kind, bytes }: ScalarType): Uint8Array {
-  const view = new DataView(new ArrayBuffer(8));
-  if (kind === 'float' && bytes === 4) view.setFloat32(0, Number(value), true);
-  else if (kind === 'float') view.setFloat64(0, Number(value), true);
-  else if (kind === 'bool') view.setUint8(0, Number(value) === 0 ? 0 : 1);
-  else view.setBigUint64(0, BigInt.asUintN(64, BigInt(value)), true);
-  return new Uint8Array(view.buffer.slice(0, bytes));
-}
 
 export function encodeInts(...values: number[]): Uint8Array {
   return new Uint8Array(Int32Array.from(values).buffer);

@@ -1,64 +1,29 @@
 // From a launch directive to a plan: names get values, and arguments get their parameters' types.
 import { Failure } from '../failure';
 import { formatBytes, listWords, plural } from '../format';
-import type { LaunchDirective, Let } from '../source/directives';
 import { evaluate, evaluateCount, type Scope, type Value } from '../source/evaluate';
-import { badDirective, partsOf, type Expression } from '../source/expression';
-import { spell } from '../source/lexer';
-import { findKernel, type Unit } from '../source/unit';
-import type { ParameterType, TableRow } from '../toolchain/table';
+import { badDirective, type Expression } from '../source/expression';
+import type { LaunchDirective, Let } from '../source/launch-directive';
+import { scopeOf } from '../source/lets';
+import { findKernel } from '../source/unit';
+import type { ParameterType } from '../toolchain/table';
+import { checkFits, planContents } from './buffer-plans';
 import { shapeProblem } from './launch-limits';
 import type { Module, ModuleKernel } from './module';
 import {
   bytesOf,
-  encodeScalar,
+  encodeInts,
+  totalBytes,
   type Argument,
   type BufferPlan,
+  type Column,
   type Dim3,
-  type Fill,
   type Launch,
   type LaunchPlan,
-  type ScalarType,
+  type StructArgument,
 } from './plan';
-
-/** Names that Glider gives a meaning in some directive. They are never looked up in the file. */
-const reservedNames = ['width', 'height', 'board', 'next', 'nullptr', 'NULL'];
-
-/** Each `let` sees those above it, and then `outer`. */
-export function scopeOf(lets: readonly Let[], outer: Scope): Scope {
-  return (name) => {
-    const at = lets.findLastIndex((one) => one.name === name);
-    const [first] = lets[at]?.values ?? [];
-    return first ? evaluate(first, scopeOf(lets.slice(0, at), outer)) : outer(name);
-  };
-}
-
-/** The macros and constants that the expressions take from the file. */
-export function valueRows(expressions: (Expression | undefined)[], lets: readonly Let[]): TableRow[] {
-  return expressions
-    .flatMap((expression) => (expression ? partsOf(expression) : []))
-    .flatMap(({ kind, text }): TableRow[] => {
-      if ((kind !== 'name' && kind !== 'native') || reservedNames.includes(text)) return [];
-      const at = lets.findLastIndex(({ name }) => name === text);
-      return at < 0 ? [{ kind: 'value', text }] : valueRows(lets[at]?.values ?? [], lets.slice(0, at));
-    });
-}
-
-/** The kernel as C++ names it at the end of the file, with `let` values in its template arguments. */
-export function instanceOf({ kernel, templateArguments, lets }: LaunchDirective, unit: Unit): string {
-  const name = findKernel(unit, kernel)?.name ?? kernel;
-  if (!templateArguments) return name;
-  const scope = scopeOf(lets, () => undefined);
-  return `${name}<${spell(templateArguments.map((token) => ({ ...token, text: String((token.kind === 'word' ? scope(token.text) : undefined) ?? token.text) })))}>`;
-}
-
-export function launchRows(launch: LaunchDirective, unit: Unit): TableRow[] {
-  const { grid, block, sharedBytes, lets } = launch;
-  return [
-    { kind: 'kernel', text: instanceOf(launch, unit) },
-    ...valueRows([grid, block, sharedBytes, ...launch.arguments], lets),
-  ];
-}
+import { instanceOf, slotsOf, type Slot } from './rows';
+import { encodeScalar } from './scalars';
 
 export function kernelOf(launch: LaunchDirective, module: Module): ModuleKernel {
   const instance = instanceOf(launch, module.unit);
@@ -79,60 +44,6 @@ export function evaluateDim3(expression: Expression, scope: Scope): Dim3 {
   if (sides.length < 1 || sides.length > 3) throw badDirective('dim3 takes one to three numbers.', expression.place);
   const [x = 1, y = 1, z = 1] = sides.map((side) => evaluateCount(side, scope));
   return [x, y, z];
-}
-
-export function rangeOf({ kind, bytes }: ScalarType): [least: bigint, most: bigint] {
-  const bits = BigInt(8 * bytes);
-  if (kind === 'bool') return [0n, 1n];
-  return kind === 'signed' ? [-(1n << (bits - 1n)), (1n << (bits - 1n)) - 1n] : [0n, (1n << bits) - 1n];
-}
-
-function checkFits(value: Value, type: ScalarType, { text, place }: Expression, target: string): void {
-  if (type.kind === 'float') return;
-  const [least, most] = rangeOf(type);
-  if (Number.isInteger(Number(value)) && value >= least && value <= most) return;
-  const shown = text === String(value) ? text : `${text} is ${value}, which`;
-  throw badDirective(`${shown} does not fit ${target}: it holds whole numbers from ${least} to ${most}.`, place);
-}
-
-const fillOptions: Record<Fill['kind'], string[]> = {
-  random: ['min', 'max', 'seed'],
-  zeros: [],
-  constant: ['value'],
-  counting: [],
-};
-
-function planFill(call: Extract<Expression, { kind: 'call' }>, type: ScalarType, scope: Scope, index: number): Fill {
-  const [kind, allowed = []] = Object.entries(fillOptions).find(([name]) => name === call.name) ?? [];
-  if (kind === undefined)
-    throw badDirective(`A buffer is ${listWords(Object.keys(fillOptions).map((name) => `${name}(n)`))}.`, call.place);
-  for (const [name, { place }] of call.named) {
-    if (!allowed.includes(name))
-      throw badDirective(
-        `${kind} has no option "${name}"${allowed.length > 0 ? `, only ${listWords(allowed, 'and')}` : ''}.`,
-        place,
-      );
-  }
-  const element = (name: string): number | undefined => {
-    const expression = call.named.get(name);
-    if (!expression) return undefined;
-    const value = evaluate(expression, scope);
-    checkFits(value, type, expression, "this buffer's elements");
-    return Number(value);
-  };
-  if (kind === 'zeros') return { kind };
-  if (type.kind === 'other')
-    throw badDirective(`Glider cannot fill a buffer of this type with numbers. Use zeros(n).`, call.place);
-  if (kind === 'counting') return { kind };
-  if (kind === 'constant') {
-    const value = element('value');
-    if (value === undefined) throw badDirective('constant needs its value, as in constant(n, value=1).', call.place);
-    return { kind, value };
-  }
-  const seed = call.named.get('seed');
-  const [min, max] = [element('min') ?? 0, element('max') ?? (type.kind === 'float' || type.kind === 'bool' ? 1 : 99)];
-  if (min > max) throw badDirective(`The range of ${call.text} runs from ${min} down to ${max}.`, call.place);
-  return { kind: 'random', seed: seed ? evaluateCount(seed, scope) : index + 1, min, max };
 }
 
 /** Plans launches that share one set of buffers. */
@@ -169,24 +80,98 @@ export class Planner {
     };
     const problem = shapeProblem(shape, info.limits, report.kind === 'gpu' ? 'this GPU' : 'a GPU');
     if (problem !== undefined) throw new Failure('code', 'invalid-launch', problem, directive.place);
+    const slots = slotsOf(directive, this.module.unit);
     const values = directive.arguments.flatMap((expression, index) => {
-      const type = parameters[index];
-      return type ? [this.argument(expression, type, outlines[index]?.name ?? `argument ${index + 1}`, scope)] : [];
+      const [type, slot] = [parameters[index], slots[index]];
+      return type && slot ? [this.argument(expression, type, slot, scope)] : [];
     });
     return { module, entry, ...shape, arguments: values };
   }
 
-  private argument(expression: Expression, type: ParameterType, name: string, scope: Scope): Argument {
-    const { text, place } = expression;
-    if (!type.isPointer) {
-      if (this.boards.includes(text))
-        throw badDirective(`${text} is a buffer, but the parameter ${name} is not a pointer.`, place);
-      if (type.kind === 'other')
-        throw badDirective(`Glider cannot make a value for ${name}, which is not a number or a pointer.`, place);
-      const value = evaluate(expression, scope);
-      checkFits(value, type, expression, `the parameter ${name}`);
-      return encodeScalar(value, type);
+  private argument(expression: Expression, type: ParameterType, slot: Slot, scope: Scope): Argument {
+    const [{ text, place }, { name }] = [expression, slot];
+    if (type.isPointer) return this.pointer(expression, type, slot, scope);
+    if (this.boards.includes(text))
+      throw badDirective(`${text} is a buffer, but the parameter ${name} is not a pointer.`, place);
+    if (type.kind === 'other' || type.count > 1) return this.aggregate(expression, type, slot, scope);
+    const value = evaluate(expression, scope);
+    checkFits(value, type, expression, `the parameter ${name}`);
+    return encodeScalar(value, type);
+  }
+
+  /** A struct or an array. What the braces leave out is zero, as in C. */
+  private aggregate(expression: Expression, type: ParameterType, slot: Slot, scope: Scope): StructArgument {
+    const { name, members } = slot;
+    const isDim3 = expression.kind === 'call' && expression.name === 'dim3';
+    if (expression.kind !== 'braces' && !isDim3) {
+      const example = type.count > 1 || members.length === 0 ? '1, 2' : members.map((member) => member.name).join(', ');
+      throw badDirective(
+        `${name} is ${type.count > 1 ? 'an array' : 'a struct'}. Give its values in braces, as in {${example}}.`,
+        expression.place,
+      );
     }
+    const { operands, named } = expression;
+    const room = type.count > 1 ? type.count : members.length;
+    const extra = operands[room] ?? (type.count > 1 ? [...named.values()][0] : undefined);
+    if (extra) {
+      const problem =
+        room === 0
+          ? `Glider cannot see the members of ${name}. Name them, as in {width=4, height=3}.`
+          : `${name} takes ${plural(room, 'value')}, in order.`;
+      throw badDirective(problem, extra.place);
+    }
+    const struct: StructArgument = { bytes: new Uint8Array(type.bytes * type.count), pointers: [] };
+    const put = (offset: number, value: Argument): void => {
+      if (value instanceof Uint8Array) struct.bytes.set(value, offset);
+      else if ('buffer' in value) struct.pointers.push({ offset, buffer: value.buffer });
+      else {
+        struct.bytes.set(value.bytes, offset);
+        struct.pointers.push(...value.pointers.map((pointer) => ({ ...pointer, offset: offset + pointer.offset })));
+      }
+    };
+    if (type.count > 1) {
+      for (const [index, operand] of operands.entries())
+        put(
+          index * type.bytes,
+          this.argument(operand, { ...type, count: 1 }, { ...slot, name: `${name}[${index}]` }, scope),
+        );
+    } else if (isDim3) put(0, encodeInts(...evaluateDim3(expression, scope)).subarray(0, type.bytes));
+    else {
+      for (const [index, member] of members.entries()) {
+        const [given, found] = [named.get(member.name) ?? operands[index], this.module.members.get(member.row)];
+        if (given && !found)
+          throw badDirective(
+            `Glider cannot set ${name}.${member.name}: it is not a public member, or it is a bit field.`,
+            given.place,
+          );
+        if (given && found)
+          put(found.offset, this.argument(given, found, { ...member, name: `${name}.${member.name}` }, scope));
+      }
+    }
+    return struct;
+  }
+
+  /** The numbers in an element. Its pointers are left out, and stay null. */
+  private columnsOf({ kind, bytes, count }: ParameterType, { members }: Slot): Column[] {
+    if (kind !== 'other') return [{ suffix: '', offset: 0, type: { kind, bytes }, count }];
+    const opaque: Column[] = [{ suffix: '', offset: 0, type: { kind, bytes: 1 }, count: bytes * count }];
+    const columns = members.flatMap((member) => {
+      const found = this.module.members.get(member.row);
+      return !found || found.isPointer
+        ? []
+        : this.columnsOf(found, member).map((inner) => ({
+            ...inner,
+            suffix: `.${member.name}${inner.suffix}`,
+            offset: found.offset + inner.offset,
+          }));
+    });
+    return count === 1 && columns.length > 0 && members.every(({ row }) => this.module.members.has(row))
+      ? columns
+      : opaque;
+  }
+
+  private pointer(expression: Expression, type: ParameterType, slot: Slot, scope: Scope): Argument {
+    const [{ text, place }, { name }] = [expression, slot];
     if (this.boards.includes(text)) return { buffer: text };
     if (['nullptr', 'NULL', '0'].includes(text)) return new Uint8Array(8);
     if (expression.kind !== 'call' || expression.operands.length === 0) {
@@ -196,16 +181,18 @@ export class Planner {
       );
     }
     const taken = [...this.boards, ...this.buffers.map((buffer) => buffer.name)];
+    const element = { elementBytes: type.bytes * type.count, columns: this.columnsOf(type, slot) };
     const buffer: BufferPlan = {
       name: taken.includes(name) ? `${name} ${taken.length + 1}` : name,
-      type: { kind: type.kind, bytes: type.bytes },
-      shape: expression.operands.map((side) => evaluateCount(side, scope, 1)),
-      fill: planFill(expression, type, scope, this.buffers.length),
+      ...element,
+      ...planContents(expression, element, scope, this.buffers.length),
       writable: !type.pointsAtConst,
+      needsRestoring: !type.pointsAtConst && !slot.isOnlyAssigned,
+      tools: this.module.tools,
     };
     this.buffers.push(buffer);
     const { memoryBytes, name: device } = this.module.backend.info;
-    if (this.buffers.reduce((sum, one) => sum + bytesOf(one), 0) > memoryBytes) {
+    if (totalBytes(this.buffers) > memoryBytes) {
       const others = bytesOf(buffer) > memoryBytes ? '' : ' on top of the buffers before it';
       throw new Failure(
         'code',

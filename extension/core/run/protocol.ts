@@ -2,7 +2,8 @@
 import { NotificationType, RequestType } from 'vscode-jsonrpc/node';
 import type { Board, World } from '../life/board';
 import type { Frame, FrameWindow } from '../life/frame';
-import type { Mismatch, ProgramReport } from '../report';
+import type { ToolResult } from '../processes';
+import type { BufferReport, Mismatch, ProgramReport } from '../report';
 import type { DeviceStepperPlan, Dim3, LaunchPlan, Start, StepperPlan } from './plan';
 import type { TraceSummary } from './trace';
 
@@ -10,7 +11,9 @@ export type DeviceAddress =
   | { kind: 'gpu'; index: number }
   | { kind: 'emulator'; runtime: string }
   /** For work that needs no device. */
-  | { kind: 'host' };
+  | { kind: 'host' }
+  /** A worker of its own for NVRTC, so that a build never waits for a kernel. */
+  | { kind: 'compiler' };
 
 export interface DeviceLimits {
   threadsPerBlock: number;
@@ -26,7 +29,11 @@ export interface DeviceInfo {
   /** 90 for sm_90. */
   computeCapability: number;
   cacheBytes: number;
+  /** Whether the system stops a kernel after a few seconds, as it does on a GPU with a display. */
+  hasWatchdog: boolean;
   limits: DeviceLimits;
+  /** What one multiprocessor holds at once. The driver reserves some shared memory for each block. */
+  processor: { threads: number; blocks: number; registers: number; sharedBytes: number; reservedSharedBytes: number };
 }
 
 export interface GpuSurvey {
@@ -89,8 +96,35 @@ export interface Budget {
 }
 
 export interface Samples {
-  nanoseconds: number[];
+  /** For each plan. They took turns, so samples of one rank were taken at nearly the same time. */
+  nanoseconds: number[][];
   byTimestamps: boolean;
+}
+
+/** Two buffers, by their ranks in two plans, that start with the same contents. */
+export interface BufferPair {
+  own: number;
+  other: number;
+  isCompared: boolean;
+}
+
+/** How one column of an output differs from what was expected. */
+export interface Difference {
+  buffer: string;
+  suffix: string;
+  tolerance: number;
+  largestError: number;
+  numbers: number;
+  wrong: number;
+  first?: { index: number[]; expected: string; actual: string };
+}
+
+export interface CompileRequest {
+  library: string;
+  source: string;
+  flags: string[];
+  cubinPath: string;
+  ptxPath: string;
 }
 
 /** A worker's methods. Only the board ones keep state, so the others lose nothing when it is replaced. */
@@ -99,13 +133,29 @@ export interface WorkerMethods {
   readSymbols: (params: { module: string; symbols: { name: string; bytes: number }[] }) => Uint8Array[];
   /** Runs once and returns the buffers named in `read`. */
   runPlan: (params: { plan: LaunchPlan; read: string[] }) => Uint8Array[];
-  timePlan: (params: { plan: LaunchPlan; budget: Budget }) => Samples;
+  /** Runs once and sums up what it wrote. Of the calls on a plan, only this and `runPlan` can pass on what it prints. */
+  readOutputs: (params: {
+    plan: LaunchPlan;
+    prints?: boolean;
+    withPictures?: boolean;
+    origin?: [row: number, column: number];
+  }) => BufferReport[];
+  /** With no `tolerance`, each type has its own. */
+  comparePlans: (params: {
+    plan: LaunchPlan;
+    expected: LaunchPlan;
+    pairs: BufferPair[];
+    tolerance?: number;
+  }) => Difference[];
+  /** The plans must have buffers of the same sizes, which they share. */
+  timePlans: (params: { plans: LaunchPlan[]; budget: Budget }) => Samples;
+  compile: (params: CompileRequest) => ToolResult;
 
   probe: (params: { plan: DeviceStepperPlan; soup: number }) => Probe;
   /** Steps beside the reference, and compares after each entry of `steps`, a number of generations. */
   trial: (params: { plan: StepperPlan; world: World; start: Start; steps: number[] }) => Trial;
   /** Each sample is of one generation of a soup. */
-  timeStepper: (params: { plan: DeviceStepperPlan; budget: Budget }) => Samples;
+  timeSteppers: (params: { plans: DeviceStepperPlan[]; budget: Budget }) => Samples;
 
   openBoard: (params: { id: number; plan: StepperPlan; start: Start }) => null;
   /** Returns the wall time in nanoseconds. */

@@ -1,6 +1,7 @@
 // One operation in progress. What it emits is folded into its report.
 import type { Failure } from '../failure';
-import { emptyReport, reduce, type Diagnostic, type Report, type ReportEvent } from '../report';
+import { emptyReport, reduce, type ReportEvent } from '../reducer';
+import { type Diagnostic, type Report } from '../report';
 import type { Session } from '../session';
 import { defaultTimeoutSeconds, type Settings } from '../settings';
 import type { Backend } from './backend';
@@ -61,6 +62,11 @@ export class Run {
     return this.session
       .runner(this.settings)
       .call(await on.address(), method, params, { timeoutSeconds, signal: this.signal });
+  }
+
+  /** For work on the side. It is cancelled with this run, and has a report of its own. */
+  aside(changes: Partial<Settings> = {}): Run {
+    return new Run(this.session, { settings: { ...this.settings, ...changes }, signal: this.signal });
   }
 
   /** For tidying up after this run, even if it was cancelled. Its events go nowhere. */

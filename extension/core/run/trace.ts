@@ -1,6 +1,6 @@
 // What a whole program did on its device. native/trace/record.h writes the records.
 import * as z from 'zod';
-import type { Timing } from '../report';
+import type { Timeline, Timing } from '../report';
 import type { LaunchShape } from './plan';
 
 const dim3 = z.tuple([z.number(), z.number(), z.number()]);
@@ -8,6 +8,9 @@ const launch = { kernel: z.string(), grid: dim3, block: dim3, sharedBytes: z.num
 const span = { startNs: z.number(), durationNs: z.number(), stream: z.number() };
 /** Addresses in the program, innermost call first. */
 const frames = z.array(z.number());
+
+/** An address in the program, the ranks of a block and a thread, and 1 in the last for a write. */
+const mark = z.tuple([z.number(), z.number(), z.number(), z.number()]);
 
 export const traceRecord = z.discriminatedUnion('type', [
   z.object({ type: z.literal('kernel'), ...launch, ...span }),
@@ -29,6 +32,35 @@ export const traceRecord = z.discriminatedUnion('type', [
     frames,
   }),
   z.object({ type: z.literal('untraced'), reason: z.string() }),
+  /** From Check. native/emulator/runtime/check_findings.h writes it. */
+  z.object({
+    type: z.literal('finding'),
+    kind: z.enum([
+      'race',
+      'lost-update',
+      'lockstep',
+      'out-of-bounds',
+      'unwritten',
+      'after-free',
+      'host-after-free',
+      'host-pointer',
+      'device-pointer',
+      'split-barrier',
+      'missed-barrier',
+      'leak',
+    ]),
+    kernel: z.string(),
+    grid: dim3,
+    block: dim3,
+    own: mark,
+    other: mark,
+    /** The name of a shared array, or "extern". */
+    shared: z.string(),
+    /** In bytes from the start of the buffer. Empty for a __device__ variable. */
+    offset: z.string(),
+    bytes: z.number(),
+    regionBytes: z.number(),
+  }),
   z.object({
     type: z.literal('fault'),
     kernel: z.string(),
@@ -41,17 +73,27 @@ export const traceRecord = z.discriminatedUnion('type', [
 export type TraceRecord = z.infer<typeof traceRecord>;
 export type TraceError = Extract<TraceRecord, { frames: number[] }>;
 
+export type TraceFinding = Extract<TraceRecord, { type: 'finding' }>;
+
 /** The launches of one kernel with one shape. */
 export interface LaunchGroup extends LaunchShape {
-  kernel: string;
   time: Omit<Timing, 'method'>;
+}
+
+export interface TracedKernel {
+  name: string;
+  launches: number;
   totalNs: number;
+  /** The costliest few, in that order. */
+  shapes: LaunchGroup[];
 }
 
 /** Its size does not grow with the number of launches. */
 export interface TraceSummary {
-  groups: LaunchGroup[];
+  kernels: TracedKernel[];
+  timeline?: Timeline;
   errors: TraceError[];
+  findings: TraceFinding[];
   /** Why CUPTI did not start in the program, if it did not. */
   untraced?: string;
 }

@@ -1,31 +1,12 @@
 // The `// glider:` comments of a file, parsed. docs/directives.md is their manual.
 import { Failure } from '../failure';
 import { listWords } from '../format';
-import type { Edges, Place } from '../report';
 import { parseRule, type Rule } from '../life/rule';
+import type { Edges, Place } from '../report';
 import { badDirective, Parser, type Expression } from './expression';
-import { SourceText, type Token } from './lexer';
+import { parseLaunch, parseLaunchOptions, type LaunchDirective, type Let } from './launch-directive';
+import { SourceText } from './lexer';
 import type { DirectiveLine, KernelOutline, Outline } from './outline';
-
-export interface Let {
-  name: string;
-  /** A run takes the first. */
-  values: Expression[];
-}
-
-export interface LaunchDirective {
-  kernel: string;
-  kernelPlace: Place;
-  templateArguments?: Token[];
-  grid: Expression;
-  block: Expression;
-  sharedBytes?: Expression;
-  arguments: Expression[];
-  /** Those above it, in order. */
-  lets: readonly Let[];
-  text: string;
-  place: Place;
-}
 
 const lifeChoices = {
   edges: ['torus', 'dead', 'frozen'],
@@ -57,6 +38,12 @@ export interface LifeDirective {
 export interface Directives {
   launches: LaunchDirective[];
   lives: LifeDirective[];
+  /** Every `let`, in order. */
+  lets: readonly Let[];
+  /** More files of the program, as written. */
+  sources: { name: string; place: Place }[];
+  /** For the compiler. */
+  flags: string[];
   mistakes: Failure[];
 }
 
@@ -95,39 +82,18 @@ function parseLifeOptions(parser: Parser): Pick<LifeDirective, 'options' | 'opti
 }
 
 function parseLet(parser: Parser): Let {
-  const { name } = parser.name('a name');
+  const { name, place } = parser.name('a name');
   parser.expect('=');
   const values = parser.list();
   parser.expectEnd();
-  return { name, values };
-}
-
-function parseLaunch(parser: Parser, lets: readonly Let[]): LaunchDirective {
-  const { name: kernel, place: kernelPlace } = parser.name('let, life or a launch');
-  const templateArguments = parser.sees('<') && !parser.sees('<<') ? parser.bracketed() : undefined;
-  if (!parser.take('<<<')) {
-    throw badDirective(
-      'A directive is "let name = value", "life", or a launch such as kernel<<<blocks, threads>>>(arguments).',
-      parser.place,
-    );
-  }
-  const [grid, block, sharedBytes, ...more] = parser.list();
-  if (!grid || !block || more.length > 0) {
-    throw badDirective('A launch takes <<<blocks, threads>>> or <<<blocks, threads, shared bytes>>>.', parser.place);
-  }
-  parser.expect('>>>');
-  const { operands, named } = parser.callArguments();
-  if (named.size > 0) throw badDirective("A kernel's arguments go by position, with no names.", parser.place);
-  parser.expectEnd();
-  const { text, place } = parser;
-  return { kernel, kernelPlace, templateArguments, grid, block, sharedBytes, arguments: operands, lets, text, place };
+  return { name, place, values };
 }
 
 /** Parses a launch that Glider wrote itself. Any mistake in it is blamed on `place`. */
 export function launchFromText(text: string, place: Place, lets: readonly Let[]): LaunchDirective {
   const source = new SourceText(place.file, text);
   source.placeOf = () => place;
-  return parseLaunch(new Parser({ source, start: 0, end: text.length }), lets);
+  return parseLaunch(new Parser({ source, start: 0, end: text.length }), lets, []);
 }
 
 /** Whether only comments lie between two directives, with no blank line. */
@@ -138,23 +104,43 @@ function follows(previous: DirectiveLine | undefined, line: DirectiveLine): bool
 }
 
 export function parseDirectives(outlines: readonly Outline[]): Directives {
-  const directives: Directives = { launches: [], lives: [], mistakes: [] };
-  let lets: readonly Let[] = [];
+  const directives: Directives = { launches: [], lives: [], lets: [], sources: [], flags: [], mistakes: [] };
+  const conditions: Expression[] = [];
   for (const { directiveLines, kernels } of outlines) {
     let life: LifeDirective | undefined;
+    /** The launch that the lines below may add to. Null, if it had a mistake. */
+    let open: LaunchDirective | null | undefined;
     for (const [index, line] of directiveLines.entries()) {
-      if (!follows(directiveLines[index - 1], line)) life = undefined;
+      if (!follows(directiveLines[index - 1], line)) life = open = undefined;
       const parser = new Parser(line);
       const keyword = (word: string): boolean =>
         parser.peek(1)?.text !== '<' && parser.peek()?.text === word && parser.take(word);
       try {
-        if (keyword('let')) lets = [...lets, parseLet(parser)];
-        else if (keyword('life')) {
+        if (keyword('let')) {
+          directives.lets = [...directives.lets, parseLet(parser)];
+          open = undefined;
+        } else if (keyword('sources')) directives.sources.push(...parser.words());
+        else if (keyword('flags')) directives.flags.push(...parser.words().map(({ name }) => name));
+        else if (keyword('where')) {
+          (open?.conditions ?? conditions).push(...parser.list());
+          parser.expectEnd();
+        } else if (keyword('life')) {
           const { place } = parser;
           const below = kernels.find((kernel) => kernel.place.line > place.line);
-          life = { ...parseLifeOptions(parser), launches: [], below, lets, place };
+          life = { ...parseLifeOptions(parser), launches: [], below, lets: directives.lets, place };
           directives.lives.push(life);
-        } else (life ?? directives).launches.push(parseLaunch(parser, lets));
+        } else if (parser.seesAssignment()) {
+          if (open === undefined)
+            throw badDirective(
+              'Options such as bytes= go after a launch. To name a number, write "let name = value".',
+              parser.place,
+            );
+          if (open) parseLaunchOptions(parser, open);
+        } else {
+          open = null;
+          open = parseLaunch(parser, directives.lets, conditions);
+          (life ?? directives).launches.push(open);
+        }
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         directives.mistakes.push(error);

@@ -90,6 +90,8 @@ export function evaluate(expression: Expression, scope: Scope): Value {
       return expression.value;
     case 'string':
       throw badDirective('A number is needed here, not text.', expression.place);
+    case 'braces':
+      throw badDirective('A number is needed here. Braces are for a struct.', expression.place);
     case 'operator':
       return applyOperator(expression, scope);
     case 'call':
@@ -114,4 +116,11 @@ export function evaluateCount(expression: Expression, scope: Scope, least = 0): 
     `${expression.text} is ${value}, but a whole number from ${least} up is needed here.`,
     expression.place,
   );
+}
+
+/** Evaluates a quantity that need not be whole, such as a tolerance. */
+export function evaluateAmount(expression: Expression, scope: Scope): number {
+  const value = Number(evaluate(expression, scope));
+  if (Number.isFinite(value) && value >= 0) return value;
+  throw badDirective(`${expression.text} is ${value}, but a number from 0 up is needed here.`, expression.place);
 }

@@ -12,6 +12,8 @@ export type Expression = { text: string; place: Place } & (
   | { kind: 'native' }
   | { kind: 'call'; name: string; operands: Expression[]; named: Map<string, Expression> }
   | { kind: 'operator'; operator: string; operands: Expression[] }
+  /** The members of a struct or an array, in braces. */
+  | { kind: 'braces'; operands: Expression[]; named: Map<string, Expression> }
 );
 
 export function badDirective(message: string, place: Place): Failure {
@@ -187,7 +189,8 @@ export class Parser {
       return inner;
     }
     if (token?.kind === 'number' || token?.kind === 'string') return this.literal(token);
-    const { name } = this.name('a number or a name');
+    const name = this.sees('{') ? '' : this.name('a number or a name').name;
+    if (this.sees('{')) return { kind: 'braces', ...this.callArguments('{', '}'), ...this.span(from) };
     if (name === 'true' || name === 'false')
       return { kind: 'number', value: BigInt(name === 'true'), ...this.span(from) };
     if (!this.sees('(')) return { kind: 'name', name, ...this.span(from) };
@@ -206,26 +209,37 @@ export class Parser {
       : { kind: 'number', value, ...span };
   }
 
-  callArguments(): { operands: Expression[]; named: Map<string, Expression> } {
+  callArguments(open = '(', close = ')'): { operands: Expression[]; named: Map<string, Expression> } {
     const operands: Expression[] = [];
     const named = new Map<string, Expression>();
-    this.expect('(');
-    if (this.take(')')) return { operands, named };
+    this.expect(open);
+    if (this.take(close)) return { operands, named };
     do {
-      if (this.seesAssignment()) {
+      if (this.take('.') || this.seesAssignment()) {
         const { name } = this.name('a name');
         this.expect('=');
         named.set(name, this.expression());
       } else operands.push(this.expression());
     } while (this.take(','));
-    if (!this.take(')')) this.fail('"," or ")"');
+    if (!this.take(close)) this.fail(`"," or "${close}"`);
     return { operands, named };
+  }
+
+  /** The rest of the directive, as words that spaces set apart. Quotes group. */
+  words(): { name: string; place: Place }[] {
+    const { source, end } = this.line;
+    const start = this.peek()?.start ?? this.fail('a word');
+    this.at = this.tokens.length;
+    return Array.from(source.text.slice(start, end).matchAll(/(?:"[^"]*"|\S)+/g), ({ 0: word, index }) => ({
+      name: word.replace(/,$/, '').replaceAll('"', ''),
+      place: source.placeOf(start + index, start + index + word.length),
+    }));
   }
 }
 
 /** The expression and all inside it. */
 export function partsOf(expression: Expression): Expression[] {
   if (expression.kind === 'operator') return [expression, ...expression.operands.flatMap(partsOf)];
-  if (expression.kind !== 'call') return [expression];
+  if (expression.kind !== 'call' && expression.kind !== 'braces') return [expression];
   return [expression, ...[...expression.operands, ...expression.named.values()].flatMap(partsOf)];
 }

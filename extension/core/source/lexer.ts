@@ -118,6 +118,10 @@ export class SourceText {
     };
   }
 
+  startOf(line: number): number {
+    return this.lineStarts[line - 1] ?? this.text.length;
+  }
+
   line(number: number): string {
     const start = this.lineStarts[number - 1];
     return start === undefined ? '' : this.text.slice(start, this.lineStarts[number]).trimEnd();

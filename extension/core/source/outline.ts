@@ -2,7 +2,7 @@
 // macros and #if can make them untrue, and the compiler has the last word.
 import type { Place } from '../report';
 import { isCode, SourceText, spell, splitAtCommas, tokenize, type Token } from './lexer';
-import { declaredName, findFunctions, hasWord } from './syntax';
+import { declaredName, findFunctions, hasWord, type FunctionSyntax } from './syntax';
 
 export interface ParameterOutline {
   name: string;
@@ -29,12 +29,20 @@ export interface DirectiveLine {
   end: number;
 }
 
+export interface Include {
+  name: string;
+  isQuoted: boolean;
+}
+
 export interface Outline {
   source: SourceText;
   tokens: Token[];
   kernels: KernelOutline[];
   directiveLines: DirectiveLine[];
-  includes: { name: string; isQuoted: boolean }[];
+  includes: Include[];
+  functions: FunctionSyntax[];
+  /** The tokens that are neither comments nor for the preprocessor. `functions` counts in these. */
+  code: Token[];
   main?: Place;
 }
 
@@ -66,6 +74,8 @@ export function outline(file: string, text: string): Outline {
   return {
     source,
     tokens,
+    code,
+    functions,
     main: main && source.placeOf(main.start, main.end),
     kernels: functions.flatMap(({ name, nameToken, head, parameters, templateParameters, body }) =>
       body && hasWord(head, '__global__')

@@ -1,5 +1,6 @@
 // Compilers' messages that have a known cause, and what to do about each.
 import type { CompilerMessage } from './messages';
+import { msvcAdvice } from './msvc';
 
 /** Functions that CUDA removed, with the ones that took their place and their arguments. */
 const renamed: Record<string, string | undefined> = {
@@ -22,11 +23,16 @@ const machineProblems: [RegExp, string][] = [
     /exception specification is incompatible .*"(sinpi|cospi)f?"/s,
     'glibc 2.41 and later declare sinpi and cospi, which clashes with the headers of CUDA 12.4 to 12.9. Install CUDA 13 or later.',
   ],
+  [/Cannot find compiler 'cl/, msvcAdvice],
   [/Cannot find compiler|preprocess host compiler|gcc: No such file/, 'nvcc needs a C++ compiler. Install g++.'],
   [/No space left/, 'The disk is full.'],
 ];
 
 const codeProblems: [RegExp, string][] = [
+  [
+    /^undefined reference to [`'](?!main')/,
+    'If another file defines it, name that file: // glider: sources other.cu. If a library does: // glider: flags -lname',
+  ],
   [
     /^texture is not a template|'texture' does not name a type|no template named 'texture'|["']cuda(Bind|Unbind)Texture\w*["']/,
     'CUDA 12 removed texture references. Make a cudaTextureObject_t with cudaCreateTextureObject, and pass it to the kernel.',

@@ -2,16 +2,17 @@
 import { readFile, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
+import { inParallel } from '../processes';
 import type { Diagnostic, KernelReport } from '../report';
-import type { Settings } from '../settings';
 import type { Unit } from '../source/unit';
 import type { Cached } from './cache';
 import { asFile, tableSource, type TableRow } from './table';
 
 export interface BuildRequest {
   unit: Unit;
-  settings: Pick<Settings, 'includeFolders' | 'defines' | 'compilerFlags'>;
   signal: AbortSignal;
+  /** The program's other source files. A module asks for them only if its kernels call into them. */
+  companions(): Promise<Unit[]>;
 }
 
 export interface BuildResult {
@@ -25,12 +26,17 @@ export interface BuildResult {
 export interface Build extends BuildResult {
   /** The module or the executable. Absent if the build failed. */
   product?: string;
+  /** Where several files were linked, what the first was compiled to. */
+  firstPart?: string;
+  /** Absent on the emulator, unless nvcc checked the file too. */
+  compiler?: 'nvcc' | 'nvrtc';
 }
 
 export interface Builder {
   /** The file's kernels, as a module that the device can load. */
   buildModule(request: BuildRequest, rows: readonly TableRow[]): Promise<Build>;
-  buildProgram(request: BuildRequest): Promise<Build>;
+  /** `libraries` are named as after -l. */
+  buildProgram(request: BuildRequest, libraries: readonly string[]): Promise<Build>;
 }
 
 const place = { file: z.string(), line: z.number() };
@@ -62,13 +68,42 @@ export async function readPreludes(nativeFolder: string): Promise<Preludes> {
   return { table: await read('glider_table.h'), program: await read('glider_program.h') };
 }
 
-/** The table's header comes first, out of reach of the user's macros. */
+/**
+ * The table's header comes first, out of reach of the user's macros. Directives are left out, so that a new size
+ * in one needs no build.
+ */
 export function moduleSource({ file, root }: Unit, rows: readonly TableRow[], { table }: Preludes): string {
-  return table + asFile(file, root.source.text) + tableSource(rows);
+  const text = root.directiveLines.reduceRight(
+    (sofar, { start, end }) =>
+      sofar.slice(0, start) + sofar.slice(start, end).replace(/[^\\\r\n]|\\(?![\r\n])/g, '') + sofar.slice(end),
+    root.source.text,
+  );
+  return table + asFile(file, text) + tableSource(rows);
 }
 
 export function programSource({ file, root }: Unit, { program }: Preludes): string {
   return program + asFile(file, root.source.text);
+}
+
+export function isError({ severity }: Diagnostic): boolean {
+  return severity === 'error';
+}
+
+/** Builds each of several files, a few at a time, and then links them. The first file's table is the whole's. */
+export async function buildInParts(
+  parts: (() => Promise<Build>)[],
+  link: (objects: string[]) => Promise<Build>,
+): Promise<Build> {
+  const builds = await inParallel(parts);
+  const objects = builds.flatMap(({ product }) => product ?? []);
+  const linked = objects.length === builds.length ? await link(objects) : undefined;
+  return {
+    product: linked?.product,
+    firstPart: builds[0]?.product,
+    diagnostics: [...builds, ...(linked ? [linked] : [])].flatMap(({ diagnostics }) => diagnostics),
+    kernels: builds.flatMap(({ kernels }) => kernels),
+    entries: builds[0]?.entries ?? {},
+  };
 }
 
 export function toBuild({ result, folder }: Cached<BuildResult>, product: string): Build {

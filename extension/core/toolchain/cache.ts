@@ -2,11 +2,11 @@
 //
 //   builds/<hash of the recipe>/<hash of the headers>/   entry.json and the products
 import { createHash } from 'node:crypto';
-import { mkdir, mkdtemp, readdir, readFile, rename, rm, rmdir, stat, utimes, writeFile } from 'node:fs/promises';
-import os from 'node:os';
+import { mkdir, mkdtemp, readFile, rename, rm, rmdir, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { Failure, fileProblemOf, systemCodeOf } from '../failure';
+import { listFolder, userFolder } from '../files';
 
 const formatVersion = 1;
 const entrySchema = z.object({
@@ -31,17 +31,13 @@ export interface Cached<T> {
 
 export function defaultCacheFolder(): string {
   const { GLIDER_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  if (GLIDER_CACHE_DIR) return path.resolve(GLIDER_CACHE_DIR);
-  const usual = path.join(os.homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
-  return path.join([XDG_CACHE_HOME, LOCALAPPDATA].find(Boolean) ?? usual, 'glider');
+  return GLIDER_CACHE_DIR
+    ? path.resolve(GLIDER_CACHE_DIR)
+    : userFolder('Library/Caches', '.cache', XDG_CACHE_HOME, LOCALAPPDATA);
 }
 
 export function hashOf(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex').slice(0, 24);
-}
-
-async function list(folder: string): Promise<string[]> {
-  return (await readdir(folder).catch(() => [])).map((name) => path.join(folder, name));
 }
 
 async function remove(folder: string): Promise<void> {
@@ -68,7 +64,7 @@ export class BuildCache {
   ): Promise<Cached<T>> {
     const family = path.join(this.root, 'builds', hashOf(JSON.stringify([formatVersion, recipe])));
     try {
-      for (const folder of await list(family)) {
+      for (const folder of await listFolder(family)) {
         const found = await this.reuse(folder, schema);
         if (found) return found;
       }
@@ -138,7 +134,7 @@ export class BuildCache {
             inputs[file] = path.basename(scratch);
         }),
       );
-      const leftovers = (await list(scratch)).filter((file) => !products.includes(path.basename(file)));
+      const leftovers = (await listFolder(scratch)).filter((file) => !products.includes(path.basename(file)));
       await Promise.all(leftovers.map(remove));
       await writeFile(
         path.join(scratch, 'entry.json'),
@@ -148,7 +144,7 @@ export class BuildCache {
       await mkdir(family, { recursive: true });
       await rename(scratch, folder).catch(async (error: unknown) => {
         // Another window finished the same build first.
-        if ((await list(folder)).length === 0) throw error;
+        if ((await listFolder(folder)).length === 0) throw error;
       });
       if (this.builds++ % 32 === 0) void this.evict();
       return { result, folder };
@@ -161,13 +157,13 @@ export class BuildCache {
   async evict(): Promise<void> {
     const statOf = async (file: string): Promise<{ size: number; mtimeMs: number }> =>
       stat(file).catch(() => ({ size: 0, mtimeMs: Date.now() }));
-    for (const folder of await list(path.join(this.root, 'scratch'))) {
+    for (const folder of await listFolder(path.join(this.root, 'scratch'))) {
       if (Date.now() - (await statOf(folder)).mtimeMs > graceMs) await remove(folder);
     }
-    const folders = (await Promise.all((await list(path.join(this.root, 'builds'))).map(list))).flat();
+    const folders = (await Promise.all((await listFolder(path.join(this.root, 'builds'))).map(listFolder))).flat();
     const entries = await Promise.all(
       folders.map(async (folder) => {
-        const files = await Promise.all((await list(folder)).map(statOf));
+        const files = await Promise.all((await listFolder(folder)).map(statOf));
         return {
           folder,
           usedMs: (await statOf(folder)).mtimeMs,

@@ -2,34 +2,15 @@
 import { readdir, readFile, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { isFile } from '../files';
 import { runTool } from '../processes';
 import type { BuildCache } from './cache';
 import type { Toolkit } from './discover';
+import { findCupti } from './toolkit-parts';
 
 /** `missing` says why there is none. */
 export type TraceLibrary = { path: string } | { path?: undefined; missing: string };
 
 const product = 'libglider_trace.so';
-
-async function findCupti({ nvcc }: Toolkit): Promise<{ include: string; library: string } | undefined> {
-  // nvcc on the PATH may be a script, so it is asked where it lives.
-  const { output } = await runTool(nvcc, ['--dryrun', '-E', 'none.cu']);
-  const top = path.resolve(/^#\$ TOP=(.*)$/m.exec(output)?.[1] ?? path.join(nvcc, '../..'));
-  const targets = (await readdir(path.join(top, 'targets')).catch(() => [])).map((name) =>
-    path.join(top, 'targets', name),
-  );
-  for (const root of [top, ...targets, path.join(top, 'extras/CUPTI'), '/usr']) {
-    if (!(await isFile(path.join(root, 'include/cupti.h')))) continue;
-    for (const folder of ['lib64', 'lib', 'lib/x86_64-linux-gnu', 'lib/aarch64-linux-gnu'].map((name) =>
-      path.join(root, name),
-    )) {
-      const name = (await readdir(folder).catch(() => [])).find((one) => one.startsWith('libcupti.so'));
-      if (name !== undefined) return { include: path.join(root, 'include'), library: path.join(folder, name) };
-    }
-  }
-  return undefined;
-}
 
 export async function buildTraceLibrary(
   toolkit: Toolkit,

@@ -8,6 +8,8 @@ import { runTool } from '../processes';
 
 export interface Toolkit {
   nvcc: string;
+  /** The folder that it is installed in. */
+  top: string;
   /** 13000 for 13.0, as the driver counts. */
   version: number;
   /** All that `--version` prints, to tell builds of one version apart. */
@@ -81,15 +83,21 @@ async function usualToolkitRoots(): Promise<string[]> {
 }
 
 async function examineToolkit(nvcc: string): Promise<Toolkit | undefined> {
-  const ask = async (flag: string): Promise<string> =>
-    (await runTool(nvcc, [flag]).catch(() => undefined))?.output ?? '';
-  const [banner, codes] = await Promise.all([ask('--version'), ask('--list-gpu-code')]);
+  const ask = async (...words: string[]): Promise<string> =>
+    (await runTool(nvcc, words).catch(() => undefined))?.output ?? '';
+  // nvcc on the PATH may be a script, so it is asked where it lives.
+  const [banner, codes, steps] = await Promise.all([
+    ask('--version'),
+    ask('--list-gpu-code'),
+    ask('--dryrun', '-E', 'none.cu'),
+  ]);
+  const top = path.resolve(/^#\$ TOP=(.*?)\r?$/m.exec(steps)?.[1] ?? path.join(nvcc, '../..'));
   const [, major, minor] = /release (\d+)\.(\d+)/.exec(banner) ?? [];
   if (major === undefined) return undefined;
   const architectures = Array.from(codes.matchAll(/^sm_(\d+)\s*$/gm), ([, digits]) => Number(digits)).sort(
     (a, b) => a - b,
   );
-  return { nvcc, version: Number(major) * 1000 + Number(minor) * 10, banner, architectures };
+  return { nvcc, top, version: Number(major) * 1000 + Number(minor) * 10, banner, architectures };
 }
 
 /** Every working toolkit, in order of preference. A configured path is the only one considered. */
@@ -142,19 +150,23 @@ export async function findAcceptedCompiler({ nvcc }: Toolkit): Promise<string | 
 }
 
 export async function findHostCompiler(configured?: string): Promise<HostCompiler> {
+  if (process.platform === 'win32')
+    throw new Failure(
+      'machine',
+      'no-compiler',
+      'The emulator does not run on Windows itself. Open the folder in WSL, and install g++ there.',
+    );
   for (const name of configured === undefined ? [process.env.CXX ?? '', 'g++', 'clang++', 'c++'] : [configured]) {
     const file = name === '' ? undefined : await findOnPath(name);
     const answer = file === undefined ? undefined : await runTool(file, ['--version']).catch(() => undefined);
     if (file !== undefined && answer?.ok)
       return { path: file, family: /clang/i.test(answer.output) ? 'clang' : 'gcc', banner: answer.output };
   }
-  const cures: Partial<Record<NodeJS.Platform, string>> = {
-    darwin: 'Run "xcode-select --install".',
-    win32: 'Open the folder in WSL, and install g++ there.',
-  };
+  const cure =
+    process.platform === 'darwin' ? 'Run "xcode-select --install".' : 'Install g++ with your package manager.';
   const problem =
     configured === undefined
-      ? `The emulator needs GCC or Clang, and neither was found. ${cures[process.platform] ?? 'Install g++ with your package manager.'}`
+      ? `The emulator needs GCC or Clang, and neither was found. ${cure}`
       : `${configured} is set as the host compiler, but it does not run.`;
   throw new Failure('machine', 'no-compiler', problem);
 }

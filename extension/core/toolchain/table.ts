@@ -2,9 +2,9 @@
 import type { ScalarType } from '../run/plan';
 import type { Value } from '../source/evaluate';
 
-/** A kernel, with any template arguments, or a constant expression. */
+/** A kernel with any template arguments, a constant expression, or a member of a struct. */
 export interface TableRow {
-  kind: 'kernel' | 'value';
+  kind: 'kernel' | 'value' | 'member';
   text: string;
 }
 
@@ -12,6 +12,12 @@ export interface ParameterType extends ScalarType {
   /** For a pointer, `kind` and `bytes` describe what it points at. */
   isPointer: boolean;
   pointsAtConst: boolean;
+  /** The length of an array, or of one that is pointed at. Otherwise 1. */
+  count: number;
+}
+
+export interface MemberType extends ParameterType {
+  offset: number;
 }
 
 /** Compilers blame this file, at the row's number plus one, for a row that does not compile. */
@@ -23,7 +29,10 @@ export function isInTable(place: { file?: string } | undefined): boolean {
 }
 
 const mostParameters = 32;
-const kinds = ['other', 'signed', 'unsigned', 'float', 'bool'] as const;
+/** In the order of `Kind` in the table's header. */
+export const scalarKinds = ['other', 'signed', 'unsigned', 'float', 'bool', 'bfloat'] as const;
+const typeBytes = 20;
+const rowBytes = { kernel: 8 + typeBytes * mostParameters, value: 24, member: 28 };
 
 function quoted(file: string): string {
   return `"${file.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\n')}"`;
@@ -35,14 +44,14 @@ export function asFile(file: string, text: string): string {
 }
 
 export function tableSource(rows: readonly TableRow[]): string {
-  const lines = rows.map(({ kind, text }, row) =>
-    kind === 'kernel' ? `GLIDER_TABLE_KERNEL(${row}, ${text})` : `GLIDER_TABLE_VALUE(${row}, (${text}))`,
+  const lines = rows.map(
+    ({ kind, text }, row) => `GLIDER_TABLE_${kind.toUpperCase()}(${row}, ${kind === 'value' ? `(${text})` : text})`,
   );
   return asFile(tableFile, lines.join('\n'));
 }
 
 export function symbolOf({ kind }: TableRow, row: number): { name: string; bytes: number } {
-  return { name: `glider_row_${row}`, bytes: kind === 'kernel' ? 8 + 8 * mostParameters : 24 };
+  return { name: `glider_row_${row}`, bytes: rowBytes[kind] };
 }
 
 export function entrySymbolOf(row: number): string {
@@ -53,17 +62,24 @@ function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
+function readType(view: DataView, offset: number): ParameterType {
+  const field = (rank: number): number => view.getUint32(offset + 4 * rank, true);
+  return {
+    bytes: field(0),
+    kind: scalarKinds[field(1)] ?? 'other',
+    isPointer: field(2) !== 0,
+    pointsAtConst: field(3) !== 0,
+    count: field(4),
+  };
+}
+
 export function readSignature(bytes: Uint8Array): ParameterType[] {
   const view = viewOf(bytes);
-  return Array.from({ length: view.getUint32(0, true) }, (_, index) => {
-    const field = (rank: number): number => view.getUint16(8 + 8 * index + 2 * rank, true);
-    return {
-      bytes: field(0),
-      kind: kinds[field(1)] ?? 'other',
-      isPointer: field(2) !== 0,
-      pointsAtConst: field(3) !== 0,
-    };
-  });
+  return Array.from({ length: view.getUint32(0, true) }, (_, index) => readType(view, 8 + typeBytes * index));
+}
+
+export function readMember(bytes: Uint8Array): MemberType {
+  return { ...readType(viewOf(bytes), 0), offset: viewOf(bytes).getUint32(24, true) };
 }
 
 export function readValue(bytes: Uint8Array): Value {

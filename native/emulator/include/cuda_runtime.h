@@ -1,8 +1,14 @@
 // CUDA for the CPU. Like nvcc, Glider includes this header ahead of every source file.
 #pragma once
 
+// Thrust takes its CPU back end only if it sees no CUDA compiler.
+#ifndef GLIDER_EMU_THRUST
 #define __CUDACC__ 1
+#endif
 #define __GLIDER_EMULATOR__ 1
+// helper_cuda.h and its kin look for the include guards of CUDA's own headers.
+#define __CUDA_RUNTIME_H__
+#define __DRIVER_TYPES_H__
 
 // The standard library spells GCC's attribute `__noinline__`, so these words cannot be ordinary
 // macros. They name themselves, pass through the preprocessor, and are rewritten in the user's code.
@@ -24,5 +30,16 @@
 
 #include "glider/atomics.h"
 #include "glider/intrinsics.h"
-#include "glider/runtime_api.h"
+#include "glider/launch_api.h"
+#include "glider/maths.h"
+#include "glider/runtime_forms.h"
+#include "glider/texture.h"
 #include "glider/warp.h"
+
+#ifdef GLIDER_EMU_THRUST
+// Its CUDA back end includes this, and programs rely on that.
+#include <iostream>
+
+// Thrust's CPU back end takes its device memory from the host's heap, where no copy can tell it apart.
+static const cudaError_t glider_emu_thrust_adopted = glider_emu_adopt(nullptr, ~size_t{0});
+#endif

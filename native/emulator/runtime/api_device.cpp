@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "check.h"
 #include "errors.h"
 #include "site.h"
 #include "trace.h"
@@ -11,6 +12,7 @@ using namespace glider_emu;
 struct CUstream_st {};
 struct CUevent_st {
   uint64_t recordedNs = 0;
+  bool isTimed = true;
 };
 
 namespace {
@@ -54,8 +56,16 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = {};
   std::snprintf(properties->name, sizeof properties->name, "Glider CPU emulator");
   properties->totalGlobalMem = limits.memoryBytes;
-  properties->sharedMemPerBlock = limits.sharedBytes;
-  properties->totalConstMem = properties->regsPerBlock = 65536;
+  properties->sharedMemPerBlock = properties->sharedMemPerBlockOptin = limits.sharedBytes;
+  properties->totalConstMem = properties->sharedMemPerMultiprocessor = 65536;
+  properties->regsPerBlock = properties->regsPerMultiprocessor = 65536;
+  properties->maxBlocksPerMultiProcessor = 16;
+  properties->memPitch = 2147483647;
+  properties->textureAlignment = 512;
+  // In kHz. clock() counts nanoseconds.
+  properties->clockRate = 1000000;
+  properties->canMapHostMemory = properties->unifiedAddressing = properties->managedMemory = 1;
+  properties->concurrentManagedAccess = properties->cooperativeLaunch = properties->memoryPoolsSupported = 1;
   properties->warpSize = warpSize;
   properties->maxThreadsPerBlock = properties->maxThreadsPerMultiProcessor =
       static_cast<int>(limits.threadsPerBlock);
@@ -69,9 +79,34 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return cudaSuccess;
 }
 
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  if (const cudaError_t error = check_device(__func__, GLIDER_CALL_SITE, device)) return error;
+  cudaDeviceProp properties;
+  cudaGetDeviceProperties(&properties, device);
+#define GLIDER_READ(name, code, field) \
+  if (attribute == name) return *value = static_cast<int>(properties.field), cudaSuccess;
+  GLIDER_EMU_ATTRIBUTES(GLIDER_READ)
+#undef GLIDER_READ
+  return fail_call(__func__, cudaErrorInvalidValue, GLIDER_CALL_SITE, "The emulator has no such attribute.");
+}
+
+// Kept only to be read back. Stacks, printf and malloc are the host's.
+static size_t device_limits[] = {1024, 1 << 20, 8 << 20};
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  device_limits[limit] = value;
+  return sticky_error();
+}
+
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  *value = device_limits[limit];
+  return sticky_error();
+}
+
 cudaError_t cudaDeviceSynchronize() { return sticky_error(); }
 
 cudaError_t cudaDeviceReset() {
+  if (check::enabled) check::device_reset();
   set_sticky_error(cudaSuccess);
   return cudaSuccess;
 }
@@ -79,7 +114,11 @@ cudaError_t cudaDeviceReset() {
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return create(stream); }
 cudaError_t cudaStreamSynchronize(cudaStream_t) { return sticky_error(); }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
-cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(event); }
+cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
+  const cudaError_t error = create(event);
+  (*event)->isTimed = (flags & cudaEventDisableTiming) == 0;
+  return error;
+}
 cudaError_t cudaEventSynchronize(cudaEvent_t) { return sticky_error(); }
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event); }
 
@@ -94,6 +133,9 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   if (!start || !end || start->recordedNs == 0 || end->recordedNs == 0) {
     return fail_call(__func__, cudaErrorInvalidResourceHandle, GLIDER_CALL_SITE, "Record both events first.");
   }
+  if (!start->isTimed || !end->isTimed)
+    return fail_call(__func__, cudaErrorInvalidResourceHandle, GLIDER_CALL_SITE,
+                     "An event was made with cudaEventDisableTiming.");
   *milliseconds = static_cast<float>(static_cast<int64_t>(end->recordedNs - start->recordedNs)) * 1e-6f;
   return sticky_error();
 }

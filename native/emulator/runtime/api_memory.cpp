@@ -1,6 +1,7 @@
 // The runtime API's allocations and copies.
 #include <cstring>
 
+#include "check.h"
 #include "errors.h"
 #include "memory.h"
 #include "site.h"
@@ -15,6 +16,11 @@ cudaError_t allocate_for(const char* call, const void* site, void** memory, size
   if (!memory)
     return fail_call(call, cudaErrorInvalidValue, site, "Pass the address of your pointer, as in &p.");
   *memory = bytes == 0 ? nullptr : glider_emu_allocate(bytes, (std::string("a buffer from ") + call).c_str());
+  if (*memory && check::enabled) {
+    const bool isMapped = std::strstr(call, "Managed") || std::strstr(call, "Host");
+    check::allocated(mapping_of(*memory), static_cast<char*>(*memory), bytes,
+                     isMapped ? check::Space::Mapped : check::Space::Device, "", site);
+  }
   if (*memory || bytes == 0) return cudaSuccess;
   return fail_call(call, cudaErrorMemoryAllocation, site,
                    "It asked for " + std::to_string(bytes) + " bytes.");
@@ -22,7 +28,7 @@ cudaError_t allocate_for(const char* call, const void* site, void** memory, size
 
 cudaError_t free_for(const char* call, const void* site, void* memory) {
   if (sticky_error() != cudaSuccess) return sticky_error();
-  if (!memory || release(memory)) return cudaSuccess;
+  if (!memory || (check::enabled ? check::freed(memory, site) : release(memory))) return cudaSuccess;
   return fail_call(call, cudaErrorInvalidValue, site,
                    "CUDA did not allocate this pointer, or it was already freed.");
 }
@@ -37,9 +43,28 @@ std::string range_problem(const char* role, const void* address, size_t bytes, b
          ".";
 }
 
+std::string copy_problem(const void* to, size_t toBytes, const void* from, size_t fromBytes,
+                         cudaMemcpyKind kind) {
+  const bool both = kind == cudaMemcpyDeviceToDevice;
+  const std::string problem =
+      range_problem("destination", to, toBytes, both || kind == cudaMemcpyHostToDevice);
+  return problem.empty() ? range_problem("source", from, fromBytes, both || kind == cudaMemcpyDeviceToHost)
+                         : problem;
+}
+
+void move_row(void* to, const void* from, size_t bytes) {
+  if (check::enabled) check::settle(from, bytes), check::written(to, bytes);
+  std::memmove(to, from, bytes);
+}
+
+void set_row(void* memory, int value, size_t bytes) {
+  if (check::enabled) check::written(memory, bytes);
+  std::memset(memory, value, bytes);
+}
+
 cudaError_t move_bytes(void* to, const void* from, size_t bytes, bool toDevice, bool fromDevice) {
   const uint64_t startNs = now_ns();
-  std::memmove(to, from, bytes);
+  move_row(to, from, bytes);
   trace_copy(fromDevice, toDevice, bytes, startNs, now_ns());
   return cudaSuccess;
 }
@@ -47,9 +72,7 @@ cudaError_t move_bytes(void* to, const void* from, size_t bytes, bool toDevice, 
 cudaError_t copy_for(const char* call, const void* site, void* to, const void* from, size_t bytes,
                      cudaMemcpyKind kind) {
   if (sticky_error() != cudaSuccess || bytes == 0) return sticky_error();
-  const bool both = kind == cudaMemcpyDeviceToDevice;
-  std::string problem = range_problem("destination", to, bytes, both || kind == cudaMemcpyHostToDevice);
-  if (problem.empty()) problem = range_problem("source", from, bytes, both || kind == cudaMemcpyDeviceToHost);
+  const std::string problem = copy_problem(to, bytes, from, bytes, kind);
   if (!problem.empty()) return fail_call(call, cudaErrorInvalidValue, site, problem);
   return move_bytes(to, from, bytes, kind != cudaMemcpyDeviceToHost && bytes_from(to),
                     kind != cudaMemcpyHostToDevice && bytes_from(from));
@@ -84,8 +107,51 @@ cudaError_t cudaMemset(void* memory, int value, size_t bytes) {
   if (sticky_error() != cudaSuccess || bytes == 0) return sticky_error();
   const std::string problem = range_problem("destination", memory, bytes, true);
   if (!problem.empty()) return fail_call(__func__, cudaErrorInvalidValue, GLIDER_CALL_SITE, problem);
-  std::memset(memory, value, bytes);
+  set_row(memory, value, bytes);
   return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  *total = physical_memory_bytes();
+  *free = *total - allocated_bytes();
+  return sticky_error();
+}
+
+cudaError_t cudaMallocPitch(void** memory, size_t* pitch, size_t widthBytes, size_t height) {
+  *pitch = (widthBytes + 511) / 512 * 512;
+  return allocate_for(__func__, GLIDER_CALL_SITE, memory, *pitch * height);
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t widthBytes,
+                         size_t height, cudaMemcpyKind kind) {
+  if (sticky_error() != cudaSuccess || widthBytes == 0 || height == 0) return sticky_error();
+  if (widthBytes > toPitch || widthBytes > fromPitch)
+    return fail_call(__func__, cudaErrorInvalidPitchValue, GLIDER_CALL_SITE,
+                     "A row is wider than its pitch. Both are in bytes.");
+  const std::string problem = copy_problem(to, (height - 1) * toPitch + widthBytes, from,
+                                           (height - 1) * fromPitch + widthBytes, kind);
+  if (!problem.empty()) return fail_call(__func__, cudaErrorInvalidValue, GLIDER_CALL_SITE, problem);
+  const uint64_t startNs = now_ns();
+  for (size_t row = 0; row < height; ++row)
+    move_row(static_cast<char*>(to) + row * toPitch, static_cast<const char*>(from) + row * fromPitch,
+             widthBytes);
+  trace_copy(kind != cudaMemcpyHostToDevice && bytes_from(from),
+             kind != cudaMemcpyDeviceToHost && bytes_from(to), widthBytes * height, startNs, now_ns());
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemset2D(void* memory, size_t pitch, int value, size_t widthBytes, size_t height) {
+  if (sticky_error() != cudaSuccess || widthBytes == 0 || height == 0) return sticky_error();
+  const std::string problem = range_problem("destination", memory, (height - 1) * pitch + widthBytes, true);
+  if (!problem.empty()) return fail_call(__func__, cudaErrorInvalidValue, GLIDER_CALL_SITE, problem);
+  for (size_t row = 0; row < height; ++row)
+    set_row(static_cast<char*>(memory) + row * pitch, value, widthBytes);
+  return cudaSuccess;
+}
+
+cudaError_t glider_emu_adopt(const void* memory, size_t bytes) {
+  adopt(memory, bytes);
+  return sticky_error();
 }
 
 cudaError_t glider_emu_copy_symbol(bool toSymbol, void* symbol, size_t symbolBytes, size_t offset,

@@ -10,6 +10,8 @@ namespace glider_emu {
 namespace {
 
 constexpr unsigned kSpinsPerTurn = 64;
+// The lanes that are furthest behind may be waiting for those ahead, as for a lock. So now and then all move.
+constexpr unsigned kRoundsPerFairTurn = 8192;
 
 GLIDER_EMU_THREAD_LOCAL Block* host_block;
 // Set only while a fiber's own stack is in use, so that a signal never abandons the scheduler.
@@ -35,13 +37,17 @@ std::optional<Fault> Block::run(Grid& grid, uint3 index) {
   grid_ = &grid;
   fault_.reset();
   live_.clear();
-  spins_ = 0;
+  spins_ = rounds_ = 0;
   shared_.resizeDynamic(shape.sharedBytes);
   gridDim = {shape.grid[0], shape.grid[1], shape.grid[2]};
   blockDim = {shape.block[0], shape.block[1], shape.block[2]};
   blockIdx = index;
   glider_emu_unstarted = {blockDim.x * blockDim.y * blockDim.z, {0, 0, 0}};
 
+  if (check::enabled) {
+    check::begin_block((uint64_t{index.z} * gridDim.y + index.y) * gridDim.x + index.x);
+    shared_.poison();
+  }
   startThreads();
   while (!live_.empty() && !grid.stopped) {
     const bool warpsMoved = releaseWarps();
@@ -124,17 +130,21 @@ void Block::runRound() {
 }
 
 bool Block::releaseWarps() {
+  const bool isFairTurn = ++rounds_ % kRoundsPerFairTurn == 0;
   bool released = false;
   for (size_t at = 0; at < live_.size();) {
     Thread* lanes[warpSize] = {};
-    bool waiting = false;
+    bool waiting = false, stepping = false;
     const unsigned warp = live_[at]->thread.warp();
     for (; at < live_.size() && live_[at]->thread.warp() == warp; ++at) {
       Thread& lane = live_[at]->thread;
       lanes[lane.lane()] = &lane;
       waiting |= lane.wait == Wait::Warp;
+      stepping |= lane.wait == Wait::Step;
     }
-    if (waiting) released |= resolve_warp(lanes);
+    const bool resolved = waiting && resolve_warp(lanes);
+    if (stepping && !resolved) step_warp(lanes, isFairTurn);
+    released |= resolved || stepping;
   }
   return released;
 }
@@ -155,6 +165,12 @@ bool Block::releaseBarrier() {
   for (const Fiber* fiber : live_) {
     if (fiber->thread.wait != Wait::Barrier) return false;
     votes += fiber->thread.value;
+  }
+  if (check::enabled) {
+    const Thread& first = live_.front()->thread;
+    const auto other = std::find_if(live_.begin(), live_.end(),
+                                    [&](const Fiber* fiber) { return fiber->thread.site != first.site; });
+    check::passed_barrier(first, other == live_.end() ? nullptr : &(*other)->thread, live_.size());
   }
   for (Fiber* fiber : live_) {
     Thread& waiter = fiber->thread;
@@ -183,6 +199,10 @@ Fault Block::explain(const Trap& trap, const Fiber& fiber) const {
       return {"arithmetic", who + " divides an integer by zero.", trap.code};
     case Trap::Stopped:
       return {"timeout", who + " was still running.", trap.code};
+    case Trap::Assertion:
+      return {"crash", who + " fails the assertion `" + trap.feature + "`.", trap.code, true};
+    case Trap::Misuse:
+      return {"crash", who + " " + trap.feature + ".", trap.code};
     case Trap::Refused:
       return {"unsupported", std::string("The emulator has no ") + trap.feature + "; this needs a GPU.",
               trap.code};

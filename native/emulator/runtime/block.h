@@ -18,10 +18,16 @@ namespace glider_emu {
 
 constexpr unsigned kMaxThreadsPerBlock = 1024;
 
+inline uint64_t block_count(const GliderEmuShape& shape) {
+  return uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2];
+}
+
 struct Grid {
   GliderEmuShape shape;
   void (*threads)(const void*);
   const void* body;
+  bool isCooperative;
+  std::atomic<uint64_t> arrivals{0};  // at the grid's barrier, over all its turns
   std::atomic<bool> stopped{false};
   std::atomic<unsigned> faultedThreads{0};
 };
@@ -40,6 +46,7 @@ class Block {
   void spin(const void* site);
   [[noreturn]] void abandon(const Trap& trap);
   SharedMemory& shared() { return shared_; }
+  Grid& grid() const { return *grid_; }
 
  private:
   struct Fiber {
@@ -67,6 +74,7 @@ class Block {
   Fiber* current_ = nullptr;
   void* scheduler_ = nullptr;
   unsigned spins_ = 0;
+  unsigned rounds_ = 0;
   Trap trap_;
   std::optional<Fault> fault_;
 };

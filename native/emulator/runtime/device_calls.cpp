@@ -1,10 +1,12 @@
 // The runtime's entry points for device code.
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 #include "block.h"
 #include "glider/atomics.h"
 #include "site.h"
+#include "trace.h"
 
 using namespace glider_emu;
 
@@ -54,4 +56,40 @@ void glider_emu_spin() { this_block().spin(GLIDER_CALL_SITE); }
 
 void glider_emu_refuse(const char* feature) {
   this_block().abandon({Trap::Refused, GLIDER_CALL_SITE, nullptr, Access::Unknown, feature});
+}
+
+void glider_emu_step(unsigned position) {
+  // A __host__ __device__ function may be running on the host.
+  Block* block = Block::running();
+  if (!block) return;
+  block->thread().operand = position;
+  block->suspend(Wait::Step, GLIDER_CALL_SITE);
+}
+
+void glider_emu_grid_barrier() {
+  Block& block = this_block();
+  Grid& grid = block.grid();
+  if (!grid.isCooperative) {
+    block.abandon({Trap::Misuse, GLIDER_CALL_SITE, nullptr, Access::Unknown,
+                   "waits for the whole grid, which works only after cudaLaunchCooperativeKernel"});
+  }
+  if (check::enabled) return check::pass_grid_barrier();
+  const uint64_t blocks = block_count(grid.shape), goal = (grid.arrivals++ / blocks + 1) * blocks;
+  while (grid.arrivals < goal && grid.faultedThreads == 0) std::this_thread::yield();
+}
+
+bool glider_emu_is_cooperative() { return this_block().grid().isCooperative; }
+
+long long glider_emu_clock() { return static_cast<long long>(now_ns()); }
+
+void glider_emu_assert(const char* condition, const char* file, unsigned line, const char* function) {
+  Block* block = Block::running();
+  if (!block) {
+    std::fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, condition);
+    std::abort();
+  }
+  std::fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file,
+               line, function, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z,
+               condition);
+  block->abandon({Trap::Assertion, GLIDER_CALL_SITE, nullptr, Access::Unknown, condition});
 }

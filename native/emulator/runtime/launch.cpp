@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "errors.h"
+#include "glider/launch_api.h"
 #include "pool.h"
 #include "site.h"
 #include "trace.h"
@@ -16,6 +17,7 @@ constexpr unsigned kMaxGrid[3] = {2147483647, 65535, 65535};
 struct Pending {
   GliderEmuShape shape;
   const void* site;
+  bool isCooperative = false;
 };
 
 struct Launcher {
@@ -33,6 +35,7 @@ Launcher& launcher() {
 
 // A stack, because evaluating one launch's arguments may launch another kernel.
 thread_local std::vector<Pending> pending;
+thread_local cudaError_t launch_error = cudaSuccess;
 
 bool is_valid(const GliderEmuShape& shape, unsigned maxThreads) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -68,28 +71,50 @@ void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const vo
               "A kernel needs <<<blocks, threads>>>.");
     return;
   }
-  const auto [shape, site] = pending.back();
+  const auto [shape, site, isCooperative] = pending.back();
   pending.pop_back();
-  if (sticky_error() != cudaSuccess) return;
+  launch_error = sticky_error();
+  if (launch_error != cudaSuccess) return;
 
   const std::lock_guard<std::mutex> lock(launcher().mutex);
   const unsigned maxThreads = kernel->maxThreads == 0 ? kMaxThreadsPerBlock : kernel->maxThreads;
   if (!is_valid(shape, maxThreads)) {
     launcher().fault =
         Fault{"launch", "The kernel allows " + std::to_string(maxThreads) + " threads a block.", nullptr};
-    set_last_error(cudaErrorInvalidValue);
+    set_last_error(launch_error = cudaErrorInvalidValue);
     return trace_bad_launch(*kernel, shape, maxThreads, site);
   }
-  if (!launcher().pool) launcher().pool = std::make_unique<Pool>();
-  Grid grid{shape, threads, body};
+  if (!launcher().pool) launcher().pool = std::make_unique<Pool>(check::enabled ? 1 : core_count());
+  if (check::enabled) check::begin_launch(*kernel, shape, body, isCooperative);
+  Grid grid{shape, threads, body, isCooperative};
   const uint64_t startNs = now_ns();
-  launcher().fault = launcher().pool->run(grid, launcher().deadline);
+  // A host thread holds one block, so a grid whose blocks wait for each other needs a thread for each.
+  launcher().fault = isCooperative
+                         ? Pool(static_cast<unsigned>(block_count(shape))).run(grid, launcher().deadline)
+                         : launcher().pool->run(grid, launcher().deadline);
   if (const std::optional<Fault>& fault = launcher().fault) {
-    set_sticky_error(fault->kind == std::string("address") ? cudaErrorIllegalAddress
-                                                           : cudaErrorLaunchFailure);
+    set_sticky_error(fault->isAssertion                      ? cudaErrorAssert
+                     : fault->kind == std::string("address") ? cudaErrorIllegalAddress
+                                                             : cudaErrorLaunchFailure);
     return trace_fault(*kernel, *fault, site);
   }
   trace_kernel(*kernel, shape, startNs, now_ns());
+}
+
+cudaError_t glider_emu_launch_error() { return launch_error; }
+
+cudaError_t glider_emu_cooperate() {
+  constexpr uint64_t kMostBlocks = 16 * kMostCores, kMostThreads = kMaxThreadsPerBlock * kMostCores;
+  const GliderEmuShape shape = pending.back().shape;
+  const uint64_t blocks = block_count(shape);
+  pending.back().isCooperative = true;
+  if (blocks <= kMostBlocks && blocks * shape.block[0] * shape.block[1] * shape.block[2] <= kMostThreads)
+    return cudaSuccess;
+  pending.pop_back();
+  return fail_call("cudaLaunchCooperativeKernel", cudaErrorCooperativeLaunchTooLarge, GLIDER_CALL_SITE,
+                   "The emulator holds " + std::to_string(kMostBlocks) + " blocks and " +
+                       std::to_string(kMostThreads) +
+                       " threads at once. Size the grid with the occupancy calls.");
 }
 
 const GliderEmuFault* glider_emu_launch(GliderEmuEntry entry, void** arguments, const GliderEmuShape* shape) {

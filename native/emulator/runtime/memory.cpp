@@ -7,7 +7,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 
+#include "check.h"
 #include "glider/abi.h"
 
 namespace glider_emu {
@@ -27,6 +29,7 @@ struct Allocation {
 struct Heap {
   std::mutex mutex;
   std::map<const char*, Allocation> allocations;
+  std::map<const char*, size_t> adopted;
   size_t bytes = 0;
 };
 
@@ -81,7 +84,21 @@ void* allocate(size_t bytes, size_t alignment, std::string label) {
   return memory;
 }
 
+const Mapping& mapping_of(const void* memory) {
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  return *heap().allocations.at(static_cast<const char*>(memory)).mapping;
+}
+
+void retire(void* memory) {
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  Allocation& allocation = heap().allocations.at(static_cast<char*>(memory));
+  heap().bytes -= std::exchange(allocation.bytes, 0);
+  madvise(allocation.mapping->begin(),
+          static_cast<size_t>(allocation.mapping->end() - allocation.mapping->begin()), MADV_DONTNEED);
+}
+
 bool release(void* memory) {
+  if (check::enabled) check::forget(memory);
   const std::lock_guard<std::mutex> lock(heap().mutex);
   const auto found = heap().allocations.find(static_cast<char*>(memory));
   if (found == heap().allocations.end()) return false;
@@ -90,15 +107,33 @@ bool release(void* memory) {
   return true;
 }
 
+size_t allocated_bytes() {
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  return heap().bytes;
+}
+
+void adopt(const void* memory, size_t bytes) {
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  if (bytes == 0)
+    heap().adopted.erase(static_cast<const char*>(memory));
+  else
+    heap().adopted[static_cast<const char*>(memory)] = bytes;
+}
+
 std::optional<size_t> bytes_from(const void* address) {
   const std::lock_guard<std::mutex> lock(heap().mutex);
   const char* at = static_cast<const char*>(address);
-  auto found = heap().allocations.upper_bound(at);
-  if (found == heap().allocations.begin()) return std::nullopt;
-  --found;
-  const size_t offset = static_cast<size_t>(at - found->first);
-  if (offset > found->second.bytes) return std::nullopt;
-  return found->second.bytes - offset;
+  if (auto found = heap().allocations.upper_bound(at); found != heap().allocations.begin()) {
+    --found;
+    if (const size_t offset = static_cast<size_t>(at - found->first); offset <= found->second.bytes)
+      return found->second.bytes - offset;
+  }
+  if (auto found = heap().adopted.upper_bound(at); found != heap().adopted.begin()) {
+    --found;
+    if (const size_t offset = static_cast<size_t>(at - found->first); offset < found->second)
+      return found->second - offset;
+  }
+  return std::nullopt;
 }
 
 std::string describe_address(const void* address) {

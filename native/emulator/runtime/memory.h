@@ -18,6 +18,8 @@ class Mapping {
   bool valid() const { return base_ != nullptr; }
   char* begin() const { return base_ + guardBytes_; }
   char* end() const { return begin() + bytes_; }
+  const char* first() const { return base_; }
+  const char* last() const { return end() + guardBytes_; }
   bool surrounds(const void* address) const { return address >= base_ && address < end() + guardBytes_; }
   // Leaves accessible only the pages that hold the first `bytes`.
   void restrictTo(size_t bytes) const;
@@ -32,6 +34,12 @@ size_t physical_memory_bytes();
 // The allocation ends as close to its upper guard as `alignment` allows. Null if there is no room.
 void* allocate(size_t bytes, size_t alignment, std::string label);
 bool release(void* memory);
+// For Check: the allocation stops counting as one and gives back its pages, but keeps its addresses.
+void retire(void* memory);
+const Mapping& mapping_of(const void* memory);
+size_t allocated_bytes();
+// Counts memory from elsewhere as the device's. With no bytes, stops doing so.
+void adopt(const void* memory, size_t bytes);
 
 // How many bytes of its allocation lie from `address` on; nothing if it is not device memory.
 std::optional<size_t> bytes_from(const void* address);

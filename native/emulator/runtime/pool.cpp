@@ -7,21 +7,15 @@
 namespace glider_emu {
 namespace {
 
-// Each core may hold 1024 stacks of two mappings, and Linux allows a process 65530 mappings.
-constexpr unsigned kMostCores = 24;
 // A launch outlives its first faults so that the rest of its output can still be examined.
 constexpr unsigned kMostFaultedThreads = 4096;
-
-uint64_t block_count(const GliderEmuShape& shape) {
-  return uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2];
-}
 
 }  // namespace
 
 unsigned core_count() { return std::clamp(std::thread::hardware_concurrency(), 1u, kMostCores); }
 
-Pool::Pool() {
-  for (unsigned core = 0; core < core_count(); ++core) threads_.emplace_back([this] { serve(); });
+Pool::Pool(unsigned threads) {
+  for (unsigned count = 0; count < threads; ++count) threads_.emplace_back([this] { serve(); });
 }
 
 Pool::~Pool() {
@@ -73,7 +67,9 @@ void Pool::runBlocks(Block& block, Grid& grid) {
     if (rank >= block_count(grid.shape)) return;
     const uint64_t row = rank / size[0];
     const uint3 index{unsigned(rank % size[0]), unsigned(row % size[1]), unsigned(row / size[1])};
-    if (std::optional<Fault> fault = block.run(grid, index)) {
+    std::optional<Fault> fault = block.run(grid, index);
+    if (check::enabled) check::end_block();
+    if (fault) {
       const std::lock_guard<std::mutex> lock(mutex_);
       if (fault_ && faultedBlock_ < rank) continue;
       fault_ = std::move(fault);

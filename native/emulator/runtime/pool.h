@@ -14,11 +14,14 @@ namespace glider_emu {
 
 using Clock = std::chrono::steady_clock;
 
+// Each core may hold 1024 stacks of two mappings, and Linux allows a process 65530 mappings.
+constexpr unsigned kMostCores = 24;
+
 unsigned core_count();
 
 class Pool {
  public:
-  Pool();
+  explicit Pool(unsigned threads);
   ~Pool();
 
   // Returns the fault of the lowest block that had one, which is the same on every run.

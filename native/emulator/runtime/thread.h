@@ -8,7 +8,7 @@
 
 namespace glider_emu {
 
-enum class Wait { Nothing, Barrier, Warp, Spin, Ended };
+enum class Wait { Nothing, Barrier, Warp, Step, Spin, Ended };
 
 struct Thread {
   void* context = nullptr;
@@ -29,10 +29,15 @@ struct Fault {
   const char* kind;
   std::string message;
   const void* code;  // the instruction to blame, or null
+  bool isAssertion = false;
 };
 
 // Completes each operation of one warp whose lanes have all arrived. `lanes` has null for a lane that has
 // ended; it is not waited for. Returns whether any lane can go on.
 bool resolve_warp(Thread* const (&lanes)[warpSize]);
+
+// Of the lanes that wait before a volatile access, lets go those that are earliest in the source, or `all`.
+// Lanes that have gone different ways then meet again, as they do on a GPU.
+void step_warp(Thread* const (&lanes)[warpSize], bool all);
 
 }  // namespace glider_emu

@@ -13,11 +13,11 @@ enum class Access { Unknown, Read, Write };
 
 // Plain data, because a signal handler fills it in.
 struct Trap {
-  enum Cause { None, Address, Arithmetic, Illegal, Stopped, Refused } cause = None;
+  enum Cause { None, Address, Arithmetic, Illegal, Stopped, Refused, Assertion, Misuse } cause = None;
   const void* code = nullptr;
   const void* address = nullptr;
   Access access = Access::Unknown;
-  const char* feature = nullptr;
+  const char* feature = nullptr;  // what was refused, asserted or misused
 };
 
 // While one lives, signals on this host thread are handled on a stack of their own, so that a

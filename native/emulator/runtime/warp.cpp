@@ -1,3 +1,4 @@
+#include "check.h"
 #include "thread.h"
 
 namespace glider_emu {
@@ -36,6 +37,8 @@ uint64_t result_for(const Thread& thread, Lanes lanes, unsigned group, unsigned 
     case GliderEmuWarpOp::Sync:
     case GliderEmuWarpOp::ActiveMask:
       return group;
+    case GliderEmuWarpOp::Match:
+      return lanes_where(lanes, group, [&](const Thread& other) { return other.value == thread.value; });
     case GliderEmuWarpOp::Ballot:
       return votes;
     case GliderEmuWarpOp::All:
@@ -66,11 +69,21 @@ unsigned group_of(const Thread& leader, Lanes lanes) {
 
 }  // namespace
 
+void step_warp(Lanes lanes, bool all) {
+  unsigned earliest = ~0u;
+  for (const Thread* lane : lanes)
+    if (lane && lane->wait == Wait::Step && lane->operand < earliest) earliest = lane->operand;
+  for (Thread* lane : lanes)
+    if (lane && lane->wait == Wait::Step && (all || lane->operand == earliest)) lane->wait = Wait::Nothing;
+}
+
 bool resolve_warp(Lanes lanes) {
   bool released = false;
   for (const Thread* leader : lanes) {
     if (!leader || leader->wait != Wait::Warp) continue;
     const unsigned group = group_of(*leader, lanes);
+    if (check::enabled && group != 0 && leader->op != GliderEmuWarpOp::ActiveMask)
+      check::passed_warp_operation(leader->warp(), group);
     const unsigned votes = lanes_where(lanes, group, [](const Thread& thread) { return thread.value != 0; });
     for (unsigned left = group; left != 0; left &= left - 1) {
       Thread& thread = *lanes[__builtin_ctz(left)];

@@ -7,10 +7,15 @@
 // Now and then it lets the block's other threads run.
 GLIDER_EMU_API void glider_emu_spin();
 
+GLIDER_EMU_API void glider_emu_check_atomic(const void* address, size_t bytes, bool isExchange);
+
 namespace glider_emu {
 
 template <class T, class Change>
-GLIDER_EMU_INLINE T update(T* address, Change change) {
+GLIDER_EMU_INLINE T update(T* address, Change change, [[maybe_unused]] bool isExchange = false) {
+#ifdef GLIDER_EMU_CHECK
+  glider_emu_check_atomic(address, sizeof(T), isExchange);
+#endif
   T before, after;
   __atomic_load(address, &before, __ATOMIC_RELAXED);
   do {
@@ -22,21 +27,28 @@ GLIDER_EMU_INLINE T update(T* address, Change change) {
 
 }  // namespace glider_emu
 
-#define GLIDER_ATOMIC(name, T, result)                                                           \
-  GLIDER_EMU_INLINE T name(T* address, T value) {                                                \
-    return glider_emu::update(address, [value]([[maybe_unused]] T old) -> T { return result; }); \
-  }                                                                                              \
-  GLIDER_EMU_INLINE T name##_block(T* address, T value) { return name(address, value); }         \
+#define GLIDER_ATOMIC(name, T, result) GLIDER_UPDATE(name, T, result, false)
+#define GLIDER_UPDATE(name, T, result, isExchange)                                                           \
+  GLIDER_EMU_INLINE T name(T* address, T value) {                                                            \
+    return glider_emu::update(address, [value]([[maybe_unused]] T old) -> T { return result; }, isExchange); \
+  }                                                                                                          \
+  GLIDER_EMU_INLINE T name##_block(T* address, T value) { return name(address, value); }                     \
   GLIDER_EMU_INLINE T name##_system(T* address, T value) { return name(address, value); }
 
-#define GLIDER_ATOMIC_CAS(T)                                                                  \
-  GLIDER_EMU_INLINE T atomicCAS(T* address, T expected, T value) {                            \
-    return glider_emu::update(address, [=](T old) { return old == expected ? value : old; }); \
+#define GLIDER_ATOMIC_CAS(T)                                                                        \
+  GLIDER_EMU_INLINE T atomicCAS(T* address, T expected, T value) {                                  \
+    return glider_emu::update(address, [=](T old) { return old == expected ? value : old; }, true); \
+  }                                                                                                 \
+  GLIDER_EMU_INLINE T atomicCAS_block(T* address, T expected, T value) {                            \
+    return atomicCAS(address, expected, value);                                                     \
+  }                                                                                                 \
+  GLIDER_EMU_INLINE T atomicCAS_system(T* address, T expected, T value) {                           \
+    return atomicCAS(address, expected, value);                                                     \
   }
 
 #define GLIDER_INTEGER_ATOMICS(T)                        \
   GLIDER_ATOMIC(atomicAdd, T, 0ull + old + value)        \
-  GLIDER_ATOMIC(atomicExch, T, value)                    \
+  GLIDER_UPDATE(atomicExch, T, value, true)              \
   GLIDER_ATOMIC(atomicMin, T, value < old ? value : old) \
   GLIDER_ATOMIC(atomicMax, T, value > old ? value : old) \
   GLIDER_ATOMIC(atomicAnd, T, (old & value))             \
@@ -60,4 +72,5 @@ GLIDER_ATOMIC_CAS(unsigned short)
 
 #undef GLIDER_INTEGER_ATOMICS
 #undef GLIDER_ATOMIC_CAS
+#undef GLIDER_UPDATE
 #undef GLIDER_ATOMIC

@@ -1,9 +1,9 @@
-// Integer and maths functions that CUDA adds to C's.
+// The integer functions that CUDA adds to C's.
 #pragma once
 
 #include <math.h>
 
-#include "kernel.h"
+#include "atomics.h"
 
 #define GLIDER_MIN_MAX(Result, A, B)                                                    \
   inline Result min(A a, B b) { return (Result)b < (Result)a ? (Result)b : (Result)a; } \
@@ -74,16 +74,67 @@ GLIDER_EMU_INLINE T __ldg(const T* address) {
   return *address;
 }
 
-// Macros, because glibc declares several of these names for its own use.
-#define __expf(x) expf(x)
-#define __logf(x) logf(x)
-#define __log2f(x) log2f(x)
-#define __sinf(x) sinf(x)
-#define __cosf(x) cosf(x)
-#define __powf(x, y) powf(x, y)
-#define rsqrtf(x) (1.0f / sqrtf(x))
-#define rsqrt(x) (1 / sqrt(x))
-inline float __fdividef(float a, float b) { return a / b; }
+#define __ldca __ldg
+#define __ldcg __ldg
+#define __ldcs __ldg
+
+inline unsigned long long __brevll(unsigned long long x) {
+  return uint64_t(__brev(unsigned(x))) << 32 | __brev(unsigned(x >> 32));
+}
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+  return (__uint128_t)a * b >> 64;
+}
+inline long long __mul64hi(long long a, long long b) { return (__int128_t)a * b >> 64; }
+inline unsigned __sad(int a, int b, unsigned sum) {
+  return sum + (a > b ? unsigned(a) - b : unsigned(b) - a);
+}
+inline unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + (a > b ? a - b : b - a); }
+inline int __hadd(int a, int b) { return int((int64_t(a) + b) >> 1); }
+inline int __rhadd(int a, int b) { return int((int64_t(a) + b + 1) >> 1); }
+inline unsigned __uhadd(unsigned a, unsigned b) { return unsigned((uint64_t(a) + b) >> 1); }
+
+// Templates, so that a program's own functions of these names win.
+template <int = 0>
+unsigned umin(unsigned a, unsigned b) {
+  return min(a, b);
+}
+template <int = 0>
+unsigned umax(unsigned a, unsigned b) {
+  return max(a, b);
+}
+
+inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
+  return shift > 31 ? low : __funnelshift_l(low, high, shift);
+}
+inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) {
+  return shift > 31 ? high : __funnelshift_r(low, high, shift);
+}
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choices) {
+  unsigned result = 0;
+  for (int at = 0; at < 4; ++at)
+    result |= unsigned((uint64_t(high) << 32 | low) >> 8 * (choices >> 4 * at & 7) & 255) << 8 * at;
+  return result;
+}
+
+inline int __dp4a(int a, int b, int sum) {
+  for (int at = 0; at < 32; at += 8) sum = unsigned(sum) + (signed char)(a >> at) * (signed char)(b >> at);
+  return sum;
+}
+inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
+  for (int at = 0; at < 32; at += 8) sum += (a >> at & 255) * (b >> at & 255);
+  return sum;
+}
+
+inline int __double2hiint(double x) { return int(__double_as_longlong(x) >> 32); }
+inline int __double2loint(double x) { return int(__double_as_longlong(x)); }
+inline double __hiloint2double(int high, int low) {
+  return __longlong_as_double(uint64_t(high) << 32 | unsigned(low));
+}
+
+inline long long clock64() { return glider_emu_clock(); }
+GLIDER_EMU_INLINE void __nanosleep(unsigned) { glider_emu_spin(); }
+GLIDER_EMU_INLINE void __trap() { __builtin_trap(); }
 
 namespace glider_emu {
 

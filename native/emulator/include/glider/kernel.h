@@ -41,10 +41,21 @@ GLIDER_EMU_API void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*th
 GLIDER_EMU_API void* glider_emu_static_shared(size_t bytes, size_t alignment, const char* name);
 GLIDER_EMU_API void* glider_emu_dynamic_shared();
 GLIDER_EMU_API int glider_emu_barrier(GliderEmuBarrier kind, int predicate);
+// One thread of each block calls this, between two of the block's own barriers.
+GLIDER_EMU_API void glider_emu_grid_barrier();
+GLIDER_EMU_API bool glider_emu_is_cooperative();
+// In nanoseconds.
+GLIDER_EMU_API long long glider_emu_clock();
+// What `assert` calls in device code, in place of the C library's function.
+GLIDER_EMU_API void glider_emu_assert(const char* condition, const char* file, unsigned line,
+                                      const char* function) __attribute__((noreturn));
 // Ends the calling thread with a fault, because the emulator has no `feature`.
 GLIDER_EMU_API void glider_emu_refuse(const char* feature) __attribute__((noreturn));
 
 #define GLIDER_EMU_INLINE inline __attribute__((always_inline))
+
+// For library code, whose accesses are not the program's to answer for.
+#define GLIDER_EMU_UNCHECKED __attribute__((no_sanitize("thread")))
 
 struct CUstream_st;
 
@@ -96,6 +107,11 @@ template <class T>
 T& static_shared(const char* name) {
   static_assert(sizeof(T) <= 48 * 1024, "a block has at most 49152 bytes of static shared memory");
   return *static_cast<T*>(glider_emu_static_shared(sizeof(T), alignof(T), name));
+}
+
+// Apple's C library orders the arguments differently.
+GLIDER_EMU_INLINE void assert_rtn(const char* function, const char* file, int line, const char* condition) {
+  glider_emu_assert(condition, file, line, function);
 }
 
 template <class T>

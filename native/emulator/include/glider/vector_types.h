@@ -25,6 +25,17 @@ GLIDER_VECTORS(float, float)
 GLIDER_VECTORS(double, double)
 #undef GLIDER_VECTORS
 
+// CUDA 13 names the alignment of its widest vectors.
+#define GLIDER_WIDE(name, T)                        \
+  struct alignas(16) name##4_16a { T x, y, z, w; }; \
+  struct alignas(32) name##4_32a { T x, y, z, w; };
+GLIDER_WIDE(long, long)
+GLIDER_WIDE(ulong, unsigned long)
+GLIDER_WIDE(longlong, long long)
+GLIDER_WIDE(ulonglong, unsigned long long)
+GLIDER_WIDE(double, double)
+#undef GLIDER_WIDE
+
 struct dim3 {
   unsigned x, y, z;
   constexpr dim3(unsigned vx = 1, unsigned vy = 1, unsigned vz = 1) : x(vx), y(vy), z(vz) {}

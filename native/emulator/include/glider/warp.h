@@ -3,7 +3,7 @@
 
 #include "kernel.h"
 
-enum class GliderEmuWarpOp { Sync, Index, Up, Down, Xor, Ballot, All, Any, ActiveMask };
+enum class GliderEmuWarpOp { Sync, Index, Up, Down, Xor, Ballot, All, Any, ActiveMask, Match };
 
 GLIDER_EMU_API uint64_t glider_emu_warp(GliderEmuWarpOp op, unsigned mask, uint64_t value, unsigned operand,
                                         unsigned width);
@@ -57,3 +57,38 @@ GLIDER_EMU_INLINE int __any_sync(unsigned mask, int p) {
   return glider_emu::vote(GliderEmuWarpOp::Any, mask, p);
 }
 GLIDER_EMU_INLINE unsigned __activemask() { return glider_emu::vote(GliderEmuWarpOp::ActiveMask, 0, 0); }
+
+template <class T>
+GLIDER_EMU_INLINE unsigned __match_any_sync(unsigned mask, T value) {
+  uint64_t bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof value);
+  return static_cast<unsigned>(glider_emu_warp(GliderEmuWarpOp::Match, mask, bits, 0, warpSize));
+}
+
+template <class T>
+GLIDER_EMU_INLINE unsigned __match_all_sync(unsigned mask, T value, int* areEqual) {
+  const unsigned present = __ballot_sync(mask, 1);
+  *areEqual = __match_any_sync(mask, value) == present;
+  return *areEqual ? mask : 0;
+}
+
+GLIDER_EMU_INLINE int __uni_sync(unsigned mask, int p) {
+  const unsigned votes = __ballot_sync(mask, p);
+  return votes == __ballot_sync(mask, 1) || votes == 0;
+}
+
+// Waits for the warp's other lanes before a volatile access. `position` orders such places as the source
+// does.
+GLIDER_EMU_API void glider_emu_step(unsigned position);
+
+namespace glider_emu {
+
+// `(volatile T*)p` becomes `~(SteppedCast<volatile T*, position>)p`, which binds as the cast did.
+template <class Pointer, unsigned Position>
+struct SteppedCast {
+  GLIDER_EMU_INLINE SteppedCast(const volatile void* address) : pointer((Pointer)address) {}
+  GLIDER_EMU_INLINE Pointer operator~() const { return glider_emu_step(Position), pointer; }
+  Pointer pointer;
+};
+
+}  // namespace glider_emu

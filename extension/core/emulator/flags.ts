@@ -1,0 +1,45 @@
+// What GCC and Clang are told when they build for the emulator.
+import type { HostCompiler } from '../toolchain/discover';
+
+export const commonFlags = ['-std=c++17', '-O2', '-fPIC', '-fvisibility=hidden', '-pthread'];
+
+// Line tables name the line of a fault. CUDA code puns types and wraps integers, and nvcc lets it.
+export const userCodeFlags = [
+  '-g1',
+  '-gdwarf-4',
+  '-fno-strict-aliasing',
+  '-fwrapv',
+  '-fno-optimize-sibling-calls',
+  '-Wno-narrowing',
+  '-ffunction-sections',
+];
+
+/** Flags that older compilers lack, and do not need. */
+export function newerFlags({ family, banner }: HostCompiler): string[] {
+  const major = Number(/ (\d+)\.\d+\.\d+/.exec(banner)?.[1]);
+  return [
+    // C++ lets a compiler delete an endless loop that does nothing. The user should hear of it instead.
+    ...(major >= (family === 'gcc' ? 10 : 14) ? ['-fno-finite-loops'] : []),
+    // GCC would count columns as the original line is displayed, and it is not compiling that line.
+    ...(family === 'gcc' && major >= 11 ? ['-fdiagnostics-column-unit=byte'] : []),
+  ];
+}
+
+/** From -O1 up the sanitizer drops accesses. */
+export function checkFlags({ family }: HostCompiler): string[] {
+  const tuning = ['tsan-distinguish-volatile=1', 'tsan-instrument-func-entry-exit=0'];
+  const flags =
+    family === 'gcc'
+      ? tuning.map((one) => `--param=${one}`)
+      : [...tuning, 'tsan-instrument-read-before-write=1'].flatMap((one) => ['-mllvm', `-${one}`]);
+  return ['-DGLIDER_EMU_CHECK', '-O0', '-fsanitize=thread', '-w', ...flags];
+}
+
+/** The flags for nvcc that mean the same to a host compiler. */
+export function hostFlags(flags: readonly string[]): string[] {
+  const takesValue = /^-(D|U|I|include|isystem)$/;
+  return flags.flatMap((flag, index) => {
+    if (/^--?std=/.test(flag)) return /\+\+(03|11|14)$/.test(flag) ? [] : flag.replace(/^--/, '-');
+    return /^-[DUI]/.test(flag) || takesValue.test(flag) || takesValue.test(flags[index - 1] ?? '') ? flag : [];
+  });
+}

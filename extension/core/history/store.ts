@@ -1,0 +1,149 @@
+// Timing history on disk. docs/history.md states the format. Nothing here is ever evicted or overwritten.
+//
+//   history/<hash of the file's path>.jsonl   one entry a line, only ever appended, so windows can share it
+//   sources/<hash of the text>                each version of a file or a header
+import { randomUUID } from 'node:crypto';
+import { appendFile, mkdir, readFile, rename } from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import { systemCodeOf } from '../failure';
+import { isFile, userFolder, writeAtomically } from '../files';
+import { keepRecent } from '../maps';
+import { hashOf } from '../toolchain/cache';
+
+const version = z.literal(1);
+const strings = z.array(z.string());
+
+const pointSchema = z.object({
+  version,
+  type: z.literal('point'),
+  series: z.string(),
+  id: z.string(),
+  at: z.iso.datetime(),
+  device: z.string(),
+  compiler: z.string(),
+  inputs: z.string(),
+  inputsText: z.string(),
+  time: z.object({
+    method: z.enum(['cupti', 'events', 'opencl', 'emulated', 'wall']),
+    medianNs: z.number(),
+    minNs: z.number(),
+    iqrNs: z.number(),
+    samples: z.number(),
+  }),
+  isAutomatic: z.boolean(),
+  /** Whether later outputs are held against this version's. */
+  isAccepted: z.boolean(),
+  /** The hash of each text, by its path from the file's folder. The file itself is "". */
+  sources: z.record(z.string(), z.string().regex(/^[\da-f]+$/)),
+  options: z.object({ includeFolders: strings, defines: strings, compilerFlags: strings }),
+  /** For a program, a hash of what it printed. */
+  printed: z.string().optional(),
+});
+const pinSchema = z.object({ version, type: z.literal('pin'), series: z.string(), id: z.string().nullable() });
+const entrySchema = z.discriminatedUnion('type', [pointSchema, pinSchema]);
+const newerSchema = z.object({ version: z.int().min(2) });
+
+export type Point = z.infer<typeof pointSchema>;
+export type Entry = z.infer<typeof entrySchema>;
+
+export interface Stored {
+  entries: Entry[];
+  /** Where a damaged history was moved to, just now. */
+  setAside?: string;
+}
+
+export function defaultHistoryFolder(): string {
+  const { GLIDER_DATA_DIR, XDG_DATA_HOME, APPDATA } = process.env;
+  return GLIDER_DATA_DIR
+    ? path.resolve(GLIDER_DATA_DIR)
+    : userFolder('Library/Application Support', '.local/share', XDG_DATA_HOME, APPDATA);
+}
+
+/** "newer" is an entry of a later release, which is kept and not read. */
+function parseLine(line: string): Entry | 'newer' | 'damaged' {
+  try {
+    const json: unknown = JSON.parse(line);
+    return entrySchema.safeParse(json).data ?? (newerSchema.safeParse(json).success ? 'newer' : 'damaged');
+  } catch {
+    return 'damaged';
+  }
+}
+
+async function readIfThere(file: string): Promise<string | undefined> {
+  return readFile(file, 'utf8').catch((error: unknown) => {
+    if (systemCodeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  });
+}
+
+async function setAside(file: string): Promise<string> {
+  const name = `${file}.damaged-${new Date().toISOString().replaceAll(':', '')}-${randomUUID().slice(0, 4)}`;
+  await rename(file, name);
+  return name;
+}
+
+export class HistoryStore {
+  /** So that a save parses only the lines that are new. */
+  private readonly parsed = new Map<string, { text: string; entries: Entry[] }>();
+
+  logOf(folder: string, file: string): string {
+    return path.join(folder, 'history', `${hashOf(file)}.jsonl`);
+  }
+
+  /** A log with a line that cannot be read is moved aside whole, and a new one starts with the lines that can. */
+  async read(folder: string, file: string): Promise<Stored> {
+    const log = this.logOf(folder, file);
+    const text = (await readIfThere(log)) ?? '';
+    const last = this.parsed.get(log);
+    const known = last && text.startsWith(last.text) ? last : { text: '', entries: [] };
+    const lines = text
+      .slice(known.text.length)
+      .split('\n')
+      .filter((line) => line.trim() !== '');
+    const read = lines.map(parseLine);
+    const entries = [...known.entries, ...read.filter((entry) => typeof entry !== 'string')];
+    if (!read.includes('damaged')) {
+      if (text.endsWith('\n')) keepRecent(this.parsed, log, { text, entries }, 8);
+      else if (text !== '') await appendFile(log, '\n');
+      return { entries };
+    }
+    const name = await setAside(log);
+    await appendFile(
+      log,
+      known.text + lines.flatMap((line, at) => (read[at] === 'damaged' ? [] : `${line}\n`)).join(''),
+    );
+    return { entries, setAside: name };
+  }
+
+  async append(folder: string, file: string, entry: Entry): Promise<void> {
+    await mkdir(path.join(folder, 'history'), { recursive: true });
+    await appendFile(this.logOf(folder, file), `${JSON.stringify(entry)}\n`);
+  }
+
+  /** A file that is renamed takes its history along, unless the new name has one. */
+  async follow(folder: string, from: string, to: string): Promise<void> {
+    const [old, log] = [this.logOf(folder, from), this.logOf(folder, to)];
+    if ((await isFile(old)) && !(await isFile(log))) await rename(old, log);
+  }
+
+  async keepText(folder: string, text: string): Promise<void> {
+    const file = path.join(folder, 'sources', hashOf(text));
+    const kept = await readIfThere(file);
+    if (kept === text) return;
+    if (kept !== undefined) await setAside(file);
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeAtomically(file, text);
+  }
+
+  /** The texts of a point by file. Nothing, if one is missing or damaged. */
+  async textsOf(folder: string, file: string, { sources }: Point): Promise<Map<string, string> | undefined> {
+    const texts = new Map<string, string>();
+    for (const [name, hash] of Object.entries(sources)) {
+      const text = await readIfThere(path.join(folder, 'sources', hash));
+      if (text === undefined || hashOf(text) !== hash) return undefined;
+      texts.set(name === '' ? file : path.resolve(file, '..', name), text);
+    }
+    return texts;
+  }
+}

@@ -1,0 +1,42 @@
+// The plans of recent versions of each kernel, so that judging an edit need not build its baseline again.
+import { isFile } from '../files';
+import { keepRecent } from '../maps';
+import type { TimedPlan } from '../timing/measure';
+import { keyOf, type Timed, type Version } from './past';
+
+const mostPlans = 200;
+
+function modulesOf(plan: TimedPlan): string[] {
+  const own =
+    'launches' in plan
+      ? plan.launches
+      : [...plan.strides.flatMap(({ launches }) => launches), plan.boardKernels.store_board];
+  return [...own, ...plan.buffers.map(({ tools }) => tools.kernels.fill_column)].map(({ module }) => module);
+}
+
+export class Versions {
+  private readonly plans = new Map<string, TimedPlan>();
+
+  keep(file: string, timed: Timed, version: Version, plan: TimedPlan): void {
+    keepRecent(this.plans, this.key(file, timed, version), plan, mostPlans);
+  }
+
+  /** `make` is called if the plan is not known, or if the cache has dropped its code. */
+  async obtain<Plan extends TimedPlan>(
+    file: string,
+    timed: Timed,
+    version: Version,
+    make: () => Promise<Plan | undefined>,
+  ): Promise<Plan | undefined> {
+    const known = this.plans.get(this.key(file, timed, version));
+    const isWhole = known && (await Promise.all(modulesOf(known).map(isFile))).every(Boolean);
+    // A series has plans of one kind.
+    const plan = isWhole ? (known as Plan) : await make();
+    if (plan) this.keep(file, timed, version, plan);
+    return plan;
+  }
+
+  private key(file: string, { series, inputs, backend }: Timed, version: Version): string {
+    return JSON.stringify([file, series, inputs, backend.report.name, backend.compilerName, keyOf(version)]);
+  }
+}

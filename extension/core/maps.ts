@@ -1,0 +1,21 @@
+/** The map's value for the key, made and stored if there is none. */
+export function ensure<Key, Value>(map: Map<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
+  const value = map.get(key) ?? make();
+  map.set(key, value);
+  return value;
+}
+
+/** Remembers a promise unless it fails, so that mending the machine needs no restart. */
+export function remember<T>(known: Map<string, Promise<T>>, key: unknown, make: () => Promise<T>): Promise<T> {
+  const name = JSON.stringify(key);
+  const promise = ensure(known, name, make);
+  promise.catch(() => known.delete(name));
+  return promise;
+}
+
+/** Stores a value as the newest, and drops the oldest beyond `most`. */
+export function keepRecent<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, most: number): void {
+  map.delete(key);
+  map.set(key, value);
+  for (const oldest of [...map.keys()].slice(0, -most)) map.delete(oldest);
+}

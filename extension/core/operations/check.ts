@@ -1,0 +1,142 @@
+// `glider check`: runs a program under the emulator's tracing or, on the device "gpu", under compute-sanitizer.
+import path from 'node:path';
+import { explainFinding } from '../check/findings';
+import { parseSanitizer, sanitizerPrefix, sanitizerTools } from '../check/sanitizer';
+import { Failure } from '../failure';
+import type { Diagnostic } from '../report';
+import type { Backend } from '../run/backend';
+import { reportBuild } from '../run/module';
+import type { ProgramRequest, ProgramResult } from '../run/protocol';
+import type { Run } from '../run/run';
+import type { ProgramConsole } from '../run/runner';
+import { explainTraceError } from '../run/trace-errors';
+import type { Operation } from '../session';
+import { hasWord } from '../source/syntax';
+import { joinUnits, type Unit } from '../source/unit';
+import { findTool } from '../toolchain/toolkit-parts';
+import { readSource, reportSources } from './prepare';
+import { buildWhole, explainEnd, type ProgramOptions } from './run-program';
+
+/** Tracing is many times slower than a plain run. */
+const defaultCheckSeconds = 300;
+
+type Start = (changes: Partial<ProgramRequest>, console?: ProgramConsole) => Promise<ProgramResult>;
+interface Outcome {
+  result: ProgramResult;
+  findings: Diagnostic[];
+}
+
+/** Memory that a kernel allocates comes from the host's heap, and is then no sign of a host pointer. */
+function allocatesOnDevice({ outlines }: Unit): boolean {
+  return outlines.some(({ functions, code }) =>
+    functions.some(
+      ({ head, body }) =>
+        (hasWord(head, '__global__') || hasWord(head, '__device__')) &&
+        code.slice(body?.open ?? 0, body?.close ?? 0).some(({ text }) => text === 'malloc' || text === 'new'),
+    ),
+  );
+}
+
+async function trace(start: Start, executable: string, unit: Unit, backend: Backend): Promise<Outcome> {
+  const result = await start({ environment: allocatesOnDevice(unit) ? { GLIDER_CHECK_TRUSTS_HEAP: '1' } : {} });
+  const findings = [];
+  for (const finding of result.trace.findings) findings.push(await explainFinding(finding, executable, unit));
+  for (const error of result.trace.errors)
+    findings.push((await explainTraceError(error, executable, unit, backend)).diagnostic);
+  return { result, findings: findings.filter((finding) => finding !== undefined) };
+}
+
+/** Each tool is a run of its own. Only the first has the console. */
+async function sanitize(start: Start, executable: string, given: string[], { cuda }: Backend): Promise<Outcome> {
+  const sanitizer = cuda && (await findTool(cuda.toolkit, 'compute-sanitizer'));
+  if (sanitizer === undefined)
+    throw new Failure(
+      'machine',
+      'toolchain',
+      'This toolkit has no compute-sanitizer. Check on the device "cpu" needs none.',
+    );
+  const runWith = (tool: string, console?: ProgramConsole): Promise<ProgramResult> =>
+    start(
+      {
+        executable: sanitizer,
+        arguments: ['--tool', tool, '--show-backtrace', 'no', '--strip-paths', 'no', executable, ...given],
+      },
+      console,
+    );
+  const [first, ...rest] = sanitizerTools;
+  const result = await runWith(first);
+  const findings = parseSanitizer(result.stdout);
+  for (const tool of result.timedOut ? [] : rest)
+    findings.push(...parseSanitizer((await runWith(tool, { onOutput: () => undefined })).stdout));
+  const refusal = /^=+ Error: (.*(?:not supported|Failed to initialize).*)$/m.exec(result.stdout)?.[1];
+  if (refusal !== undefined) throw new Failure('machine', 'toolchain', `compute-sanitizer cannot run here: ${refusal}`);
+  const stdout = result.stdout.replace(new RegExp(`${sanitizerPrefix.trim()}.*\\n`, 'g'), '');
+  return { result: { ...result, stdout }, findings };
+}
+
+/** One for each line. A race comes first, since it may be why a thread reads what nothing has written yet. */
+function report(run: Run, findings: Diagnostic[]): void {
+  const lines = new Set<string>();
+  const rank = ({ severity, code }: Diagnostic): number => (severity !== 'error' ? 2 : code === 'race' ? 0 : 1);
+  for (const finding of findings.toSorted((a, b) => rank(a) - rank(b))) {
+    const line = JSON.stringify([finding.file, finding.line ?? finding.message]);
+    if (!lines.has(line)) run.diagnose(finding);
+    lines.add(line);
+  }
+}
+
+export function checkFile(file: string, options: ProgramOptions): Operation {
+  return async (run) => {
+    const own = await readSource(run, file);
+    if (!own.outlines.some(({ main }) => main))
+      throw new Failure(
+        'input',
+        'no-main',
+        'Check runs a whole program, and this file has no main. Add one that launches the kernel.',
+        { file },
+      );
+    // The emulator finds more than compute-sanitizer does, so it is also the automatic choice.
+    const backend = await run.session.backend(
+      run.settings.device.kind === 'auto' ? { ...run.settings, device: { kind: 'cpu' } } : run.settings,
+    );
+    run.emit({ type: 'device', device: backend.report });
+    const { build, companions } = await buildWhole(
+      run,
+      own,
+      backend.buildChecked ?? ((request, libraries) => backend.builder.buildProgram(request, libraries)),
+    );
+    const unit = joinUnits(own, companions);
+    reportSources(run, unit);
+    reportBuild(run, { ...build, kernels: [] }, backend);
+    const executable = build.product;
+    if (executable === undefined) return;
+
+    const timeoutSeconds = run.settings.timeoutSeconds ?? defaultCheckSeconds;
+    const request = {
+      executable,
+      timeoutSeconds,
+      arguments: options.arguments,
+      folder: options.folder ?? path.dirname(file),
+      environment: backend.programEnvironment,
+    };
+    const start: Start = async (changes, console = options.console) => {
+      const result = await run.session.runner(run.settings).runProgram({ ...request, ...changes }, console, run.signal);
+      run.signal.throwIfAborted();
+      return result;
+    };
+    const { result, findings } = await (backend.buildChecked
+      ? trace(start, executable, unit, backend)
+      : sanitize(start, executable, options.arguments, backend));
+    const { exitCode, stdout, stderr, wallNs } = result;
+    run.emit({
+      type: 'parts',
+      parts: {
+        program: { exitCode, stdout, stderr, wallNs },
+        checkedBy: backend.buildChecked ? 'emulator' : 'compute-sanitizer',
+      },
+    });
+    report(run, findings);
+    const failure = explainEnd(result, timeoutSeconds, unit);
+    if (failure) run.fail(failure);
+  };
+}

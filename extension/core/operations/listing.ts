@@ -1,0 +1,54 @@
+// A file's PTX or SASS, for the GPU that would run it.
+import path from 'node:path';
+import { Failure } from '../failure';
+import { runTool } from '../processes';
+import { requestFor } from '../project/project';
+import type { Listing } from '../report';
+import { buildWithTable, reportBuild } from '../run/module';
+import type { Operation } from '../session';
+import { parseDirectives } from '../source/directives';
+import { readPtx } from '../toolchain/gpu-result';
+import { readablePtx, readableSass } from '../toolchain/listing';
+import { findTool } from '../toolchain/toolkit-parts';
+import { readSource, rowsFor, withMacros } from './prepare';
+
+export function listFile(file: string, kind: Listing['kind']): Operation {
+  return async (run) => {
+    const unit = await withMacros(run, await readSource(run, file));
+    const backend = await run.backend();
+    const { cuda } = backend;
+    if (!cuda)
+      throw new Failure(
+        'machine',
+        'no-toolkit',
+        `${kind.toUpperCase()} comes from nvcc, which was not found. Install the CUDA Toolkit; no GPU is needed.`,
+      );
+    const build = await buildWithTable(
+      cuda.builder,
+      requestFor(run, unit),
+      rowsFor(unit, parseDirectives(unit.outlines)),
+    );
+    reportBuild(run, build, backend);
+    const { product } = build;
+    if (product === undefined) return;
+    const files = unit.outlines.map(({ source }) => source.file);
+    const architecture = build.kernels[0]?.architecture ?? `sm_${cuda.architecture}`;
+    let lines;
+    if (kind === 'ptx') lines = readablePtx(await readPtx(path.dirname(build.firstPart ?? product)), files);
+    else {
+      const tool = await findTool(cuda.toolkit, 'nvdisasm');
+      if (tool === undefined)
+        throw new Failure(
+          'machine',
+          'toolchain',
+          'SASS comes from nvdisasm, which this toolkit lacks. Install the package cuda-nvdisasm.',
+        );
+      const { ok, output } = await runTool(tool, ['--print-code', '--print-line-info-inline', product], {
+        signal: run.signal,
+      });
+      if (!ok) throw new Failure('machine', 'toolchain', `nvdisasm failed: ${output.trim().slice(-500)}`);
+      lines = readableSass(output, files);
+    }
+    run.emit({ type: 'parts', parts: { listing: { kind, architecture, ...lines } } });
+  };
+}

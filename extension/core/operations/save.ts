@@ -1,0 +1,59 @@
+// What a save runs: the kernels that Glider can call, or else the program, if the user has run it before.
+import { tooSlowForSaves } from '../describe';
+import { isLifeKernel } from '../life/recognise';
+import type { Output } from '../run/protocol';
+import type { Operation } from '../session';
+import { parseDirectives } from '../source/directives';
+import type { Outline } from '../source/outline';
+import { buildFile } from './build';
+import { readSource } from './prepare';
+import { runFileProgram } from './run';
+import { runKernels, type KernelRunOptions } from './run-kernels';
+
+/** How the user last ran a program. A save repeats that. */
+export interface LastProgramRun {
+  arguments: string[];
+  input: string;
+  /** How long it took, unless it waited for the keyboard. */
+  seconds?: number;
+}
+
+export interface SaveOptions extends Omit<KernelRunOptions, 'isAsked'> {
+  program?: LastProgramRun;
+  onOutput: (output: Output) => void;
+}
+
+export function hasKernelsToRun(outlines: readonly Outline[]): boolean {
+  const directives = parseDirectives(outlines);
+  const { launches, lives, mistakes } = directives;
+  return (
+    launches.length + lives.length + mistakes.length > 0 ||
+    outlines.some((one) => one.kernels.some((kernel) => isLifeKernel(kernel, one, directives)))
+  );
+}
+
+export function answerSave(file: string, { program, onOutput, ...options }: SaveOptions): Operation {
+  return async (run) => {
+    const unit = await readSource(run, file);
+    if (!program || hasKernelsToRun(unit.outlines)) {
+      await runKernels(run, unit, { ...options, isAsked: false });
+      // A kernel that looked like Life may have turned out not to be.
+      if (!program || !run.report.ok || run.report.kernels?.some(({ series }) => series)) return;
+    }
+    const { seconds = 0, input } = program;
+    if (seconds > (options.mostSeconds ?? Infinity)) {
+      run.emit({ type: 'parts', parts: { skipped: tooSlowForSaves(seconds) } });
+      return buildFile(file)(run);
+    }
+    const onStart = (send: (text: string | null) => void): void => {
+      send(input);
+      send(null);
+    };
+    await runFileProgram(file, {
+      arguments: program.arguments,
+      isAutomatic: options.isAutomatic,
+      console: { onOutput, onStart },
+    })(run);
+    if (run.report.ok && run.report.program) program.seconds = run.report.program.wallNs / 1e9;
+  };
+}

@@ -1,0 +1,80 @@
+// All that goes into building a file: from the settings, its directives, compile_commands.json and its surroundings.
+import path from 'node:path';
+import { Failure } from '../failure';
+import { isFile } from '../files';
+import type { Run } from '../run/run';
+import { parseDirectives } from '../source/directives';
+import { outlineOf, readText, readUnit, type BuildOptions, type Unit } from '../source/unit';
+import type { BuildRequest } from '../toolchain/builder';
+import { guessCompanions } from './companions';
+import { findCompileCommand, type CompileCommand } from './compile-commands';
+import { workspaceOf } from './workspace';
+
+async function compileCommandFor(run: Run, file: string): Promise<CompileCommand | undefined> {
+  const { workspaceFolder, compileCommandsPath } = run.settings;
+  try {
+    return await findCompileCommand(file, await workspaceOf(file, workspaceFolder), compileCommandsPath);
+  } catch (error) {
+    if (!(error instanceof Failure) || compileCommandsPath !== undefined) throw error;
+    run.diagnose({ ...error.diagnostic, severity: 'warning' });
+    return undefined;
+  }
+}
+
+/** Later ones win. Flags that name folders and macros join those lists, where Glider can see them. */
+function combine(...all: BuildOptions[]): BuildOptions {
+  const flags = all.flatMap(({ compilerFlags }) => compilerFlags);
+  const nameOf = (define: string): string => define.replace(/=.*/s, '');
+  const defines = all.flatMap((one) => one.defines);
+  return {
+    includeFolders: [
+      ...new Set([
+        ...all.toReversed().flatMap(({ includeFolders }) => includeFolders),
+        ...flags.flatMap((flag) => /^-I(.+)$/.exec(flag)?.[1] ?? []),
+      ]),
+    ],
+    defines: [...new Map(defines.map((define) => [nameOf(define), define])).values()],
+    compilerFlags: flags.filter((flag) => !/^-I./.test(flag)),
+  };
+}
+
+/** `inherited` are the options of the file with `main`, for a companion that has no compile command. */
+export async function openUnit(run: Run, file: string, inherited?: BuildOptions): Promise<Unit> {
+  const { settings, session } = run;
+  const written = parseDirectives([outlineOf(file, await readText(file))]).flags.map((flag) =>
+    flag.replace(/^(-[IL])(.+)$/, (_, name: string, folder: string) => name + path.resolve(file, '..', folder)),
+  );
+  const command = await compileCommandFor(run, file);
+  const base = command ? [command.options, settings] : [inherited ?? settings];
+  const workspace = await workspaceOf(file, settings.workspaceFolder);
+  return readUnit(file, combine(...base, { includeFolders: [], defines: [], compilerFlags: written }), {
+    findFolder: (include, includer) => session.headers.findFolder(workspace, include, includer),
+  });
+}
+
+/** The files that the user or the build system names. Nothing, if neither does. */
+async function namedCompanions(run: Run, unit: Unit): Promise<string[] | undefined> {
+  const { sources } = parseDirectives([unit.root]);
+  const files = [];
+  for (const { name, place } of sources) {
+    const file = path.resolve(unit.file, '..', name);
+    if (!(await isFile(file))) throw new Failure('code', 'bad-directive', `There is no file ${file}.`, place);
+    files.push(file);
+  }
+  files.push(...run.settings.sources);
+  return files.length > 0 ? [...new Set(files)].filter((file) => file !== unit.file) : undefined;
+}
+
+export async function companionsOf(run: Run, unit: Unit): Promise<{ units: Unit[]; isGuess: boolean }> {
+  const open = (file: string): Promise<Unit> => openUnit(run, file, unit.options);
+  const named = await namedCompanions(run, unit);
+  if (named) return { units: await Promise.all(named.map(open)), isGuess: false };
+  const siblings = (await compileCommandFor(run, unit.file))?.siblings ?? [];
+  const units = siblings.length > 0 ? await Promise.all(siblings.map(open)) : await guessCompanions(unit, open);
+  return { units: units.filter(({ root }) => !root.main), isGuess: true };
+}
+
+export function requestFor(run: Run, unit: Unit): BuildRequest {
+  let found: Promise<Unit[]> | undefined;
+  return { unit, signal: run.signal, companions: () => (found ??= companionsOf(run, unit).then(({ units }) => units)) };
+}

@@ -1,0 +1,103 @@
+// The folder that a file's project lies in, and the headers that are there.
+import { readdir, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { isFile, isFolder, isInside, listFolder } from '../files';
+import type { Include } from '../source/outline';
+
+/** The folder itself, then each one above it as far as `top`. */
+export function foldersUp(folder: string, top = path.parse(folder).root): string[] {
+  return folder === top || !isInside(top, folder) ? [folder] : [folder, ...foldersUp(path.dirname(folder), top)];
+}
+
+export async function workspaceOf(file: string, given: string | undefined): Promise<string> {
+  if (given !== undefined && isInside(given, file)) return given;
+  for (const folder of foldersUp(path.dirname(file))) {
+    const mark = path.join(folder, '.git');
+    if ((await isFolder(mark)) || (await isFile(mark))) return folder;
+  }
+  return path.dirname(file);
+}
+
+const cHeaders =
+  'assert complex ctype errno fcntl fenv float getopt inttypes limits locale malloc math memory omp pthread signal ' +
+  'stdarg stdbool stddef stdint stdio stdlib string strings time unistd wchar windows';
+const cudaHeaders =
+  'builtin_types cooperative_groups cuComplex cublas\\w* cuda cuda_(awbarrier|bf16|device_runtime_api|fp\\d+|\\w+_interop|' +
+  'occupancy|pipeline\\w*|profiler_api|runtime|runtime_api) cudnn cufft\\w* curand\\w* cusolver\\w* cusparse\\w* ' +
+  'device_\\w*(functions|launch_parameters|types) driver_types math_constants math_functions mma nccl npp\\w* nvml nvrtc ' +
+  'nvToolsExt sm_\\d+_\\w+ vector_functions vector_types';
+const systemHeader = new RegExp(
+  `^([^.]+|(${`${cHeaders} ${cudaHeaders}`.replaceAll(' ', '|')})\\.h|(sys|thrust|cub|cuda|cooperative_groups|nvtx3)/.*)$`,
+);
+
+const mostEntries = 50_000;
+const listingLifeMs = 30_000;
+const skippedFolder = /^(\.|(node_modules|site-packages|CMakeFiles)$)/;
+
+/** Header files by name. Shallow folders come first, in case the workspace is too large to finish. */
+async function listHeaders(workspace: string): Promise<Map<string, string[]>> {
+  const headers = new Map<string, string[]>();
+  const folders = [workspace];
+  let seen = 0;
+  for (const folder of folders) {
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      const file = path.join(folder, entry.name);
+      seen++;
+      if (entry.isDirectory() && !skippedFolder.test(entry.name)) folders.push(file);
+      else if (/\.(cuh?|h|hh|hpp|hxx|inl|inc)$/.test(entry.name))
+        headers.set(entry.name, [...(headers.get(entry.name) ?? []), file]);
+    }
+    if (seen > mostEntries) break;
+  }
+  return headers;
+}
+
+/** The nearest to `from` first: by the steps up from it, and then by the steps down. */
+export function byDistanceFrom(from: string): (a: string, b: string) => number {
+  const distance = (to: string): number =>
+    path
+      .relative(from, to)
+      .split(path.sep)
+      .reduce((sum, part) => sum + (part === '..' ? 100 : 1), 0);
+  return (a, b) => distance(a) - distance(b) || a.localeCompare(b);
+}
+
+async function holdsProgram(folder: string): Promise<boolean> {
+  for (const file of (await listFolder(folder)).filter((one) => /\.(cu|cc?|cpp|cxx)$/.test(one)))
+    if (/\bint\s+main\s*\(/.test(await readFile(file, 'latin1').catch(() => ''))) return true;
+  return false;
+}
+
+export class HeaderFinder {
+  private readonly listings = new Map<string, { madeMs: number; headers: Promise<Map<string, string[]>> }>();
+
+  /** The folder of the workspace, nearest to the includer, in which the include resolves. */
+  async findFolder(workspace: string, { name, isQuoted }: Include, includer: string): Promise<string | undefined> {
+    // A copy of one of these in the workspace is somebody's stand-in, or belongs to another toolkit.
+    if (systemHeader.test(name) || path.isAbsolute(name)) return undefined;
+    // Of a library that is also installed, only a copy beside or above the file is meant for it.
+    const isInstalled = !isQuoted && (await isFile(path.join('/usr/include', name)));
+    const home = path.dirname(includer);
+    const ending = path.sep + path.normalize(name);
+    const listed = ((await this.headersOf(workspace)).get(path.basename(name)) ?? [])
+      .filter((file) => file.endsWith(ending))
+      .map((file) => file.slice(0, -ending.length));
+    // The usual places are looked at afresh, so that a header made a moment ago is found.
+    const usual = foldersUp(home, workspace).flatMap((folder) => [folder, path.join(folder, 'include')]);
+    const holders = [];
+    for (const folder of new Set([...usual, ...(isInstalled ? [] : listed)].sort(byDistanceFrom(home))))
+      if (await isFile(path.join(folder, name))) holders.push(folder);
+    // A copy in another program's folder is that program's own.
+    for (const folder of holders.length > 1 ? holders : [])
+      if (usual.includes(folder) || !(await holdsProgram(folder))) return folder;
+    return holders[0];
+  }
+
+  private headersOf(workspace: string): Promise<Map<string, string[]>> {
+    const known = this.listings.get(workspace);
+    if (known && Date.now() - known.madeMs < listingLifeMs) return known.headers;
+    const headers = listHeaders(workspace);
+    this.listings.set(workspace, { madeMs: Date.now(), headers });
+    return headers;
+  }
+}

@@ -1,0 +1,68 @@
+// An operation emits these events, and they are folded into its report.
+
+import type { Benchmark, Blame, Check, DeviceReport, Diagnostic, KernelReport, Report, Tuning } from './report';
+
+export type ReportEvent =
+  | { type: 'device'; device: DeviceReport }
+  | { type: 'diagnostic'; diagnostic: Diagnostic; blame: Blame }
+  /** Adds a kernel, or adds fields to the one of that name. */
+  | { type: 'kernel'; kernel: KernelReport }
+  /** Replaces the one of that series. */
+  | { type: 'tuning'; tuning: Tuning }
+  | {
+      type: 'parts';
+      parts: Pick<
+        Report,
+        'sources' | 'build' | 'life' | 'program' | 'timeline' | 'checkedBy' | 'skipped' | 'listing' | 'history'
+      >;
+    }
+  | { type: 'check'; check: Check }
+  | { type: 'benchmark'; benchmark: Benchmark };
+
+export const emptyReport: Report = { version: 1, ok: true, exitStatus: 0, diagnostics: [] };
+
+const exitStatusOf = { code: 1, input: 2, machine: 3 } as const;
+
+function withDiagnostic(report: Report, diagnostic: Diagnostic, blame: Blame): Report {
+  const repeated = report.diagnostics.some(
+    ({ file, line, column, message }) =>
+      file === diagnostic.file &&
+      line === diagnostic.line &&
+      column === diagnostic.column &&
+      message === diagnostic.message,
+  );
+  if (repeated) return report;
+  const diagnostics = [...report.diagnostics, diagnostic];
+  // The first error is the cause; later ones often follow from it.
+  if (diagnostic.severity !== 'error' || !report.ok) return { ...report, diagnostics };
+  return { ...report, diagnostics, ok: false, exitStatus: exitStatusOf[blame] };
+}
+
+function withKernel(kernels: KernelReport[], kernel: KernelReport): KernelReport[] {
+  const isIt = ({ name, directive }: KernelReport): boolean => name === kernel.name && directive === kernel.directive;
+  return kernels.some(isIt)
+    ? kernels.map((known) => (isIt(known) ? { ...known, ...kernel } : known))
+    : [...kernels, kernel];
+}
+
+export function reduce(report: Report, event: ReportEvent): Report {
+  switch (event.type) {
+    case 'device':
+      return { ...report, device: event.device };
+    case 'diagnostic':
+      return withDiagnostic(report, event.diagnostic, event.blame);
+    case 'kernel':
+      return { ...report, kernels: withKernel(report.kernels ?? [], event.kernel) };
+    case 'tuning':
+      return {
+        ...report,
+        tunings: [...(report.tunings ?? []).filter(({ series }) => series !== event.tuning.series), event.tuning],
+      };
+    case 'parts':
+      return { ...report, ...event.parts };
+    case 'check':
+      return { ...report, checks: [...(report.checks ?? []), event.check] };
+    case 'benchmark':
+      return { ...report, benchmarks: [...(report.benchmarks ?? []), event.benchmark] };
+  }
+}

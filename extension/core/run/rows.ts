@@ -1,0 +1,110 @@
+// What a launch directive needs to ask the compiler, as rows of the table.
+import type { Expression } from '../source/expression';
+import { expressionsOf, type LaunchDirective, type Let } from '../source/launch-directive';
+import { namesIn, resolveNames, spellLet } from '../source/lets';
+import { spell, splitAtCommas } from '../source/lexer';
+import { membersOf } from '../source/structs';
+import { findKernel, namesKernel, type Unit } from '../source/unit';
+import { isOnlyAssigned } from '../source/uses';
+import type { TableRow } from '../toolchain/table';
+
+/** Names that Glider gives a meaning in some directive. They are never looked up in the file. */
+const reservedNames = ['width', 'height', 'board', 'next', 'nullptr', 'NULL'];
+const mostDepth = 4;
+
+/** The macros and constants that the expressions take from the file. */
+export function valueRows(expressions: readonly Expression[], lets: readonly Let[]): TableRow[] {
+  return [...resolveNames(namesIn(expressions), lets).free].flatMap((text): TableRow[] =>
+    reservedNames.includes(text) ? [] : [{ kind: 'value', text }],
+  );
+}
+
+function templateArgumentsOf({ templateArguments = [], lets }: LaunchDirective): string[] {
+  return splitAtCommas(templateArguments, true).map((tokens) =>
+    spell(
+      tokens.map((token) => ({
+        ...token,
+        text: (token.kind === 'word' ? spellLet(token.text, lets) : undefined) ?? token.text,
+      })),
+    ),
+  );
+}
+
+/** The kernel as C++ names it at the end of the file, with `let` values in its template arguments. */
+export function instanceOf(launch: LaunchDirective, unit: Unit): string {
+  const name = findKernel(unit, launch.kernel)?.name ?? launch.kernel;
+  return launch.templateArguments ? `${name}<${templateArgumentsOf(launch).join(', ')}>` : name;
+}
+
+/** A parameter or a member of one, with what is known of the struct that it is or points at. */
+export interface Slot {
+  name: string;
+  /** For a member, the text of its row. */
+  row: string;
+  members: Slot[];
+  /** For a parameter, whether the kernel surely never reads through it. */
+  isOnlyAssigned?: boolean;
+}
+
+function slotsIn(type: string, declaration: string, given: Expression | undefined, unit: Unit, depth: number): Slot[] {
+  const seen = depth > mostDepth ? [] : membersOf(declaration, unit);
+  const named = given?.kind === 'braces' ? [...given.named.keys()] : [];
+  const members = [
+    ...seen,
+    ...named.filter((name) => !seen.some((one) => one.name === name)).map((name) => ({ name, text: '' })),
+  ];
+  return members.map(({ name, text }, index) => {
+    const value = given?.kind === 'braces' ? (given.named.get(name) ?? given.operands[index]) : undefined;
+    // A pointer that gets no buffer is null, and its struct may well be this one.
+    const isFollowed = !text.includes('*') || value?.kind === 'call';
+    const inner = `glider_table::ElementOf<decltype(${type}::${name})>`;
+    return { name, row: `${type}::${name}`, members: isFollowed ? slotsIn(inner, text, value, unit, depth + 1) : [] };
+  });
+}
+
+export function slotsOf(launch: LaunchDirective, unit: Unit): Slot[] {
+  const kernel = findKernel(unit, launch.kernel);
+  const { parameters = [], templateParameters = [] } = kernel ?? {};
+  const types = templateArgumentsOf(launch);
+  return launch.arguments.map((given, index) => {
+    const { name = '', text = '' } = parameters[index] ?? {};
+    const declaration = text.replace(
+      /\w+/g,
+      (word) => types[templateParameters.findIndex((one) => one.name === word)] ?? word,
+    );
+    const type = `glider_table::ParameterOf<decltype(&${instanceOf(launch, unit)}), ${index}>`;
+    // A name is a number, or one of Life's boards.
+    const isStruct = given.kind !== 'name';
+    return {
+      name: name || `argument ${index + 1}`,
+      row: '',
+      isOnlyAssigned: kernel && isOnlyAssigned(name, kernel, unit),
+      members: isStruct ? slotsIn(type, declaration, given, unit, 0) : [],
+    };
+  });
+}
+
+/** The launch of a directive's reference kernel, if it names one. */
+export function referenceOf(
+  launch: LaunchDirective,
+  all: readonly LaunchDirective[],
+  unit: Unit,
+): LaunchDirective | undefined {
+  const { reference } = launch.options;
+  if (!reference) return undefined;
+  const { configuration, arguments: given = launch.arguments, ...callee } = reference;
+  const borrowed = { ...launch, ...callee, ...configuration, arguments: given, options: {} };
+  const isBare = !configuration && !reference.arguments;
+  const own = all.find((other) => other !== launch && namesKernel(instanceOf(borrowed, unit), instanceOf(other, unit)));
+  return isBare && own ? own : borrowed;
+}
+
+export function launchRows(launch: LaunchDirective, unit: Unit): TableRow[] {
+  const memberRows = ({ members }: Slot): TableRow[] =>
+    members.flatMap((member) => [{ kind: 'member' as const, text: member.row }, ...memberRows(member)]);
+  return [
+    { kind: 'kernel', text: instanceOf(launch, unit) },
+    ...valueRows([...expressionsOf(launch), ...launch.conditions], launch.lets),
+    ...slotsOf(launch, unit).flatMap(memberRows),
+  ];
+}

@@ -1,0 +1,135 @@
+// A launch in a directive, with the options that may follow it.
+import { listWords } from '../format';
+import type { Place } from '../report';
+import { badDirective, type Expression, type Parser } from './expression';
+import type { Token } from './lexer';
+
+export interface Let {
+  name: string;
+  place: Place;
+  /** A run takes the first, and Tune tries them all. */
+  values: Expression[];
+}
+
+interface Callee {
+  kernel: string;
+  kernelPlace: Place;
+  templateArguments?: Token[];
+}
+
+interface Configuration {
+  grid: Expression;
+  block: Expression;
+  sharedBytes: Expression | undefined;
+}
+
+const numberOptions = ['tolerance', 'bytes', 'flops'] as const;
+
+export interface LaunchOptions extends Partial<Record<(typeof numberOptions)[number], Expression>> {
+  /** A kernel that gives the right output. What is left out comes from its own directive, or else from this one. */
+  reference?: Callee & { configuration?: Configuration; arguments?: Expression[] };
+  /** The buffers that are compared. Absent: all that the kernel may write. */
+  outputs?: { name: string; place: Place }[];
+}
+
+export interface LaunchDirective extends Callee, Configuration {
+  arguments: Expression[];
+  options: LaunchOptions;
+  /** What a setting must meet for Tune to try it. */
+  conditions: Expression[];
+  /** Those above it, in order. */
+  lets: readonly Let[];
+  text: string;
+  place: Place;
+}
+
+function parseCallee(parser: Parser, what: string): Callee {
+  const { name: kernel, place: kernelPlace } = parser.name(what);
+  return {
+    kernel,
+    kernelPlace,
+    templateArguments: parser.sees('<') && !parser.sees('<<') ? parser.bracketed() : undefined,
+  };
+}
+
+function parseConfiguration(parser: Parser): Configuration | undefined {
+  if (!parser.take('<<<')) return undefined;
+  const [grid, block, sharedBytes, ...more] = parser.list();
+  if (!grid || !block || more.length > 0)
+    throw badDirective('A launch takes <<<blocks, threads>>> or <<<blocks, threads, shared bytes>>>.', parser.place);
+  parser.expect('>>>');
+  return { grid, block, sharedBytes };
+}
+
+function parseArguments(parser: Parser): Expression[] {
+  const { operands, named } = parser.callArguments();
+  if (named.size > 0) throw badDirective("A kernel's arguments go by position, with no names.", parser.place);
+  return operands;
+}
+
+function parseOutputs(parser: Parser): LaunchOptions['outputs'] {
+  if (parser.take('none')) return [];
+  const outputs = [];
+  do {
+    const { name, place } = parser.name('the name of a parameter');
+    const members = [];
+    while (parser.take('.')) members.push(parser.name('a member').name);
+    outputs.push({ name: [name, ...members].join('.'), place });
+  } while (parser.take(',') && !parser.seesAssignment());
+  return outputs;
+}
+
+export function parseLaunchOptions(parser: Parser, { options, conditions }: LaunchDirective): void {
+  parser.take(';');
+  while (parser.seesAssignment()) {
+    const { name, place } = parser.name('an option');
+    const number = numberOptions.find((one) => one === name);
+    parser.expect('=');
+    if (number) options[number] = parser.expression();
+    else if (name === 'outputs') options.outputs = parseOutputs(parser);
+    else if (name === 'reference') {
+      options.reference = {
+        ...parseCallee(parser, 'the name of a kernel'),
+        configuration: parseConfiguration(parser),
+        arguments: parser.sees('(') ? parseArguments(parser) : undefined,
+      };
+    } else {
+      const known = listWords(['reference', ...numberOptions, 'outputs'], 'and');
+      throw badDirective(`"${name}" is not an option of a launch. The options are ${known}.`, place);
+    }
+    parser.take(',');
+  }
+  if (parser.take('where')) conditions.push(...parser.list());
+  parser.expectEnd();
+}
+
+export function parseLaunch(parser: Parser, lets: readonly Let[], conditions: readonly Expression[]): LaunchDirective {
+  const callee = parseCallee(parser, 'let, life or a launch');
+  const configuration = parseConfiguration(parser);
+  if (!configuration) {
+    throw badDirective(
+      'A directive is "let name = value", "life", or a launch such as kernel<<<blocks, threads>>>(arguments).',
+      parser.place,
+    );
+  }
+  const { text, place } = parser;
+  const launch = {
+    ...callee,
+    ...configuration,
+    arguments: parseArguments(parser),
+    options: {},
+    conditions: [...conditions],
+    lets,
+    text,
+    place,
+  };
+  parseLaunchOptions(parser, launch);
+  return launch;
+}
+
+/** Every expression that it has, besides those of its reference. */
+export function expressionsOf({ grid, block, sharedBytes, arguments: given, options }: LaunchDirective): Expression[] {
+  return [grid, block, sharedBytes, ...given, ...numberOptions.map((name) => options[name])].filter(
+    (one) => one !== undefined,
+  );
+}

@@ -1,0 +1,138 @@
+// Reads the first launch of a kernel in host code, and turns its expressions into a directive's.
+import { Failure } from '../failure';
+import { Parser, partsOf } from './expression';
+import { matching, SourceText, spell, splitAtCommas, tokenize, type Token } from './lexer';
+import type { KernelOutline } from './outline';
+import { definedNames } from './overrides';
+import { findLaunches } from './syntax';
+import { namesKernel, type Unit } from './unit';
+
+const numberType = String.raw`(?:const |unsigned |long |std ?:: ?)*(?:int|unsigned|long|size_t|float|double|auto|u?int\d+_t)`;
+
+export class LaunchSite {
+  /** Each comes after those that it uses. */
+  private readonly lets = new Map<string, string>();
+  private readonly atFileScope: Set<string>;
+  /** The statements of the launching function, up to the launch. */
+  private statements: string[] = [];
+  private parts: Record<'configuration' | 'arguments' | 'templateArguments', string[]> = {
+    configuration: [],
+    arguments: [],
+    templateArguments: [],
+  };
+
+  constructor(kernel: KernelOutline, unit: Unit) {
+    this.atFileScope = definedNames(unit);
+    const list = (tokens: Token[], angles: boolean): string[] => splitAtCommas(tokens, angles).map(spell);
+    for (const { code, functions } of unit.outlines) {
+      for (const { start, chevron, open, close, configuration } of findLaunches(code)) {
+        const angle = code[chevron - 1]?.text === '>' ? matching(code, chevron - 1) : chevron;
+        if (!namesKernel(spell(code.slice(start, angle)), kernel.name)) continue;
+        const from = functions.findLast(({ body }) => body && body.open < start)?.body?.open ?? start;
+        this.statements = spell(code.slice(from, start)).split(/ ?[;{}] ?/);
+        this.parts = {
+          configuration: list(configuration, false),
+          arguments: list(code.slice(open + 1, close), false),
+          templateArguments: list(code.slice(angle + 1, chevron - 1), true),
+        };
+        return;
+      }
+    }
+  }
+
+  configuration(index: number): string | undefined {
+    const text = this.parts.configuration[index];
+    const sides = this.sidesOf(text ?? '')?.map((side) => this.translate(side));
+    if (!sides) return this.translate(text);
+    return sides.includes(undefined) ? undefined : sides.length === 1 ? sides[0] : `dim3(${sides.join(', ')})`;
+  }
+
+  argument(index: number): string | undefined {
+    return this.translate(this.parts.arguments[index]);
+  }
+
+  templateArgument(index: number): string | undefined {
+    const text = this.parts.templateArguments[index];
+    return /^(unsigned|int|long|float|double|char|short)\b/.test(text ?? '') ? text : this.translate(text);
+  }
+
+  /** The length of the buffer that an argument was allocated as. */
+  elementsOf(index: number): string | undefined {
+    const name = /^\w+$/.exec(this.parts.arguments[index] ?? '')?.[0];
+    const form = new RegExp(String.raw`\bcudaMalloc(?:Managed)? ?\([^,]*& ?${name ?? '$^'} ?\)? ?, ?(.*)`);
+    const rest = this.statements.map((statement) => form.exec(statement)?.[1]).findLast(Boolean);
+    const size = rest && spell(splitAtCommas(untilClose(rest), false)[0] ?? []);
+    const bytes = size && (this.initialiserOf(size) ?? size);
+    const count = bytes?.replace(/ ?\* ?sizeof ?\([^()]*\)|^sizeof ?\([^()]*\)( ?\* ?|$)/, '');
+    return count === bytes ? undefined : this.translate(count === '' ? '1' : count);
+  }
+
+  /** A name for a number that the file does not give. */
+  invent(name: string, value: string): string {
+    if (!this.atFileScope.has(name) && !this.lets.has(name))
+      this.lets.set(name, this.translate(this.initialiserOf(name)) ?? value);
+    return name;
+  }
+
+  letsFor(launch: string): string[] {
+    let text = launch;
+    const used = [...this.lets].reverse().filter(([name, value]) => {
+      const isUsed = text.split(/\W+/).includes(name);
+      if (isUsed) text += ` ${value}`;
+      return isUsed;
+    });
+    return used.reverse().map(([name, value]) => `let ${name} = ${value}`);
+  }
+
+  private initialiserOf(name: string): string | undefined {
+    const form = new RegExp(
+      String.raw`^(?:static |constexpr )*(?:${numberType} (?:const )?(?:.*, ?)?)?${/^\w+$/.test(name) ? name : '$^'} ?= ?(?!=)(.*)`,
+    );
+    const rest = this.statements.map((statement) => form.exec(statement)?.[1]).find(Boolean);
+    return rest && spell(splitAtCommas(untilClose(rest), false)[0] ?? []);
+  }
+
+  /** Of a dim3, given by name or made in place. */
+  private sidesOf(text: string): string[] | undefined {
+    const form = new RegExp(String.raw`\bdim3 (?:.*, ?)?${/^\w+$/.test(text) ? text : '$^'} ?(?:= ?dim3 ?)?\((.*)`);
+    const rest =
+      /^dim3 ?\((.*)/.exec(text)?.[1] ??
+      this.statements.map((statement) => form.exec(statement)?.[1]).findLast(Boolean);
+    return rest === undefined ? undefined : splitAtCommas(untilClose(rest), false).map(spell);
+  }
+
+  /** Nothing, if it needs something that is known only when the program runs. */
+  private translate(written: string | undefined, depth = 0): string | undefined {
+    if (written === undefined || depth > 8) return undefined;
+    const text = written
+      .replace(new RegExp(String.raw`(?<!sizeof ?)\( ?${numberType} ?\) ?|static_cast ?<[^>]*>`, 'g'), '')
+      .replace(/\bceilf? ?\(([^()/]+?) ?\/ ?([^()/]+)\)/g, 'ceil_div($1, $2)')
+      .replace(/\b(\w+) ?\. ?([xyz])\b/g, (whole, name: string, axis: string) => {
+        const sides = this.sidesOf(name);
+        const side = sides?.['xyz'.indexOf(axis)] ?? '1';
+        return !sides ? whole : /^\w+$/.test(side) ? side : `(${side})`;
+      });
+    try {
+      const parser = new Parser({ source: new SourceText('', text), start: 0, end: text.length });
+      const parts = partsOf(parser.expression());
+      parser.expectEnd();
+      for (const part of parts) {
+        if (part.kind === 'call' && !['min', 'max', 'ceil_div'].includes(part.name)) return undefined;
+        if (part.kind !== 'name' || this.atFileScope.has(part.name) || this.lets.has(part.name)) continue;
+        const value = this.translate(this.initialiserOf(part.name), depth + 1);
+        if (value === undefined) return undefined;
+        this.lets.set(part.name, value);
+      }
+      return text;
+    } catch (error) {
+      if (error instanceof Failure) return undefined;
+      throw error;
+    }
+  }
+}
+
+/** The tokens up to the first bracket that closes one which opened before them. */
+function untilClose(text: string): Token[] {
+  const tokens = tokenize(`(${text})`);
+  return tokens.slice(1, matching(tokens, 0));
+}

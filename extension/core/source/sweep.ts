@@ -1,0 +1,111 @@
+// The settings that a directive's lists stand for, each as an edit to the source.
+import { formatCount } from '../format';
+import type { TextEdit } from '../report';
+import { evaluate, type Scope } from './evaluate';
+import { badDirective, type Expression } from './expression';
+import { expressionsOf, type LaunchDirective, type Let } from './launch-directive';
+import { namesIn, resolveNames, scopeOf } from './lets';
+import type { Outline } from './outline';
+import { macroLets, overridesOf } from './overrides';
+import { namesKernel, type Unit } from './unit';
+
+export interface Setting {
+  values: Record<string, string>;
+  /** They move each value to the front of its list. None, for the setting that a run uses now. */
+  edits: TextEdit[];
+  lets: Let[];
+}
+
+const mostCombinations = 200_000;
+
+/** False for a macro that only other kernels mention. */
+function reaches(name: string, launches: readonly LaunchDirective[], outlines: readonly Outline[]): boolean {
+  return outlines.some(({ tokens, kernels, source }) => {
+    const others = kernels.filter((kernel) => !launches.some((launch) => namesKernel(launch.kernel, kernel.name)));
+    return tokens.some(({ kind, text, start }, at) => {
+      const words =
+        kind === 'preprocessor' ? text.replace(/^#\s*(define|ifndef|undef)\s+\w+/, '').split(/\W+/) : [text];
+      if (!words.includes(name) || (tokens[at + 1]?.text === '=' && tokens[at + 2]?.text !== '=')) return false;
+      const { line } = source.placeOf(start);
+      return !others.some(({ firstLine, lastLine }) => line >= firstLine && line <= lastLine);
+    });
+  });
+}
+
+/** The lets with several values that bear on the launches: through their numbers, a template or a macro. */
+export function listsOf(launches: readonly LaunchDirective[], unit: Pick<Unit, 'outlines' | 'options'>): Let[] {
+  const lets = launches.at(-1)?.lets ?? [];
+  const names = launches.flatMap((launch) => [
+    ...namesIn(expressionsOf(launch)),
+    ...(launch.templateArguments ?? []).map(({ text }) => text),
+  ]);
+  const { used } = resolveNames(
+    [...names, ...macroLets(unit, lets).filter((name) => reaches(name, launches, unit.outlines))],
+    lets,
+  );
+  return lets.filter((one) => used.has(one) && one.values.length > 1);
+}
+
+function replace({ place: { file, line, column = 1, endColumn = column } }: Expression, by: Expression): TextEdit {
+  return { file, line, column, endColumn, replacement: by.text };
+}
+
+/** Those that differ least from the present setting come first, so that a sweep cut short has still varied each name. */
+export function settingsOf(
+  launches: readonly LaunchDirective[],
+  unit: Unit,
+  outer: Scope,
+): { settings: Setting[]; excluded: number } {
+  const lists = listsOf(launches, unit);
+  const visible = launches.at(-1)?.lets ?? [];
+  const count = lists.reduce((product, { values }) => product * values.length, 1);
+  if (lists[0] && count > mostCombinations)
+    throw badDirective(
+      `These lists make ${formatCount(count)} combinations, and Tune takes at most ${formatCount(mostCombinations)}.`,
+      lists[0].place,
+    );
+  // A condition above several launches need not be about them all.
+  const conditions = launches
+    .flatMap((launch) => launch.conditions)
+    .filter((condition) => {
+      const { used, free } = resolveNames(namesIn([condition]), visible);
+      return lists.some((list) => used.has(list)) || [...free].some((name) => outer(name) === undefined);
+    });
+  const choices = lists.reduce<number[][]>(
+    (sofar, { values }) => sofar.flatMap((ranks) => values.map((_, rank) => [...ranks, rank])),
+    [[]],
+  );
+  const changes = (ranks: number[]): number => ranks.filter((rank) => rank > 0).length;
+  const settings = choices
+    .sort((a, b) => changes(a) - changes(b))
+    .flatMap((ranks): Setting[] => {
+      const picks = lists.flatMap((list, at) => {
+        const [first, chosen] = [list.values[0], list.values[ranks[at] ?? 0]];
+        return first && chosen ? { list, first, chosen } : [];
+      });
+      const lets = visible.map((one) => {
+        const chosen = picks.find(({ list }) => list === one)?.chosen;
+        return chosen ? { ...one, values: [chosen] } : one;
+      });
+      if (conditions.some((condition) => Number(evaluate(condition, scopeOf(lets, outer))) === 0)) return [];
+      const edits = picks.flatMap(({ first, chosen }) =>
+        first === chosen ? [] : [replace(first, chosen), replace(chosen, first)],
+      );
+      return [{ values: Object.fromEntries(picks.map(({ list, chosen }) => [list.name, chosen.text])), edits, lets }];
+    });
+  return { settings, excluded: count - settings.length };
+}
+
+/** The macros and constants change too, so that plain nvcc gets the same kernel. */
+export function editsToAdopt({ edits, lets }: Setting, unit: Unit): TextEdit[] {
+  return [
+    ...edits,
+    ...overridesOf(unit, lets).edits.map(({ file, line, column, endColumn, replacement }) => ({
+      file,
+      line,
+      column,
+      endColumn,
+      replacement,
+    })),
+  ];
+}

@@ -1,0 +1,46 @@
+// Reads what nvcc or NVRTC made of a file: its messages, its kernels and their resources.
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { ToolResult } from '../processes';
+import type { KernelReport } from '../report';
+import type { Unit } from '../source/unit';
+import type { BuildResult } from './builder';
+import type { Toolkit } from './discover';
+import type { CompilerMessage } from './messages';
+import { parseResources, Ptx } from './ptx';
+import { messagesOf, settle } from './settle';
+import { demangle } from './symbols';
+
+/** Kept beside each module. Its `.file` lines have the real names. */
+export const ptxName = 'source.ptx';
+
+export function readPtx(folder: string): Promise<string> {
+  return readFile(path.join(folder, ptxName), 'utf8').catch(() => '');
+}
+
+export async function readGpuResult(
+  unit: Unit,
+  { nvcc }: Toolkit,
+  { ok, output }: ToolResult,
+  ptxText: string,
+): Promise<BuildResult> {
+  const ptx = new Ptx(ptxText);
+  const places = ptx.kernelPlaces();
+  const tidy = (place?: { file: string; line: number }): Partial<KernelReport> =>
+    place ? { file: path.normalize(place.file), line: place.line } : {};
+  const messages = messagesOf('nvcc', { ok, output }).map((message): CompilerMessage => {
+    const { symbol, ptxLine } = message;
+    return { ...message, ...tidy(ptxLine === undefined ? places.get(symbol ?? '') : ptx.placeOfLine(ptxLine)) };
+  });
+  const resources = [...parseResources(output)];
+  const names = await demangle(
+    resources.map(([symbol]) => symbol),
+    [path.dirname(nvcc)],
+  );
+  const kernels = resources.map(([symbol, figures], index) => ({
+    name: names[index] ?? symbol,
+    ...tidy(places.get(symbol)),
+    ...figures,
+  }));
+  return { diagnostics: await settle(messages, unit), kernels: ok ? kernels : [], entries: ptx.tableEntries() };
+}

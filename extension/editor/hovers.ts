@@ -1,0 +1,44 @@
+// On a kernel's name: its resources, its occupancy and how it was timed.
+import * as vscode from 'vscode';
+import { describeMeasurement, describeOccupancy, describeResult, describeShapes } from '../core/describe';
+import { formatBytes, formatShape } from '../core/format';
+import type { KernelReport } from '../core/report';
+import { baseName, namesKernel } from '../core/source/unit';
+import { cudaFiles, type Glider, type Subscription } from './glider';
+
+const mostInstances = 6;
+
+function describe(kernel: KernelReport): vscode.MarkdownString {
+  const { name, launch, registers, sharedBytes = 0, spillBytes = 0, stackBytes = 0, architecture, occupancy } = kernel;
+  const text = new vscode.MarkdownString().appendCodeblock(name + (launch ? formatShape(launch) : ''), 'cuda-cpp');
+  const dynamic = launch?.sharedBytes ? `, and ${formatBytes(launch.sharedBytes)} dynamic` : '';
+  const rows: [string, string | undefined][] =
+    registers === undefined
+      ? [['Resources', 'registers, shared memory and occupancy need nvcc, which was not found']]
+      : [
+          ['Registers', `${registers} a thread, on ${architecture ?? 'the GPU'}`],
+          ['Shared memory', `${formatBytes(sharedBytes)} a block${dynamic}`],
+          ['Spills', spillBytes > 0 ? `${formatBytes(spillBytes)} a thread go to slow local memory` : 'none'],
+          ['Stack', stackBytes > 0 ? `${formatBytes(stackBytes)} a thread, in local memory` : undefined],
+          ['Occupancy', occupancy && describeOccupancy(occupancy)],
+        ];
+  rows.push(
+    ['Result', describeResult(kernel).join(' · ')],
+    ...describeShapes(kernel).map((shape): [string, string] => ['Shape', shape]),
+  );
+  // Appended text would have no-break spaces, and would not wrap.
+  const escaped = (words: string): string => words.replace(/[\\`*_<>[\]]/g, '\\$&');
+  text.appendMarkdown(rows.flatMap(([label, value]) => (value ? `**${label}:** ${escaped(value)}` : [])).join('  \n'));
+  return text.appendMarkdown(`\n\n${escaped(describeMeasurement(kernel).join(' '))}`);
+}
+
+export function registerHovers({ workbench }: Glider): Subscription[] {
+  const provideHover = (document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined => {
+    const range = document.getWordRangeAtPosition(position, /\w+/);
+    const kernels = (workbench.stateOf(workbench.rootOf(document.uri.fsPath))?.report.kernels ?? [])
+      .filter(({ name }) => range && namesKernel(document.getText(range), baseName(name)))
+      .sort((a, b) => Number(b.time !== undefined) - Number(a.time !== undefined));
+    return kernels.length > 0 ? new vscode.Hover(kernels.slice(0, mostInstances).map(describe), range) : undefined;
+  };
+  return [vscode.languages.registerHoverProvider(cudaFiles, { provideHover })];
+}

@@ -1,0 +1,107 @@
+// The lenses that say how a run went.
+import * as vscode from 'vscode';
+import {
+  describeMeasurement,
+  describeProgram,
+  describeResources,
+  describeResult,
+  describeShapes,
+  describeTuning,
+} from '../core/describe';
+import { plural } from '../core/format';
+import type { Diagnostic, KernelReport } from '../core/report';
+import type { KernelOutline } from '../core/source/outline';
+import { baseName } from '../core/source/unit';
+import { isError } from '../core/toolchain/builder';
+import type { FileState } from '../core/workbench';
+import { locationOf } from './diagnostics';
+
+function goTo(diagnostic: Diagnostic, root: string): Omit<vscode.Command, 'title'> {
+  const { uri, range } = locationOf(diagnostic, root);
+  return { command: 'vscode.open', arguments: [uri, { selection: range }], tooltip: diagnostic.message };
+}
+
+function showResults(root: string, series?: string): Omit<vscode.Command, 'title'> {
+  return { command: 'glider.showResults', arguments: [vscode.Uri.file(root), series] };
+}
+
+function iconOf({ failure, life, output, time, skipped }: KernelReport): string {
+  if (failure) return '$(error) ';
+  if (skipped !== undefined || output?.verdict === 'changed' || output?.verdict === 'nan') return '$(warning) ';
+  return life || output?.verdict === 'correct' ? '$(pass) ' : time ? '$(watch) ' : '';
+}
+
+function resultLenses(kernel: KernelReport, errors: Diagnostic[], root: string): vscode.Command[] {
+  const { name, directive, life, failure, output, series, launches } = kernel;
+  const parts = describeResult(kernel);
+  const resources = describeResources(kernel);
+  const text = parts.length > 0 ? parts.join(' · ') : resources;
+  if (text === undefined) return [];
+  const title =
+    iconOf(kernel) + [name.slice(baseName(name).length), directive && `#${directive}`, text].filter(Boolean).join(' ');
+  const causes = errors.filter(({ code }) => code === failure);
+  const cause = causes.find(({ line = 0 }) => line >= (kernel.line ?? 0)) ?? causes[0];
+  if (cause && !output) return [{ title, ...goTo(cause, root) }];
+  const details = [
+    cause?.message,
+    ...describeMeasurement(kernel),
+    ...describeShapes(kernel),
+    resources,
+    life?.sizes && `Sizes: ${life.sizes}.`,
+    life?.binding,
+  ];
+  const result = { title, ...showResults(root, series ?? name), tooltip: details.filter(Boolean).join('\n') };
+  if (output?.verdict !== 'changed' || launches !== undefined) return [result];
+  const tooltip = 'Take the new output as right, and hold later ones against it.';
+  return [
+    {
+      title: '$(check) Accept Output',
+      command: 'glider.acceptOutput',
+      arguments: [vscode.Uri.file(root), series],
+      tooltip,
+    },
+    result,
+  ];
+}
+
+/** For a kernel, or else for `main`. */
+export function stateLenses(root: string, { report, phase }: FileState, kernel?: KernelOutline): vscode.Command[] {
+  const errors = report.diagnostics.filter(isError);
+  const tunings = (report.tunings ?? [])
+    .filter(({ series }) => series.split(' ')[0] === kernel?.name)
+    .map((tuning) => ({ title: describeTuning(tuning).join(' · '), ...showResults(root, tuning.series) }));
+  if (phase === 'running')
+    return [{ title: '$(loading~spin) Stop', command: 'glider.stop', tooltip: 'Running. Click to stop.' }, ...tunings];
+  if (phase === 'stopped') return [{ title: 'stopped', command: 'glider.showLog' }, ...tunings];
+  if (tunings.length > 0) return tunings;
+  const own = (report.kernels ?? []).filter(({ name }) => baseName(name) === kernel?.name);
+  // A template may have dozens of instances. Those that ran come first, and the panel has them all.
+  const ran = own.filter((one) => describeResult(one).length > 0).sort((a, b) => (b.totalNs ?? 0) - (a.totalNs ?? 0));
+  const listed = ran.length > 0 ? ran : own;
+  const results = listed.slice(0, 3).flatMap((one) => resultLenses(one, errors, root));
+  if (listed.length > 3) results.push({ title: `${listed.length - 3} more`, ...showResults(root) });
+  const [first] = errors;
+  if (report.checkedBy && kernel) return [];
+  if (first && !(kernel && report.kernels?.some(({ time, failure }) => time ?? failure))) {
+    const summary =
+      first.code === 'compile'
+        ? `does not compile: ${plural(errors.length, 'error')}`
+        : `failed: ${first.code.replaceAll('-', ' ')}`;
+    return [{ title: `$(error) ${summary}`, ...goTo(first, root) }];
+  }
+  if (kernel) return results;
+  if (report.skipped !== undefined)
+    return [
+      {
+        title: `$(warning) skipped: ${report.skipped}`,
+        command: 'workbench.action.openSettings',
+        arguments: ['glider.saveBudgetSeconds'],
+      },
+    ];
+  const summary = describeProgram(report);
+  if (report.checkedBy)
+    return [{ title: `$(pass) ${summary?.replace(/^was /, '') ?? ''}`, command: 'workbench.actions.view.problems' }];
+  return summary === undefined
+    ? []
+    : [{ title: `$(graph) ${summary}`, ...showResults(root), tooltip: 'Show the timeline.' }];
+}

@@ -1,0 +1,171 @@
+// Work on a launch's buffers that stays on the device: filling, summing up, comparing and mapping them.
+// A block takes one stretch of the numbers, and each thread leaves a partial result for the host to fold.
+// extension/runner/columns.ts has the other side of these structs.
+
+typedef unsigned long long u64;
+
+// As in glider_table.h.
+enum Kind { kOther, kSigned, kUnsigned, kFloat, kBool, kBfloat };
+
+// `count` numbers lie together at `offset` in each element, and there are `numbers` in all.
+struct Column {
+  u64 numbers, elementBytes;
+  unsigned offset, count, kind, bytes;
+};
+
+__device__ bool is_real(const Column& column) { return column.kind == kFloat || column.kind == kBfloat; }
+
+__device__ char* address_of(const void* buffer, const Column& column, u64 index) {
+  char* first = (char*)buffer + column.offset;
+  if (column.count == 1) return first + index * column.elementBytes;
+  return first + index / column.count * column.elementBytes + index % column.count * column.bytes;
+}
+
+// A member of a packed struct may not be aligned.
+__device__ u64 read_bits(const void* buffer, const Column& column, u64 index) {
+  const char* at = address_of(buffer, column, index);
+  const bool isAligned = ((u64)at & (column.bytes - 1)) == 0;
+  if (isAligned && column.bytes == 4) return *(const unsigned*)at;
+  if (isAligned && column.bytes == 8) return *(const u64*)at;
+  u64 bits = 0;
+  for (unsigned byte = 0; byte < column.bytes; ++byte) bits |= (u64)(unsigned char)at[byte] << 8 * byte;
+  return bits;
+}
+
+__device__ void write_bits(void* buffer, const Column& column, u64 index, u64 bits) {
+  char* at = address_of(buffer, column, index);
+  const bool isAligned = ((u64)at & (column.bytes - 1)) == 0;
+  if (isAligned && column.bytes == 4)
+    *(unsigned*)at = (unsigned)bits;
+  else if (isAligned && column.bytes == 8)
+    *(u64*)at = bits;
+  else
+    for (unsigned byte = 0; byte < column.bytes; ++byte) at[byte] = (char)(bits >> 8 * byte);
+}
+
+// Scaling by 2^112 moves a half's exponent to a float's, subnormal numbers included.
+#define HALF_TO_FLOAT 5.192296858534828e33f
+
+__device__ double decode(u64 bits, const Column& column) {
+  if (column.kind == kFloat && column.bytes == 4) return __uint_as_float((unsigned)bits);
+  if (column.kind == kFloat && column.bytes == 8) return __longlong_as_double((long long)bits);
+  if (column.kind == kBfloat) return __uint_as_float((unsigned)bits << 16);
+  if (column.kind == kFloat) {
+    const unsigned moved = ((unsigned)bits & 0x8000) << 16 | ((unsigned)bits & 0x7fff) << 13;
+    return (bits & 0x7c00) == 0x7c00 ? __uint_as_float(moved | 0x7f800000)
+                                     : __uint_as_float(moved) * HALF_TO_FLOAT;
+  }
+  const int spare = 64 - 8 * column.bytes;
+  return column.kind == kSigned ? (double)((long long)(bits << spare) >> spare) : (double)bits;
+}
+
+__device__ unsigned round_off(unsigned bits, int dropped) {
+  return (bits + (1u << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
+}
+
+__device__ u64 encode(double value, const Column& column) {
+  if (!is_real(column)) return value < 0 ? (u64)(long long)value : (u64)value;
+  if (column.bytes == 8) return (u64)__double_as_longlong(value);
+  if (column.bytes == 4) return __float_as_uint((float)value);
+  if (column.kind == kBfloat) return round_off(__float_as_uint((float)value), 16);
+  const unsigned size = round_off(__float_as_uint((float)fabs(value) / HALF_TO_FLOAT), 13);
+  return (value < 0 ? 0x8000 : 0) | (size < 0x7c00 ? size : 0x7c00);
+}
+
+__device__ unsigned scramble(unsigned hash) {
+  hash *= 0x85ebca6b;
+  hash = (hash ^ hash >> 15) * 0xc2b2ae35;
+  hash = (hash ^ hash >> 13) * 0x27d4eb2f;
+  return hash ^ hash >> 16;
+}
+
+struct Stretch {
+  __device__ explicit Stretch(u64 items) {
+    const u64 share = (items + gridDim.x - 1) / gridDim.x;
+    first = blockIdx.x * share + threadIdx.x;
+    end = min(items, (blockIdx.x + 1) * share);
+    step = blockDim.x;
+  }
+  u64 first, end, step;
+};
+
+__device__ u64 thread_rank() { return (u64)blockIdx.x * blockDim.x + threadIdx.x; }
+
+// Number i is `least + span * u`, where u is i itself or, if `isRandom`, a number from 0 up to 1 with the 24
+// bits that a float holds. One fused multiply-add makes that the same on every device.
+__global__ void fill_column(void* buffer, Column column, double least, double span, int isRandom,
+                            unsigned seed) {
+  const Stretch stretch(column.numbers);
+  for (u64 index = stretch.first; index < stretch.end; index += stretch.step) {
+    const double u = isRandom ? (scramble((unsigned)index ^ scramble(seed * 0x9e3779b9)) >> 8) / 16777216.0
+                              : (double)(column.kind == kBool ? index % 2 : index);
+    const double value = is_real(column) ? fma(span, u, least) : least + floor(span * u);
+    write_bits(buffer, column, index, encode(value, column));
+  }
+}
+
+// The first five are over the finite numbers.
+struct Summary {
+  double finite, least, most, sum, sumOfSizes, nans, checksum;
+};
+
+__device__ bool is_finite(double value) { return fabs(value) <= 1.7976931348623157e308; }
+
+__global__ void sum_up_column(const void* buffer, Column column, Summary* partials) {
+  Summary summary = {};
+  unsigned checksum = 0;
+  const Stretch stretch(column.numbers);
+  for (u64 index = stretch.first; index < stretch.end; index += stretch.step) {
+    const u64 bits = read_bits(buffer, column, index);
+    const double value = decode(bits, column);
+    checksum += scramble((unsigned)bits ^ scramble((unsigned)(bits >> 32) + (unsigned)index));
+    summary.nans += value != value;
+    if (!is_finite(value)) continue;
+    if (summary.finite == 0 || value < summary.least) summary.least = value;
+    if (summary.finite == 0 || value > summary.most) summary.most = value;
+    summary.finite += 1;
+    summary.sum += value;
+    summary.sumOfSizes += fabs(value);
+  }
+  summary.checksum = checksum;
+  partials[thread_rank()] = summary;
+}
+
+struct Difference {
+  double wrong, first, largestError;
+};
+
+// An error is relative to the expected number or to `typicalSize`, whichever is larger: where terms cancel, a
+// sum near zero still has the rounding error of its terms. Integers must be equal, and NaN never passes.
+__global__ void compare_column(const void* actual, const void* expected, Column column, double typicalSize,
+                               double tolerance, Difference* partials) {
+  Difference difference = {};
+  const Stretch stretch(column.numbers);
+  for (u64 index = stretch.first; index < stretch.end; index += stretch.step) {
+    const u64 gotBits = read_bits(actual, column, index), wantedBits = read_bits(expected, column, index);
+    const double got = decode(gotBits, column), wanted = decode(wantedBits, column);
+    if (is_real(column) ? got == wanted : gotBits == wantedBits) continue;
+    const double size = fmax(fabs(wanted), typicalSize);
+    const double error = fabs(got - wanted) / (size > 0 ? size : 1);
+    if (is_finite(error) && error > difference.largestError) difference.largestError = error;
+    if (error <= tolerance && tolerance > 0) continue;
+    if (difference.wrong == 0) difference.first = (double)index;
+    difference.wrong += 1;
+  }
+  partials[thread_rank()] = difference;
+}
+
+// Each cell of the map is the mean of its patch of a table that is `width` numbers wide.
+__global__ void map_column(const void* buffer, Column column, u64 width, int mapWidth, int mapHeight,
+                           double* map) {
+  const u64 height = column.numbers / width;
+  const Stretch stretch((u64)mapWidth * mapHeight);
+  for (u64 cell = stretch.first; cell < stretch.end; cell += stretch.step) {
+    const u64 left = cell % mapWidth * width / mapWidth, right = (cell % mapWidth + 1) * width / mapWidth;
+    const u64 top = cell / mapWidth * height / mapHeight, bottom = (cell / mapWidth + 1) * height / mapHeight;
+    double sum = 0;
+    for (u64 y = top; y < bottom; ++y)
+      for (u64 x = left; x < right; ++x) sum += decode(read_bits(buffer, column, y * width + x), column);
+    map[cell] = sum / (double)((right - left) * (bottom - top));
+  }
+}

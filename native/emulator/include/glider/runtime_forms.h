@@ -1,0 +1,151 @@
+// The runtime calls that come down to those of runtime_api.h: typed, asynchronous and advisory forms.
+#pragma once
+
+#include "runtime_api.h"
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaMalloc(T** memory, size_t bytes) {
+  return cudaMalloc((void**)memory, bytes);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaMallocManaged(T** memory, size_t bytes,
+                                                unsigned flags = cudaMemAttachGlobal) {
+  return cudaMallocManaged((void**)memory, bytes, flags);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaMallocHost(T** memory, size_t bytes) {
+  return cudaMallocHost((void**)memory, bytes);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaHostAlloc(T** memory, size_t bytes, unsigned flags) {
+  return cudaHostAlloc((void**)memory, bytes, flags);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaMemcpyToSymbol(T& symbol, const void* from, size_t bytes, size_t offset = 0,
+                                                 cudaMemcpyKind = cudaMemcpyHostToDevice) {
+  return glider_emu_copy_symbol(true, (void*)&symbol, sizeof symbol, offset, (void*)from, bytes);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaMemcpyFromSymbol(void* to, T& symbol, size_t bytes, size_t offset = 0,
+                                                   cudaMemcpyKind = cudaMemcpyDeviceToHost) {
+  return glider_emu_copy_symbol(false, (void*)&symbol, sizeof symbol, offset, to, bytes);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaMallocPitch(T** memory, size_t* pitch, size_t widthBytes, size_t height) {
+  return cudaMallocPitch((void**)memory, pitch, widthBytes, height);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaMallocAsync(T** memory, size_t bytes, cudaStream_t) {
+  return cudaMalloc((void**)memory, bytes);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaHostGetDevicePointer(T** onDevice, void* onHost, unsigned) {
+  *onDevice = (T*)onHost;
+  return cudaDeviceSynchronize();
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaMemcpyToSymbolAsync(T& symbol, const void* from, size_t bytes,
+                                                      size_t offset = 0,
+                                                      cudaMemcpyKind = cudaMemcpyHostToDevice,
+                                                      cudaStream_t = nullptr) {
+  return cudaMemcpyToSymbol(symbol, from, bytes, offset);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaMemcpyFromSymbolAsync(void* to, T& symbol, size_t bytes, size_t offset = 0,
+                                                        cudaMemcpyKind = cudaMemcpyDeviceToHost,
+                                                        cudaStream_t = nullptr) {
+  return cudaMemcpyFromSymbol(to, symbol, bytes, offset);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaGetSymbolAddress(void** address, T& symbol) {
+  return glider_emu_adopt(*address = (void*)&symbol, sizeof symbol);
+}
+
+template <class T>
+GLIDER_EMU_INLINE cudaError_t cudaGetSymbolSize(size_t* bytes, T& symbol) {
+  *bytes = sizeof symbol;
+  return cudaDeviceSynchronize();
+}
+
+GLIDER_EMU_INLINE cudaError_t cudaFreeAsync(void* memory, cudaStream_t) { return cudaFree(memory); }
+GLIDER_EMU_INLINE cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t = nullptr) {
+  return cudaMemset(memory, value, bytes);
+}
+GLIDER_EMU_INLINE cudaError_t cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch,
+                                                size_t widthBytes, size_t height, cudaMemcpyKind kind,
+                                                cudaStream_t = nullptr) {
+  return cudaMemcpy2D(to, toPitch, from, fromPitch, widthBytes, height, kind);
+}
+GLIDER_EMU_INLINE cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned) {
+  return glider_emu_adopt(memory, bytes);
+}
+GLIDER_EMU_INLINE cudaError_t cudaHostUnregister(void* memory) { return glider_emu_adopt(memory, 0); }
+GLIDER_EMU_INLINE cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
+  return cudaStreamCreate(stream);
+}
+GLIDER_EMU_INLINE cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) {
+  return cudaStreamCreate(stream);
+}
+GLIDER_EMU_INLINE cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return cudaEventCreate(event, flags);
+}
+GLIDER_EMU_INLINE cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t call, void* data) {
+  call(data);
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call,
+                                                    void* data, unsigned) {
+  call(stream, cudaDeviceSynchronize(), data);
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  *least = *greatest = 0;
+  return cudaSuccess;
+}
+GLIDER_EMU_INLINE cudaError_t cudaDriverGetVersion(int* version) {
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+GLIDER_EMU_INLINE cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(version); }
+
+// With one memory and no work outstanding, these have nothing to do but report an earlier fault.
+GLIDER_EMU_INLINE cudaError_t cudaStreamQuery(cudaStream_t) { return cudaDeviceSynchronize(); }
+GLIDER_EMU_INLINE cudaError_t cudaEventQuery(cudaEvent_t) { return cudaDeviceSynchronize(); }
+GLIDER_EMU_INLINE cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) {
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void*, size_t = 0,
+                                                       unsigned = cudaMemAttachSingle) {
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaMemPrefetchAsync(const void*, size_t, int, cudaStream_t = nullptr) {
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaMemPrefetchAsync(const void*, size_t, cudaMemLocation, unsigned,
+                                                   cudaStream_t = nullptr) {
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaMemAdvise(const void*, size_t, cudaMemoryAdvise, int) {
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaMemAdvise(const void*, size_t, cudaMemoryAdvise, cudaMemLocation) {
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaSetDeviceFlags(unsigned) { return cudaDeviceSynchronize(); }
+GLIDER_EMU_INLINE cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) { return cudaDeviceSynchronize(); }
+GLIDER_EMU_INLINE cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) {
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaProfilerStart() { return cudaDeviceSynchronize(); }
+GLIDER_EMU_INLINE cudaError_t cudaProfilerStop() { return cudaDeviceSynchronize(); }

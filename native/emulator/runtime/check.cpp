@@ -1,0 +1,312 @@
+#include "check.h"
+
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <utility>
+
+#include "block.h"
+#include "check_findings.h"
+#include "check_order.h"
+#include "site.h"
+
+namespace glider_emu::check {
+namespace {
+
+constexpr size_t kMostFreedKept = 1000;
+
+// What an access means can depend on what comes next: the value that a write stores, or a write after a read.
+struct Suspicion {
+  Finding finding;
+  unsigned char before[16];
+};
+
+struct Checker {
+  Regions regions;
+  Order order;
+  Findings findings;
+  std::optional<Suspicion> suspicion;
+  std::deque<char*> freed;
+  const void* body = nullptr;
+  const char* programBase = nullptr;
+  const bool trustsHeap = std::getenv("GLIDER_CHECK_TRUSTS_HEAP") != nullptr;
+
+  // The blocks of a cooperative launch take turns, from one grid barrier to the next.
+  std::mutex mutex;
+  std::condition_variable turned;
+  uint64_t turn = 0, blocksInTurn = 0;
+};
+
+Checker& checker() {
+  static Checker& instance = *new Checker;
+  return instance;
+}
+
+GLIDER_EMU_THREAD_LOCAL BlockClock* block_clock;
+GLIDER_EMU_THREAD_LOCAL uint64_t next_turn;
+
+uint32_t site_in_program(const void* code) {
+  if (!checker().programBase) checker().programBase = static_cast<const char*>(code) - site_of(code).address;
+  return static_cast<uint32_t>(static_cast<const char*>(code) - checker().programBase);
+}
+
+Mark call_mark(const void* site) {
+  return {0, 0, site ? static_cast<uint32_t>(site_of(site).address) : 0, 0, 0};
+}
+unsigned thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+
+bool is_near(const void* address, const void* anchor, uintptr_t bytes) {
+  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(anchor) + bytes < 2 * bytes;
+}
+
+// `nextWrite` is the address that the same thread writes next, if that is what it does.
+void decide_suspicion(const void* nextWrite = nullptr) {
+  if (!checker().suspicion) return;
+  auto [finding, before] = *checker().suspicion;
+  checker().suspicion.reset();
+  const bool isWrite = finding.own.use & kWrite;
+  if (isWrite && finding.bytes <= sizeof before && std::memcmp(before, finding.address, finding.bytes) == 0)
+    return;
+  if (!isWrite && nextWrite == finding.address && finding.kind == "race") finding.kind = "lost-update";
+  checker().findings.add(finding);
+}
+
+void wait_for_turn() {
+  std::unique_lock<std::mutex> lock(checker().mutex);
+  checker().turned.wait(lock, [] { return checker().turn >= next_turn; });
+  next_turn += checker().blocksInTurn;
+}
+
+void pass_turn() {
+  const std::lock_guard<std::mutex> lock(checker().mutex);
+  if (++checker().turn % checker().blocksInTurn == 0) checker().order.joinAll();
+  checker().turned.notify_all();
+}
+
+// The kind of finding that two unordered accesses make, or null.
+const char* conflict(const Mark& earlier, const Mark& own, Space space) {
+  const uint8_t both = earlier.use & own.use, either = earlier.use | own.use;
+  const bool isPlainRead = !(earlier.use & (kWrite | kAtomic)) || !(own.use & (kWrite | kAtomic));
+  // A loop round atomicCAS starts with a plain read.
+  if (both & kAtomic || (either & kAtomic && (isPlainRead || either & kVolatile))) return nullptr;
+  if (either & kVolatile && earlier.block == own.block && earlier.thread / warpSize == own.thread / warpSize)
+    return "lockstep";
+  return both & kVolatile && (space != Space::Shared || either & kFenced) ? nullptr : "race";
+}
+
+bool is_poisoned(const char* address, size_t bytes) {
+  return std::all_of(address, address + bytes,
+                     [](char byte) { return static_cast<unsigned char>(byte) == kPoison; });
+}
+
+void mark_cells(Region& region, char* address, size_t bytes, const Mark& own) {
+  const BlockClock& block = *block_clock;
+  const Order& order = checker().order;
+  // Shared memory is new for each block.
+  const uint32_t since = region.space == Space::Shared ? block.started : 1;
+  const auto races = [&](const Mark& earlier) {
+    return earlier.time >= since && !order.precedes(earlier, block, own.thread);
+  };
+  const auto examine = [&](const Mark& earlier) {
+    const char* kind =
+        !checker().suspicion && races(earlier) ? conflict(earlier, own, region.space) : nullptr;
+    if (!kind) return;
+    checker().suspicion = Suspicion{{kind, own, earlier, &region, address, bytes}, {}};
+    std::memcpy(checker().suspicion->before, address, std::min(bytes, sizeof Suspicion::before));
+  };
+  Cell* const first = region.cellsFrom(static_cast<size_t>(address - region.begin), bytes);
+  Cell* const last = first + (bytes >> region.shift);
+  bool isUnwritten = region.space == Space::Device || region.space == Space::Shared;
+  for (Cell* cell = first; cell < last; ++cell) {
+    isUnwritten &= cell->write.time < since;
+    examine(cell->write);
+    if (own.use & kWrite) {
+      for (const Mark& read : cell->reads) examine(read);
+      cell->write = own;
+    } else {
+      if (!races(cell->reads[0])) cell->reads[0] = cell->reads[1];
+      cell->reads[1] = own;
+    }
+  }
+  if (!isUnwritten || (own.use & (kWrite | kAtomic)) == kWrite || !is_poisoned(address, bytes)) return;
+  checker().findings.add({"unwritten", own, {}, &region, address, bytes});
+  std::memset(address, 0, bytes);
+}
+
+// A __device__ variable gets a region a page at a time. Null for any other memory.
+Region* static_region(const char* address) {
+  if (!site_of(address).binary) return nullptr;
+  char* page = const_cast<char*>(address) - reinterpret_cast<uintptr_t>(address) % 4096;
+  return &checker().regions.add({page, page + 4096, page, 4096, Space::Static, ""});
+}
+
+void host_access(const void* address, size_t bytes, uint8_t use, const void* site) {
+  const Region* region = checker().regions.find(address);
+  if (!region || (region->space != Space::Device && !region->freedAt)) return;
+  Mark own = call_mark(site);
+  own.use = use;
+  checker().findings.add({region->freedAt ? "host-after-free" : "device-pointer", own,
+                          call_mark(region->freedAt), region, address, bytes});
+  settle(address, bytes);
+}
+
+}  // namespace
+
+void access(const void* address, size_t bytes, uint8_t use, const void* site) {
+  if (!block_clock) return host_access(address, bytes, use, site);
+  // The thread's own stack, its built-in variables, and the kernel's parameters.
+  if (is_near(address, &bytes, FiberStack::kBytes) || is_near(address, &threadIdx, 64 * 1024) ||
+      address == checker().body || bytes == 0)
+    return;
+  Region* region = checker().regions.find(address);
+
+  decide_suspicion(use & kWrite ? address : nullptr);
+  const unsigned thread = thread_rank();
+  Order& order = checker().order;
+  if (block_clock->threads[thread].hasFenced) use |= kFenced;
+  const Mark own{order.now(), block_clock->rank, site_in_program(site), static_cast<uint16_t>(thread), use};
+  char* at = const_cast<char*>(static_cast<const char*>(address));
+  if (!region && !(region = static_region(at))) {
+    const bool isNull = reinterpret_cast<uintptr_t>(at) < 1 << 20;
+    if (!isNull && !checker().trustsHeap && !bytes_from(at)) checker().findings.add({"host-pointer", own});
+    return;
+  }
+  if (region->freedAt)
+    return checker().findings.add({"after-free", own, call_mark(region->freedAt), region, at, bytes});
+  if (region->space == Space::Static) bytes = std::min<size_t>(bytes, region->last - at);
+  if (at < region->begin || at + bytes > region->begin + region->bytes)
+    return checker().findings.add({"out-of-bounds", own, {}, region, at, bytes});
+
+  const bool isPlainWrite = (use & (kWrite | kAtomic)) == kWrite;
+  // A plain store is a common way to open a lock.
+  const bool opensLock = isPlainWrite && order.wasReleased(at) && block_clock->threads[thread].acquired != 0;
+  if (use & kVolatile && !isPlainWrite) order.acquire(*block_clock, thread, at);
+  mark_cells(*region, at, bytes,
+             opensLock ? Mark{own.time, own.block, own.site, own.thread, kWrite | kAtomic} : own);
+  if (opensLock || (isPlainWrite && use & kVolatile && use & kFenced))
+    order.release(*block_clock, thread, at);
+}
+
+void atomic(const void* address, size_t bytes, bool isExchange, const void* site) {
+  if (!block_clock) return;
+  const unsigned thread = thread_rank();
+  checker().order.acquire(*block_clock, thread, address);
+  access(address, bytes, kWrite | kAtomic, site);
+  // An atomic that adds nothing still conflicts with a plain write.
+  if (checker().suspicion) checker().findings.add(checker().suspicion->finding);
+  checker().suspicion.reset();
+  if (isExchange || block_clock->threads[thread].hasFenced)
+    checker().order.release(*block_clock, thread, address);
+}
+
+void fenced() {
+  if (block_clock) block_clock->threads[thread_rank()].hasFenced = true;
+}
+
+void allocated(const Mapping& mapping, char* begin, size_t bytes, Space space, const std::string& name,
+               const void* site) {
+  if (space != Space::Mapped) std::memset(begin, kPoison, bytes);
+  checker().regions.add({mapping.first(), mapping.last(), begin, bytes, space, name, site});
+}
+
+void forget(const void* begin) {
+  if (const Region* region = checker().regions.find(begin)) checker().regions.remove(*region);
+}
+
+bool freed(const void* begin, const void* site) {
+  Region* region = checker().regions.find(begin);
+  if (!region || region->begin != begin || region->freedAt) return false;
+  region->freedAt = site;
+  region->cells.reset();
+  retire(region->begin);
+  checker().freed.push_back(region->begin);
+  if (checker().freed.size() > kMostFreedKept) {
+    release(checker().freed.front());
+    checker().freed.pop_front();
+  }
+  return true;
+}
+
+void written(const void* begin, size_t bytes) {
+  Region* region = checker().regions.find(begin);
+  if (!region || region->space != Space::Device) return;
+  const size_t offset = static_cast<size_t>(static_cast<const char*>(begin) - region->begin);
+  Cell* first = region->cellsFrom(offset, bytes);
+  for (size_t at = 0; at < bytes >> region->shift; ++at) first[at].write.time = 1;
+}
+
+void settle(const void* begin, size_t bytes) {
+  Region* region = checker().regions.find(begin);
+  char* at = const_cast<char*>(static_cast<const char*>(begin));
+  if (!region || region->space != Space::Device || region->freedAt || at < region->begin) return;
+  const size_t first = static_cast<size_t>(at - region->begin), last = std::min(first + bytes, region->bytes);
+  for (size_t offset = first / 4 * 4; offset < last; offset += 4) {
+    const size_t length = std::min<size_t>(4, region->bytes - offset);
+    if (!is_poisoned(region->begin + offset, length) ||
+        (region->cells && region->cells[offset >> region->shift].write.time))
+      continue;
+    std::memset(region->begin + offset, 0, length);
+  }
+}
+
+void device_reset() {
+  checker().regions.each([](Region& region) { region.site = nullptr; });
+}
+
+void begin_launch(const GliderEmuKernel& kernel, const GliderEmuShape& shape, const void* body,
+                  bool isCooperative) {
+  checker().order.joinAll();
+  checker().findings.beginLaunch(kernel.name, shape);
+  checker().body = body;
+  checker().turn = 0;
+  checker().blocksInTurn = isCooperative ? block_count(shape) : 0;
+}
+
+void begin_block(uint64_t rank) {
+  static thread_local BlockClock clock;
+  next_turn = rank;
+  if (checker().blocksInTurn) wait_for_turn();
+  clock.rank = static_cast<uint32_t>(rank);
+  clock.started = checker().order.tick();
+  clock.barrier = clock.acquired = 0;
+  clock.threads.assign(blockDim.x * blockDim.y * blockDim.z, {});
+  block_clock = &clock;
+}
+
+void end_block() {
+  decide_suspicion();
+  block_clock = nullptr;
+  if (checker().blocksInTurn) pass_turn();
+}
+
+void pass_grid_barrier() {
+  decide_suspicion();
+  pass_turn();
+  wait_for_turn();
+}
+
+void passed_barrier(const Thread& first, const Thread* other, size_t waiting) {
+  const auto mark = [](const Thread& thread) {
+    return Mark{0, block_clock->rank, site_in_program(thread.site), static_cast<uint16_t>(thread.rank), 0};
+  };
+  if (other)
+    checker().findings.add({"split-barrier", mark(first), mark(*other)});
+  else if (waiting < block_clock->threads.size())
+    checker().findings.add({"missed-barrier", mark(first), {}, nullptr, nullptr, waiting});
+  checker().order.passBarrier(*block_clock);
+}
+
+void passed_warp_operation(unsigned warp, unsigned lanes) { checker().order.meet(*block_clock, warp, lanes); }
+
+void start() {
+  if (std::exchange(enabled, true)) return;
+  // Registered first, so that it runs after the program's own destructors.
+  std::atexit([] {
+    checker().regions.each([](const Region& region) {
+      if (region.site && !region.freedAt)
+        checker().findings.add({"leak", call_mark(region.site), {}, &region, region.begin, 0});
+    });
+  });
+}
+
+}  // namespace glider_emu::check

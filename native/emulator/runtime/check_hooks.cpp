@@ -1,0 +1,101 @@
+// The functions that code compiled with -fsanitize=thread calls.
+#include <cstring>
+
+#include "check.h"
+#include "glider/atomics.h"
+#include "site.h"
+
+namespace check = glider_emu::check;
+
+#define GLIDER_HOOK(name, bytes, use)                      \
+  GLIDER_EMU_API void __tsan_##name(const void* address) { \
+    check::access(address, bytes, use, GLIDER_CALL_SITE);  \
+  }
+#define GLIDER_HOOKS(prefix, bytes, use)       \
+  GLIDER_HOOK(prefix##read##bytes, bytes, use) \
+  GLIDER_HOOK(prefix##write##bytes, bytes, use | check::kWrite)
+#define GLIDER_SIZE(bytes)                         \
+  GLIDER_HOOKS(, bytes, 0)                         \
+  GLIDER_HOOKS(unaligned_, bytes, 0)               \
+  GLIDER_HOOKS(volatile_, bytes, check::kVolatile) \
+  GLIDER_HOOKS(unaligned_volatile_, bytes, check::kVolatile)
+GLIDER_SIZE(1)
+GLIDER_SIZE(2)
+GLIDER_SIZE(4)
+GLIDER_SIZE(8)
+GLIDER_SIZE(16)
+
+GLIDER_EMU_API void __tsan_init() { check::start(); }
+GLIDER_EMU_API void __tsan_func_entry(void*) {}
+GLIDER_EMU_API void __tsan_func_exit() {}
+GLIDER_EMU_API void __tsan_vptr_read(void*) {}
+GLIDER_EMU_API void __tsan_vptr_update(void*, void*) {}
+GLIDER_EMU_API void __tsan_read_range(const void* address, size_t bytes) {
+  check::access(address, bytes, check::kRead, GLIDER_CALL_SITE);
+}
+GLIDER_EMU_API void __tsan_write_range(const void* address, size_t bytes) {
+  check::access(address, bytes, check::kWrite, GLIDER_CALL_SITE);
+}
+
+// Newer compilers call the first of each pair, and the linker sends the C library's names to the second.
+#define GLIDER_MOVE(name)                                               \
+  GLIDER_EMU_API void* name(void* to, const void* from, size_t bytes) { \
+    check::access(from, bytes, check::kRead, GLIDER_CALL_SITE);         \
+    check::access(to, bytes, check::kWrite, GLIDER_CALL_SITE);          \
+    return std::memmove(to, from, bytes);                               \
+  }
+#define GLIDER_SET(name)                                         \
+  GLIDER_EMU_API void* name(void* to, int value, size_t bytes) { \
+    check::access(to, bytes, check::kWrite, GLIDER_CALL_SITE);   \
+    return std::memset(to, value, bytes);                        \
+  }
+GLIDER_MOVE(__tsan_memcpy)
+GLIDER_MOVE(__wrap_memcpy)
+GLIDER_MOVE(__tsan_memmove)
+GLIDER_MOVE(__wrap_memmove)
+GLIDER_SET(__tsan_memset)
+GLIDER_SET(__wrap_memset)
+
+// The host's own atomics, and those that CUDA's are made of, only have to work.
+#define GLIDER_FETCH(bits, name)                                                                             \
+  GLIDER_EMU_API uint##bits##_t __tsan_atomic##bits##_fetch_##name(uint##bits##_t* at, uint##bits##_t value, \
+                                                                   int) {                                    \
+    return __atomic_fetch_##name(at, value, __ATOMIC_SEQ_CST);                                               \
+  }
+#define GLIDER_SWAP(bits, name)                                                                         \
+  GLIDER_EMU_API int __tsan_atomic##bits##_compare_exchange_##name(                                     \
+      uint##bits##_t* at, uint##bits##_t* expected, uint##bits##_t value, int, int) {                   \
+    return __atomic_compare_exchange_n(at, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); \
+  }
+#define GLIDER_HOST_ATOMICS(bits, T)                                                                  \
+  GLIDER_EMU_API T __tsan_atomic##bits##_load(const T* at, int) {                                     \
+    return __atomic_load_n(at, __ATOMIC_SEQ_CST);                                                     \
+  }                                                                                                   \
+  GLIDER_EMU_API void __tsan_atomic##bits##_store(T* at, T value, int) {                              \
+    __atomic_store_n(at, value, __ATOMIC_SEQ_CST);                                                    \
+  }                                                                                                   \
+  GLIDER_EMU_API T __tsan_atomic##bits##_exchange(T* at, T value, int) {                              \
+    return __atomic_exchange_n(at, value, __ATOMIC_SEQ_CST);                                          \
+  }                                                                                                   \
+  GLIDER_EMU_API T __tsan_atomic##bits##_compare_exchange_val(T* at, T expected, T value, int, int) { \
+    return __sync_val_compare_and_swap(at, expected, value);                                          \
+  }                                                                                                   \
+  GLIDER_SWAP(bits, weak)                                                                             \
+  GLIDER_SWAP(bits, strong)                                                                           \
+  GLIDER_FETCH(bits, add)                                                                             \
+  GLIDER_FETCH(bits, sub)                                                                             \
+  GLIDER_FETCH(bits, and)                                                                             \
+  GLIDER_FETCH(bits, or)                                                                              \
+  GLIDER_FETCH(bits, xor)
+GLIDER_HOST_ATOMICS(8, uint8_t)
+GLIDER_HOST_ATOMICS(16, uint16_t)
+GLIDER_HOST_ATOMICS(32, uint32_t)
+GLIDER_HOST_ATOMICS(64, uint64_t)
+
+// __threadfence and __threadfence_block come down to these.
+GLIDER_EMU_API void __tsan_atomic_thread_fence(int) { check::fenced(); }
+GLIDER_EMU_API void __tsan_atomic_signal_fence(int) { check::fenced(); }
+
+void glider_emu_check_atomic(const void* address, size_t bytes, bool isExchange) {
+  check::atomic(address, bytes, isExchange, GLIDER_CALL_SITE);
+}

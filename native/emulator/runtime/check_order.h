@@ -1,0 +1,115 @@
+// Which accesses are ordered before the running thread's. Time is one counter, which each synchronisation
+// moves on.
+//
+// Launches, barriers and warp operations are followed exactly. Fences and locks are not tied to their
+// addresses: an access is ordered if its thread has since released anything, and the running thread has since
+// acquired anything. That can miss a race, and invents none.
+#pragma once
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "check_regions.h"
+
+namespace glider_emu::check {
+
+struct ThreadClock {
+  uint32_t acquired = 0;
+  bool hasFenced = false;
+  uint32_t metLane[warpSize] = {};
+};
+
+struct BlockClock {
+  uint32_t rank = 0, started = 0, barrier = 0, acquired = 0;
+  std::vector<ThreadClock> threads;
+};
+
+class Order {
+ public:
+  uint32_t now() const { return now_; }
+  uint32_t tick() { return ++now_; }
+
+  // Everything so far is ordered before everything from here on.
+  void joinAll() {
+    allJoined_ = tick();
+    releases_.clear();
+    releasedAddresses_.clear();
+  }
+
+  bool precedes(const Mark& earlier, const BlockClock& block, unsigned thread) const {
+    if (earlier.time < allJoined_) return true;
+    const ThreadClock& own = block.threads[thread];
+    if (earlier.block == block.rank) {
+      if (earlier.thread == thread || earlier.time < block.barrier) return true;
+      if (earlier.thread / warpSize == thread / warpSize &&
+          earlier.time < own.metLane[earlier.thread % warpSize])
+        return true;
+    }
+    if (std::max(own.acquired, block.acquired) <= earlier.time) return false;
+    return earlier.time < releaseOf(earlier.block, earlier.thread) ||
+           earlier.time < releaseOf(earlier.block, kWholeBlock);
+  }
+
+  void passBarrier(BlockClock& block) {
+    block.barrier = tick();
+    for (const ThreadClock& thread : block.threads)
+      block.acquired = std::max(block.acquired, thread.acquired);
+  }
+
+  void meet(BlockClock& block, unsigned warp, unsigned lanes) {
+    ThreadClock joined;
+    const uint32_t time = tick();
+    const auto each = [&](auto visit) {
+      for (unsigned left = lanes; left != 0; left &= left - 1)
+        visit(block.threads[warp * warpSize + __builtin_ctz(left)]);
+    };
+    each([&](const ThreadClock& lane) {
+      joined.acquired = std::max(joined.acquired, lane.acquired);
+      for (int other = 0; other < warpSize; ++other)
+        joined.metLane[other] =
+            lanes >> other & 1 ? time : std::max(joined.metLane[other], lane.metLane[other]);
+    });
+    each([&](ThreadClock& lane) {
+      joined.hasFenced = lane.hasFenced;
+      lane = joined;
+    });
+  }
+
+  // It hands on the thread's own accesses, and those that it has been ordered after within its block.
+  void release(const BlockClock& block, unsigned thread, const void* address) {
+    const auto raise = [&](unsigned whose, uint32_t time) {
+      if (time > block.started)
+        releases_[key(block.rank, whose)] = std::max(releaseOf(block.rank, whose), time);
+    };
+    raise(thread, tick());
+    raise(kWholeBlock, block.barrier);
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      raise(thread / warpSize * warpSize + lane, block.threads[thread].metLane[lane]);
+    releasedAddresses_.insert(address);
+  }
+
+  bool wasReleased(const void* address) const {
+    return !releasedAddresses_.empty() && releasedAddresses_.count(address);
+  }
+
+  void acquire(BlockClock& block, unsigned thread, const void* address) {
+    if (wasReleased(address)) block.threads[thread].acquired = tick();
+  }
+
+ private:
+  static constexpr unsigned kWholeBlock = 0xffff;
+
+  static uint64_t key(uint32_t block, unsigned thread) { return uint64_t{block} << 16 | thread; }
+  uint32_t releaseOf(uint32_t block, unsigned thread) const {
+    const auto found = releases_.find(key(block, thread));
+    return found == releases_.end() ? 0 : found->second;
+  }
+
+  uint32_t now_ = 1, allJoined_ = 1;
+  std::unordered_map<uint64_t, uint32_t> releases_;
+  std::unordered_set<const void*> releasedAddresses_;
+};
+
+}  // namespace glider_emu::check

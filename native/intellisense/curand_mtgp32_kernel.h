@@ -1,0 +1,1 @@
+// Clang includes this header, which a toolkit without cuRAND lacks.

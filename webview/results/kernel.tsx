@@ -1,0 +1,63 @@
+import type { JSX } from 'preact';
+import { describeMeasurement, describeResources, describeResult, describeShapes } from '../../extension/core/describe';
+import type { BufferReport, KernelReport, Series, Tuning } from '../../extension/core/report';
+import { BufferView } from './buffer';
+import { HistoryView } from './history';
+import { send } from './host';
+import { TuningView } from './tuning';
+
+export interface Subject {
+  name: string;
+  kernel?: KernelReport;
+  series?: Series;
+  tuning?: Tuning;
+}
+
+export function KernelView({
+  subject: { name, kernel, series, tuning },
+  buffers = [],
+}: {
+  subject: Subject;
+  buffers?: BufferReport[];
+}): JSX.Element {
+  return (
+    <section aria-label={name}>
+      <h2 class="code">{kernel?.name ?? name}</h2>
+      {kernel && (
+        <>
+          <p class="result">
+            {describeResult(kernel).join(' · ')}{' '}
+            {kernel.output?.verdict === 'changed' && kernel.launches === undefined && (
+              <button
+                class="primary"
+                onClick={() => {
+                  send({ type: 'accept', series: name });
+                }}
+              >
+                Accept Output
+              </button>
+            )}
+          </p>
+          <p class="quiet">{[...describeMeasurement(kernel), describeResources(kernel)?.concat('.')].join(' ')}</p>
+          {describeShapes(kernel).map((shape) => (
+            <div key={shape} class="code">
+              {shape}
+            </div>
+          ))}
+        </>
+      )}
+      {tuning && <TuningView tuning={tuning} />}
+      {series && <HistoryView series={series} />}
+      {buffers.length > 0 && <h3>Outputs</h3>}
+      {buffers.map((buffer) => (
+        <BufferView
+          key={buffer.name}
+          buffer={buffer}
+          onMove={(origin) => {
+            send({ type: 'values', series: name, origin });
+          }}
+        />
+      ))}
+    </section>
+  );
+}

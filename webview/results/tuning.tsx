@@ -1,0 +1,55 @@
+import type { JSX } from 'preact';
+import { describeTuning, describeValues, emulatedLabel } from '../../extension/core/describe';
+import { formatTiming, plural } from '../../extension/core/format';
+import type { Tuning } from '../../extension/core/report';
+
+const mostRows = 200;
+
+export function TuningView({ tuning }: { tuning: Tuning }): JSX.Element {
+  const timed = tuning.settings
+    .flatMap(({ values, time }) => (time ? { label: describeValues(values), time } : []))
+    .sort((a, b) => a.time.medianNs - b.time.medianNs)
+    .slice(0, mostRows);
+  const dropped = tuning.settings.filter(({ outcome }) => outcome !== 'timed');
+  const slowestNs = timed.at(-1)?.time.medianNs ?? 1;
+  const best = tuning.best && describeValues(tuning.best);
+  return (
+    <section aria-label="Tuning">
+      <h3>Tuning</h3>
+      <p>{describeTuning(tuning).join(' · ')}</p>
+      <div class="scroller" role="list" tabIndex={0}>
+        {timed.map(({ label, time }) => (
+          <div key={label} class="lane" role="listitem">
+            <div class="caption">
+              <span class="code" title={label}>
+                {label}
+                {label === best && <b> best</b>}
+              </span>
+              <span class="quiet">
+                {formatTiming(time)}
+                {emulatedLabel(time)}
+              </span>
+            </div>
+            <div class="track">
+              <i
+                class={label === best ? 'best' : 'kernel'}
+                style={{ width: `${(100 * time.medianNs) / slowestNs}%` }}
+              />
+            </div>
+          </div>
+        ))}
+      </div>
+      {dropped.length > 0 && (
+        <details>
+          <summary>{plural(dropped.length, 'setting')} dropped</summary>
+          {dropped.slice(0, mostRows).map(({ values, outcome, reason }, at) => (
+            <p key={at}>
+              <span class="code">{describeValues(values)}</span>{' '}
+              {outcome === 'failed' ? 'failed' : 'changed the output'}: <span class="quiet">{reason}</span>
+            </p>
+          ))}
+        </details>
+      )}
+    </section>
+  );
+}
