@@ -5,6 +5,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Report } from '../../extension/core/report';
 import { findOnPath } from '../../extension/core/toolchain/discover';
+import { spinner } from '../device/edit-cases';
 import { withBug } from '../support/lab';
 import { descendants, isAlive, until } from '../support/processes';
 import { dist, useLab } from '../support/project';
@@ -38,7 +39,14 @@ test.for([
   ['build typo.cu', 1, /wrold/],
   ['verify wrong.cu', 1, /^Cell \(127, /],
   ['verify plain.cu', 1, /could not work out how to call scale/],
-  ['run plain.cu', 1, /glider: scale<<<blocks, threads>>>\(random\(n\), by\)/],
+  ['run plain.cu', 1, /glider: scale<<<ceil_div\(n, threads\), threads>>>\(random\(n\), 1\)/],
+  ['check life.cu', 2, /has no main/],
+  ['tune life.cu', 1, /nothing to tune/],
+  ['tune life.cu --kernel death', 2, /no kernel named death/],
+  ['history life.cu --pin abc', 2, /has no point abc/],
+  ['history life.cu --unpin death', 2, /no kernel named death/],
+  ['run life.cu --compile-commands glider.rle', 2, /Cannot use .*glider\.rle/],
+  ['bench --only saves', 3, /needs a GPU/],
   ['', 2, /Give a command/],
   ['fly', 2, /unknown command/],
   ['build', 2, /missing required argument/],
@@ -176,4 +184,24 @@ describe('on a machine with no CUDA toolkit', async () => {
     expect(reportOf('run life.cu', nothing)).toMatchObject({ exitStatus: 3, diagnostics: [{ code: 'no-compiler' }] });
     expect(reportOf('life --pattern glider.rle --generations 8', nothing).life!.population).toBe(5);
   });
+});
+
+test('runs share a history, which can be listed, pinned and left out', () => {
+  const runOf = (turns: number, answer: string, flags = '') => {
+    lab.write('spin.cu', spinner(turns, answer));
+    const { output, comparison } = reportOf(`run spin.cu ${flags}`).kernels![0]!;
+    return [output!.verdict, comparison?.baseline.isPinned];
+  };
+  expect([runOf(10, '1'), runOf(10, '2'), runOf(10, '2', '--no-history'), runOf(10, '2', '--accept')]).toEqual([
+    ['first', undefined],
+    ['changed', false],
+    ['first', undefined],
+    ['first', false],
+  ]);
+  const { points } = reportOf('history spin.cu').history![0]!;
+  expect(points).toHaveLength(2);
+  expect(glider(`history spin.cu --pin ${points[0]!.id}`).stdout).toMatch(
+    new RegExp(`${points[0]!.id} .*\\(emulated\\).* pinned`),
+  );
+  expect(runOf(11, '2')).toEqual(['same', true]);
 });

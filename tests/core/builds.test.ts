@@ -26,13 +26,13 @@ test('nvcc is not run again for a file that has not changed', async ({ skip }) =
   const log = lab.write('calls', '');
   const nvccPath = lab.write(
     'counting/nvcc',
-    `#!/bin/sh\necho "$1" >> "${log}"\nexec "${(await findToolkits())[0]!.nvcc}" "$@"\n`,
+    `#!/bin/sh\necho "$*" >> "${log}"\nexec "${(await findToolkits())[0]!.nvcc}" "$@"\n`,
   );
   chmodSync(nvccPath, 0o755);
   const file = lab.write('same.cu', '__global__ void k() {}');
   const compiles = async (defines: string[]) => {
-    await lab.perform(buildFile(file), { nvccPath, defines });
-    return readFileSync(log, 'utf8').match(/source\.cu/g)?.length;
+    await lab.perform(buildFile(file), { nvccPath, defines, usesNvrtc: false });
+    return readFileSync(log, 'utf8').match(/source\.cu -Xcompiler=-iquote\S*glider-test/g)?.length;
   };
   expect([await compiles([]), await compiles([]), await compiles(['A=1'])]).toEqual([1, 1, 2]);
 });
@@ -60,7 +60,7 @@ test.for([
   ['k<<<1, 1>>>(zeros(1))', 'k takes 2 arguments (int* p, short n), and this launch gives 1.'],
   ['k<<<1, 1>>>(5, 1)', 'The parameter p is a pointer'],
   ['k<<<1, 1>>>(zeros(1), 1 << 15)', '1 << 15 is 32768, which does not fit the parameter n'],
-  ['k<<<1, 1>>>(ones(1), 1)', 'A buffer is random(n), zeros(n), constant(n) or counting(n).'],
+  ['k<<<1, 1>>>(ones(1), 1)', 'A buffer is random(n), zeros(n), constant(n), counting(n) or npy('],
   ['k<<<1, 1>>>(random(1, low=2), 1)', 'random has no option "low"'],
   ['k<<<3 / 4, 1>>>(zeros(1), 1)', 'The launch has no blocks'],
   ['k<<<1, variable>>>(zeros(1), 1)', 'variable has no value here'],

@@ -71,6 +71,6 @@ test('kernel names lose their parameters', () => {
 });
 
 test('a GPU gets machine code of its own family, or none', () => {
-  const toolkit = { nvcc: '', version: 0, banner: '', architectures: [75, 80, 86, 90] };
+  const toolkit = { nvcc: '', top: '', version: 0, banner: '', architectures: [75, 80, 86, 90] };
   expect([90, 89, 61, 120].map((gpu) => architectureFor(toolkit, gpu))).toEqual([90, 86, undefined, undefined]);
 });

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { describeResult, formatBytes, formatDuration, formatRate } from '../../extension/core/format';
+import { describeResult } from '../../extension/core/describe';
+import { formatBytes, formatDuration, formatRate } from '../../extension/core/format';
 import { frameBytes, mostFrameBytes, windowFor } from '../../extension/core/life/frame';
 import { Pace } from '../../extension/core/life/pace';
-import { emptyReport, reduce, type ReportEvent } from '../../extension/core/report';
+import { emptyReport, reduce, type ReportEvent } from '../../extension/core/reducer';
 import { summarise } from '../../extension/core/timing/statistics';
 
 test('the first error decides the exit status, and a kernel gathers its fields', () => {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeText } from '../../extension/core/files';
-import { scopeOf } from '../../extension/core/run/planner';
 import { splitWords } from '../../extension/core/settings';
 import { parseDirectives } from '../../extension/core/source/directives';
+import { scopeOf } from '../../extension/core/source/lets';
 import { outline } from '../../extension/core/source/outline';
 
 const directivesIn = (text: string) => parseDirectives([outline('/a.cu', text)]);

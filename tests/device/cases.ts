@@ -1,13 +1,25 @@
+import { argumentCases } from './argument-cases';
 import type { Cases } from './case';
+import { checkCases } from './check-cases';
+import { coverageCases } from './coverage-cases';
+import { editCases } from './edit-cases';
 import { faultCases } from './fault-cases';
 import { kernelCases } from './kernel-cases';
 import { lifeCases } from './life-cases';
 import { programCases } from './program-cases';
+import { projectCases } from './project-cases';
+import { tuneCases } from './tune-cases';
 
 /** One suite for every back end: vitest runs it here, and gpu-main.ts on a machine with only Node. */
 export const deviceCases = Object.entries({
   ...kernelCases,
+  ...argumentCases,
+  ...editCases,
+  ...tuneCases,
+  ...projectCases,
   ...lifeCases,
   ...programCases,
+  ...coverageCases,
+  ...checkCases,
   ...faultCases,
 } satisfies Cases);

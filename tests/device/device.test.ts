@@ -1,10 +1,15 @@
 import { describe, test } from 'vitest';
-import { hasNvcc, useLab } from '../support/project';
+import { hasNvcc, hasThrust, useLab } from '../support/project';
 import { deviceCases } from './cases';
 
 describe('the emulator', () => {
   const lab = useLab('cpu');
-  for (const [name, check] of deviceCases) test(name, () => check(lab));
+  for (const [name, check] of deviceCases) {
+    test(name, async ({ skip }) => {
+      skip(name.endsWith('thrust') && !hasThrust, "needs a toolkit's Thrust");
+      await check(lab);
+    });
+  }
 });
 
 describe('a GPU', () => {

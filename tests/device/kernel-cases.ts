@@ -149,8 +149,8 @@ export const kernelCases: Cases = {
     }))!;
     const budget = { milliseconds: 50, mostSamples: 8 };
     const plan = planLaunch(directives.launches[0]!, module);
-    const { nanoseconds, byTimestamps } = await run.call(module.backend, 'timePlan', { plan, budget });
-    assert.ok(!byTimestamps && nanoseconds.length > 1 && Math.min(...nanoseconds) > 0);
+    const { nanoseconds, byTimestamps } = await run.call(module.backend, 'timePlans', { plans: [plan], budget });
+    assert.ok(!byTimestamps && nanoseconds[0]!.length > 1 && Math.min(...nanoseconds[0]!) > 0);
   },
 
   async 'gives every sample the same inputs'(lab) {

@@ -49,6 +49,25 @@ export const programCases: Cases = {
     );
   },
 
+  async 'lets kernels on two streams overlap as they would without Glider, and counts those before them'(lab) {
+    // The emulator runs one kernel at a time, so there the first has to come first.
+    const [first, second] = lab.device === 'gpu' ? [0, 1] : [1, 0];
+    const source = `#include <stdio.h>
+      __global__ void meet(int* flags, int isWriter) {
+        if (isWriter) atomicExch(flags, 1);
+        else for (int turn = 0; turn < 5000000 && !flags[1]; turn++) flags[1] = atomicAdd(flags, 0);
+      }
+      int main() { int *flags, met; cudaMalloc(&flags, 8);
+        for (int i = 0; i < 3; i++) meet<<<1, 1>>>(flags, 1);
+        cudaMemset(flags, 0, 8);
+        cudaStream_t streams[2]; for (auto& stream : streams) cudaStreamCreate(&stream);
+        meet<<<1, 1, 0, streams[0]>>>(flags, ${first}); meet<<<1, 1, 0, streams[1]>>>(flags, ${second});
+        cudaMemcpy(&met, flags + 1, 4, cudaMemcpyDeviceToHost); printf("%d", met); }`;
+    const report = await runProgram(lab, lab.write('overlap.cu', source));
+    assertOk(report);
+    assert.deepEqual([report.program!.stdout, report.kernels![0]!.launches], ['1', 5]);
+  },
+
   async "returns CUDA's error codes, and puts each failed call on its line"(lab) {
     const report = await runProgram(lab, lab.fixture('programs/errors.cu'));
     assert.equal(report.program!.stdout, 'launch 1 1 0\ncopy 1\nfree 1\nallocate 2\ndevice 101\nfault 700 700\n');

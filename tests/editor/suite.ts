@@ -112,6 +112,16 @@ const cases: Record<string, () => Promise<void>> = {
     await withSetting('files.autoSave', 'afterDelay', async () => {
       await replaceText(document, edited(example, 'Three', 'Exactly three'));
       await until('it is timed', () => extension.exports.reportOf(document.uri)?.kernels?.[0]?.time);
+      const baselines = [];
+      for (const word of ['Just three', 'Only three']) {
+        const earlier = extension.exports.reportOf(document.uri);
+        await replaceText(document, edited(example, 'Three', word));
+        const latest = () => extension.exports.reportOf(document.uri);
+        baselines.push(
+          await until('it is judged', () => latest() !== earlier && latest()?.kernels?.[0]?.comparison?.baseline.id),
+        );
+      }
+      assert.equal(baselines[0], baselines[1]);
     });
   },
 

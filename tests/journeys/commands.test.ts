@@ -67,5 +67,8 @@ test('an untrusted workspace runs nothing', async () => {
   await editor.command('Glider: Visualize');
   await editor.page.getByText('only in a workspace that you trust').first().waitFor();
   expect(descendants('supervisor.js', editor.serverPid)).toEqual([]);
-  expect(await editor.page.locator('.codelens-decoration a').count()).toBe(2);
+  await until(
+    'only Run and Visualize show',
+    async () => (await editor.page.locator('.codelens-decoration a').count()) === 2,
+  );
 });

@@ -4,7 +4,7 @@ import { descendants, until } from '../support/processes';
 import { Editor } from '../support/vscode';
 
 const example = 'life/life.cu';
-const timed = /correct · [\d.]+ [µm]s\/gen \(emulated\) · [\d.]+ [MG] cells\/s · 512×512 torus/;
+const timed = /correct · [\d.]+ [µm]s\/gen \(emulated\) · (.* · )?[\d.]+ [MG] cells\/s · 512×512 torus/;
 
 async function visualize(options?: Parameters<typeof Editor.launch>[0]) {
   const editor = await Editor.launch(options);

@@ -4,6 +4,8 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import os from 'node:os';
 import path from 'node:path';
 import { prepare, readSource } from '../../extension/core/operations/prepare';
+import { runFileKernels } from '../../extension/core/operations/run';
+import type { KernelRunOptions } from '../../extension/core/operations/run-kernels';
 import type { Report } from '../../extension/core/report';
 import { planLaunch } from '../../extension/core/run/planner';
 import { Run } from '../../extension/core/run/run';
@@ -12,7 +14,7 @@ import { defaultSettings, parseDeviceChoice, type Settings } from '../../extensi
 
 export class Lab {
   readonly folder = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'glider-test-')));
-  readonly session;
+  session;
   readonly settings: Settings;
   kernelOutput = '';
 
@@ -21,8 +23,12 @@ export class Lab {
     readonly device: 'cpu' | 'gpu',
     private readonly fixtures = path.join(distFolder, 'test/fixtures'),
   ) {
-    this.session = new Session({ distFolder, onKernelOutput: ({ text }) => (this.kernelOutput += text) });
-    this.settings = { ...defaultSettings, device: parseDeviceChoice(device) };
+    this.session = this.newSession();
+    this.settings = {
+      ...defaultSettings,
+      device: parseDeviceChoice(device),
+      historyFolder: path.join(this.folder, '.data'),
+    };
   }
 
   fixture(name: string) {
@@ -43,6 +49,21 @@ export class Lab {
 
   perform(operation: Operation, settings: Partial<Settings> = {}) {
     return this.session.perform(operation, { settings: { ...this.settings, ...settings } });
+  }
+
+  /** Writes a file and runs its kernels, as a save does. */
+  save(name: string, text: string, options: Partial<KernelRunOptions> = {}, settings: Partial<Settings> = {}) {
+    return this.perform(runFileKernels(this.write(name, text), { isAsked: false, ...options }), settings);
+  }
+
+  /** Nothing that was in memory survives this. */
+  async restart() {
+    await this.session.dispose();
+    this.session = this.newSession();
+  }
+
+  private newSession() {
+    return new Session({ distFolder: this.distFolder, onKernelOutput: ({ text }) => (this.kernelOutput += text) });
   }
 
   run() {
@@ -106,4 +127,11 @@ export const bugs = {
 
 export function withBug(text: string, bug: keyof typeof bugs) {
   return edited(text, bugs[bug][0], bugs[bug][1]);
+}
+
+/** A version 1 .npy file. */
+export function npy(descr: string, shape: number[], data: ArrayBufferView, order = 'False') {
+  const header =
+    `{'descr': '${descr}', 'fortran_order': ${order}, 'shape': (${shape.join(', ')},), }`.padEnd(117) + '\n';
+  return Buffer.concat([Buffer.from('\x93NUMPY\x01\x00\x76\x00' + header, 'latin1'), Buffer.from(data.buffer)]);
 }

@@ -4,13 +4,13 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll } from 'vitest';
 import { findToolkits } from '../../extension/core/toolchain/discover';
+import { findNvrtc, findThrust, findTool } from '../../extension/core/toolchain/toolkit-parts';
 import { Lab } from './lab';
 
 export const root = path.resolve(__dirname, '../..');
 export const dist = path.join(root, 'dist');
 export const sharedPatterns = path.join(root, '../shared/patterns');
 
-export const hasNvcc = (await findToolkits()).length > 0;
 export const hasSharedPatterns = existsSync(sharedPatterns);
 export const hasGolly = spawnSync('bgolly').error === undefined;
 
@@ -20,3 +20,9 @@ export function useLab(device: 'cpu' | 'gpu' = 'cpu') {
   afterAll(() => lab.dispose());
   return lab;
 }
+
+const [toolkit] = await findToolkits();
+export const hasNvcc = toolkit !== undefined;
+export const hasNvrtc = toolkit !== undefined && (await findNvrtc(toolkit)) !== undefined;
+export const hasNvdisasm = toolkit !== undefined && (await findTool(toolkit, 'nvdisasm')) !== undefined;
+export const hasThrust = toolkit !== undefined && (await findThrust(toolkit)) !== undefined;

@@ -50,6 +50,7 @@ export async function newPage() {
 
 export class Editor {
   readonly viewer;
+  readonly results;
 
   constructor(
     readonly page: Page,
@@ -57,6 +58,8 @@ export class Editor {
     readonly serverPid: number,
   ) {
     this.viewer = page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+    // No journey has both panels open.
+    this.results = this.viewer;
   }
 
   /** Opens a copy of examples/, with these files added, and the packaged extension installed. */
@@ -102,6 +105,10 @@ export class Editor {
     return readFileSync(path.join(this.workspace, name), 'utf8');
   }
 
+  write(name: string, text: string) {
+    writeFileSync(path.join(this.workspace, name), text);
+  }
+
   /** Types into the quick pick that is open, and takes the row that shows `label`. */
   async pick(text: string, label = text) {
     await this.page.locator('.quick-input-widget input[type=text]').fill(text);
@@ -127,8 +134,18 @@ export class Editor {
   /** Replaces text in an open file as a user would, through the find box and the keyboard. */
   async type(name: string, from: string, to: string) {
     const { keyboard } = this.page;
-    await this.tab(path.basename(name)).click();
-    await keyboard.press('ControlOrMeta+f');
+    // An editor that has only just opened may not have the focus yet.
+    await until('the find box opens', async () => {
+      await this.tab(path.basename(name)).click();
+      await keyboard.press('ControlOrMeta+f');
+      return this.page
+        .locator('.find-widget.visible')
+        .waitFor({ timeout: 2000 })
+        .then(
+          () => true,
+          () => false,
+        );
+    });
     await this.page.locator('.find-widget.visible .find-part textarea').fill(from);
     await this.page.locator('.find-widget.visible .matchesCount', { hasText: /\d of \d/ }).waitFor();
     await keyboard.press('Escape');
@@ -139,6 +156,28 @@ export class Editor {
     await this.type(name, from, to);
     await this.page.keyboard.press('ControlOrMeta+s');
     await until('the edit is saved', () => this.read(name).includes(to));
+  }
+
+  async goTo(line: number, column: number) {
+    await this.page.keyboard.press('Control+g');
+    await this.page.locator('.quick-input-widget input[type=text]').fill(`:${line}:${column}`);
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** The lines of the right-hand editor that an extension has highlighted. */
+  async markedText() {
+    const editor = this.page.locator('.editor-group-container').last();
+    const marks = await editor.locator('.view-overlays > div:has([class*=TextEditorDecorationType])').all();
+    const tops = await Promise.all(
+      marks.map(
+        async (mark) =>
+          /top: ?\d+px/.exec((await mark.getAttribute('style', { timeout: 500 }).catch(() => '')) ?? '')?.[0],
+      ),
+    );
+    const lines = await Promise.all(
+      tops.map((top) => editor.locator(`.view-line[style*="${top ?? 'none'}"]`).allInnerTexts()),
+    );
+    return lines.flat().join('\n');
   }
 
   lens(text: string | RegExp) {

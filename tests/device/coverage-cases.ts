@@ -1,0 +1,32 @@
+// Each program prints what it computes. The text beside it is what they print on an H100.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { assertOk, errorsOf } from '../support/lab';
+import type { Cases } from './case';
+import { runProgram } from './program-cases';
+
+const programs = ['lockstep', 'groups', 'numbers', 'textures', 'libraries', 'thrust', 'runtime'];
+
+export const coverageCases: Cases = {
+  ...Object.fromEntries(
+    programs.map((name): [string, Cases[string]] => [
+      `prints what a GPU prints: ${name}`,
+      async (lab) => {
+        const report = await runProgram(lab, lab.fixture(`coverage/${name}.cu`));
+        assertOk(report);
+        assert.equal(report.program!.stdout, readFileSync(lab.fixture(`coverage/${name}.txt`), 'utf8'));
+      },
+    ]),
+  ),
+
+  async 'ends a kernel whose assertion fails, and lets the program go on'(lab) {
+    const source = `#include <assert.h>\n#include <stdio.h>\n__global__ void k() { assert(threadIdx.x != 5); }
+      int main() { k<<<1, 8>>>(); printf("%s", cudaGetErrorName(cudaDeviceSynchronize())); }`;
+    const report = await runProgram(lab, lab.write('assert.cu', source));
+    assert.deepEqual(
+      [report.program!.stdout, errorsOf(report).map(({ code, line }) => [code, line])],
+      ['cudaErrorAssert', [['crash', 3]]],
+    );
+    assert.match(report.program!.stderr, /block: \[0,0,0\], thread: \[5,0,0\] Assertion `threadIdx.x != 5` failed/);
+  },
+};
