@@ -6,9 +6,16 @@ import { defineConfig } from 'vitest/config';
 const dataFolder = path.resolve(import.meta.dirname, '.cache/test-data');
 rmSync(dataFolder, { recursive: true, force: true });
 
+// The emulator's tests run a second time with Clang and libc++, if scripts/test.mjs found them.
+const clang = process.env.GLIDER_TEST_CLANG;
+const emulatorTests = ['tests/device/device.test.ts', 'tests/runner/{emulator,check}.test.ts'];
+
 export default defineConfig({
   test: {
-    include: ['tests/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'default', include: ['tests/**/*.test.ts'] } },
+      ...(clang ? [{ extends: true, test: { name: 'clang', include: emulatorTests, env: { CXX: clang } } }] : []),
+    ],
     // The tests run real compilers, and the emulator takes every core.
     fileParallelism: false,
     testTimeout: 180_000,

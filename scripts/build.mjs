@@ -25,6 +25,7 @@ await Promise.all([
       extension: 'extension/editor/extension.ts',
       supervisor: 'extension/runner/supervisor.ts',
       worker: 'extension/runner/worker.ts',
+      jit: 'extension/cli/jit.ts',
     },
   }),
   build({ ...forNode, entryPoints: { cli: 'extension/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),

@@ -10,7 +10,7 @@ runNode('node_modules/prettier/bin/prettier.cjs', [check ? '--check' : '--write'
 
 const sources = ['native', 'examples', 'tests'].flatMap((folder) =>
   readdirSync(path.join(root, folder), { recursive: true, encoding: 'utf8' })
-    .filter((name) => /\.(cpp|h|cu|cuh)$/.test(name))
+    .filter((name) => /\.(cpp|h|cu|cuh)$|cuda.barrier$/.test(name))
     .map((name) => path.join(folder, name)),
 );
 run(getClangFormat(), [...(check ? ['--dry-run', '--Werror'] : ['-i']), ...sources]);

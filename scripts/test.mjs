@@ -1,6 +1,6 @@
 // `npm test`: gets what the tests need, builds, and runs them all. Its arguments go to vitest.
 import { bundleTests } from './lib/test-bundles.mjs';
-import { debianProgram, getChromium, getCodeServer, getToolkitParts } from './lib/tools.mjs';
+import { debianProgram, getChromium, getClangWithLibcxx, getCodeServer, getToolkitParts } from './lib/tools.mjs';
 import { installPackages, runNode } from './lib/project.mjs';
 
 installPackages();
@@ -10,6 +10,10 @@ await bundleTests();
 debianProgram('golly', 'bgolly');
 debianProgram('procps', 'ps');
 debianProgram('clangd', 'clangd');
+// The emulator is also tested as a Mac would build it: with Clang and libc++, and for Arm.
+process.env.GLIDER_TEST_CLANG = getClangWithLibcxx() ?? '';
+debianProgram('g++-aarch64-linux-gnu', 'aarch64-linux-gnu-g++');
+debianProgram('qemu-user', 'qemu-aarch64');
 const toolkitParts = getToolkitParts();
 if (toolkitParts) process.env.CONDA_PREFIX ??= toolkitParts;
 process.env.GLIDER_CHROMIUM = await getChromium();

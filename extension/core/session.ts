@@ -35,7 +35,7 @@ export class Session implements Workshop {
   readonly headers = new HeaderFinder();
   readonly history = new HistoryStore();
   readonly versions = new Versions();
-  /** How long each kernel's last whole run took, by file and series. */
+  /** How long a save is expected to take over each kernel, by file and series. */
   readonly runSeconds = new Map<string, number>();
   private readonly runners = new Map<string, Runner>();
   private readonly surveys = new Map<string, Promise<GpuSurvey>>();

@@ -57,6 +57,7 @@ export interface DeviceError extends Error {
   kind: FaultKind;
   binary?: string;
   address?: number;
+  otherAddress?: number;
 }
 
 export function deviceError(kind: FaultKind, message: string): DeviceError {

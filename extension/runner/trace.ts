@@ -5,6 +5,7 @@ import { ensure } from '../core/maps';
 import type { LaunchShape } from '../core/run/plan';
 import {
   traceRecord,
+  type TraceCaveat,
   type TracedKernel,
   type TraceError,
   type TraceFinding,
@@ -54,6 +55,7 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
   const copies = new Map<string, Track>();
   const errors = new Map<string, TraceError>();
   const findings: TraceFinding[] = [];
+  const caveats: TraceCaveat[] = [];
   let untraced: string | undefined;
   const add = (track: Track, { startNs, durationNs }: { startNs: number; durationNs: number }): void => {
     track.startsNs.push(startNs);
@@ -64,6 +66,7 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
     if (!record) continue;
     if (record.type === 'untraced') untraced = record.reason;
     else if (record.type === 'finding') findings.push(record);
+    else if (record.type === 'caveat') caveats.push(record);
     else if (record.type === 'copy') {
       const { direction: kind, bytes } = record;
       const track = ensure(copies, kind, () => ({ name: copyNames[kind], kind, startsNs: [], durationsNs: [] }));
@@ -98,6 +101,7 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
     timeline: timelineOf([...copies.values()], [...kernels.values()]),
     errors: [...errors.values()],
     findings,
+    caveats,
     untraced,
   };
 }

@@ -15,12 +15,18 @@ using Dim3 = std::array<unsigned, 3>;
 
 // `kind` is one of FaultKind in extension/core/run/protocol.ts.
 struct DeviceError : std::runtime_error {
-  DeviceError(std::string kind, const std::string& message, std::string binary = "", uint64_t address = 0)
-      : std::runtime_error(message), kind(std::move(kind)), binary(std::move(binary)), address(address) {}
+  DeviceError(std::string kind, const std::string& message, std::string binary = "", uint64_t address = 0,
+              uint64_t otherAddress = 0)
+      : std::runtime_error(message),
+        kind(std::move(kind)),
+        binary(std::move(binary)),
+        address(address),
+        otherAddress(otherAddress) {}
 
   std::string kind;
   std::string binary;  // with `address`, the instruction to blame, where the device knows it
   uint64_t address;
+  uint64_t otherAddress;  // in a deadlock, where the other threads wait
 };
 
 struct DeviceInfo {

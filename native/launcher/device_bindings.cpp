@@ -69,6 +69,7 @@ auto translating_errors(Napi::Env env, Work work) {
     error.Set("kind", fault.kind);
     error.Set("binary", fault.binary);
     error.Set("address", static_cast<double>(fault.address));
+    error.Set("otherAddress", static_cast<double>(fault.otherAddress));
     throw error;
   }
 }

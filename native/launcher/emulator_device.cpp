@@ -115,7 +115,8 @@ class Emulator : public Device {
         {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, launch.sharedBytes};
     const auto entry = reinterpret_cast<GliderEmuEntry>(launch.kernel);
     if (const GliderEmuFault* fault = runtime_.launch(entry, launch.argumentPointers().data(), &shape)) {
-      throw DeviceError(fault->kind, fault->message, fault->binary ? fault->binary : "", fault->address);
+      throw DeviceError(fault->kind, fault->message, fault->binary ? fault->binary : "", fault->address,
+                        fault->otherAddress);
     }
   }
 

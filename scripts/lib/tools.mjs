@@ -1,9 +1,10 @@
 // Finds the programs that the scripts and tests need, and installs the missing ones under .cache/tools.
 import { spawnSync } from 'node:child_process';
 import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { cache, fail, findProgram, run, runNode } from './project.mjs';
+import { cache, fail, findProgram, root, run, runNode } from './project.mjs';
 
 const codeServerVersion = '4.114.0';
 const clangFormatVersion = '22.1.6';
@@ -80,22 +81,35 @@ export async function getCodeServer() {
   return [path.join(folder, 'bin/code-server')];
 }
 
+/** Only if this is such a system, and we are root. @param {string[]} packages */
+function installFromDebian(...packages) {
+  if (process.getuid?.() !== 0 || !findProgram('apt-get')) return;
+  console.log(`Installing ${packages.join(', ')}...`);
+  /** @type {import('node:child_process').SpawnSyncOptions} */
+  const options = {
+    env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+    stdio: ['ignore', 'ignore', 'inherit'],
+  };
+  run('apt-get', ['update', '-qq'], options);
+  spawnSync('apt-get', ['install', '-y', '-qq', ...packages], options);
+}
+
 /**
- * A program from Debian's packages, installed now if this is such a system and we are root.
+ * A program from Debian's packages, installed now if it can be.
  * @param {string} name of the package @param {string[]} programs
  */
 export function debianProgram(name, ...programs) {
-  if (!findProgram(...programs) && process.getuid?.() === 0 && findProgram('apt-get')) {
-    console.log(`Installing ${name}...`);
-    /** @type {import('node:child_process').SpawnSyncOptions} */
-    const options = {
-      env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
-      stdio: ['ignore', 'ignore', 'inherit'],
-    };
-    run('apt-get', ['update', '-qq'], options);
-    spawnSync('apt-get', ['install', '-y', '-qq', name], options);
-  }
+  if (!findProgram(...programs)) installFromDebian(name);
   return findProgram(...programs);
+}
+
+/** A compiler that is Clang with libc++, installed now if it can be. Nothing, if there is none. */
+export function getClangWithLibcxx() {
+  const file = path.join(root, 'tests/support/clang-with-libcxx');
+  const works = () =>
+    spawnSync(file, ['-x', 'c++', '-', '-o', os.devNull], { input: '#include <mutex>\nint main() {}' }).status === 0;
+  if (!works()) installFromDebian('clang', 'libc++-dev', 'libc++abi-dev');
+  return works() ? file : undefined;
 }
 
 export async function getChromium() {

@@ -125,9 +125,15 @@ test('-I, -D and --flag reach the compiler', () => {
 });
 
 test('bench holds the engine against a baseline', () => {
-  const [benchmark] = reportOf('bench').benchmarks!;
+  const [benchmark] = reportOf('bench --only life').benchmarks!;
   expect(benchmark!.name).toContain('Life engine');
   expect(Math.min(benchmark!.value, benchmark!.baseline!.value)).toBeGreaterThan(0);
+});
+
+test('bench holds the emulator and Check against baselines', () => {
+  const benchmarks = reportOf('bench --only emulator').benchmarks!;
+  expect(benchmarks.map(({ name }) => name.split(',')[0]).slice(0, 2)).toEqual(['The emulator', 'Check']);
+  for (const { value, baseline } of benchmarks) expect(Math.min(value, baseline!.value)).toBeGreaterThan(0);
 });
 
 test.for(['SIGINT', 'SIGKILL'] as const)('%s leaves no process behind while a kernel spins', async (signal) => {

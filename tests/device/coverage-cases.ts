@@ -3,9 +3,23 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { assertOk, errorsOf } from '../support/lab';
 import type { Cases } from './case';
+import { generatedProgram } from './generated';
 import { runProgram } from './program-cases';
 
-const programs = ['lockstep', 'groups', 'numbers', 'textures', 'libraries', 'thrust', 'runtime'];
+const programs = [
+  'lockstep',
+  'groups',
+  'numbers',
+  'textures',
+  'libraries',
+  'thrust',
+  'runtime',
+  'graphs',
+  'arrays',
+  'habits',
+  'generator',
+  'nvrtc',
+];
 
 export const coverageCases: Cases = {
   ...Object.fromEntries(
@@ -18,6 +32,17 @@ export const coverageCases: Cases = {
       },
     ]),
   ),
+
+  async 'gives the same results as the other device for generated kernels'(lab) {
+    const resultsOf = async (seed: number, settings = {}) => {
+      const report = await runProgram(lab, lab.write('generated.cu', generatedProgram(seed, 40)), { settings });
+      assertOk(report);
+      return report.program!.stdout;
+    };
+    assert.equal(await resultsOf(1), readFileSync(lab.fixture('coverage/generated.txt'), 'utf8'));
+    for (const seed of lab.device === 'gpu' ? [2, 3, 4] : [])
+      assert.equal(await resultsOf(seed), await resultsOf(seed, { device: { kind: 'cpu' } }), `seed ${seed}`);
+  },
 
   async 'ends a kernel whose assertion fails, and lets the program go on'(lab) {
     const source = `#include <assert.h>\n#include <stdio.h>\n__global__ void k() { assert(threadIdx.x != 5); }

@@ -56,10 +56,13 @@ test('threads at different barriers are named, with both lines', async () => {
   ]);
 });
 
-test.for(['groups', 'libraries'])('the %s program prints the same under Check, with no error', async (name) => {
-  const report = await check(lab, lab.fixture(`coverage/${name}.cu`));
-  expect([errorsOf(report), report.program!.stdout]).toEqual([
-    [],
-    readFileSync(lab.fixture(`coverage/${name}.txt`), 'utf8'),
-  ]);
-});
+test.for(['groups', 'libraries', 'graphs', 'arrays', 'generator'])(
+  'the %s program prints the same under Check, with no error',
+  async (name) => {
+    const report = await check(lab, lab.fixture(`coverage/${name}.cu`));
+    expect([errorsOf(report), report.program!.stdout]).toEqual([
+      [],
+      readFileSync(lab.fixture(`coverage/${name}.txt`), 'utf8'),
+    ]);
+  },
+);

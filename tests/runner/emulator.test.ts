@@ -1,8 +1,11 @@
 // What only the emulator does. tests/device holds what it shares with a GPU.
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { splitHeaders } from '../../extension/core/emulator/precompiled';
 import { buildFile } from '../../extension/core/operations/build';
 import { runFileKernels } from '../../extension/core/operations/run';
 import { openUnit, requestFor } from '../../extension/core/project/project';
+import { check } from '../device/check-cases';
 import { runProgram } from '../device/program-cases';
 import { errorsOf } from '../support/lab';
 import { hasNvcc, useLab } from '../support/project';
@@ -36,10 +39,10 @@ test.for([
   [
     'if (threadIdx.x < 16) *p = __shfl_sync(~0u, 1, 0); __syncthreads();',
     'deadlock',
-    /^Thread 0 of block 0 waits for ever in a warp operation/,
+    /^Thread 0 of block 0 waits for ever in a warp operation, with threads 1 to 15. .* threads 16 to 31, stuck at a __syncthreads/,
   ],
   ['int big[100000]; big[zero] = 1; __syncthreads(); *p = big[*p];', 'stack-overflow', /overflows its stack/],
-  ['asm("mov.u32 %0, %%smid;" : "=r"(*p));', 'unsupported', /no inline PTX other than lop3; this needs a GPU/],
+  ['asm("mov.u32 %0, %%smid;" : "=r"(*p));', 'unsupported', /no inline PTX `mov.u32 %0, %%smid;`; this needs a GPU/],
   ['*p = __vadd4(1, zero);', 'unsupported', /no `__vadd4`; this needs a GPU/],
   ['*p = (volatile int&)p[1];', 'unsupported', /no casts to a volatile reference; this needs a GPU/],
 ] as const)('explains %s', async ([statement, code, message]) => {
@@ -63,18 +66,85 @@ test.for([
   expect(errorsOf(report)[0]!.message).toContain(message);
 });
 
-test('refuses a program whose host code tests __CUDA_ARCH__, at the line', async () => {
-  const file = lab.write(
-    'arch.cu',
-    '__host__ __device__ int f() {\n#ifdef __CUDA_ARCH__\nreturn 1;\n#endif\nreturn 0; }\nint main() { return f(); }',
+test.for([
+  [
+    '#ifdef __CUDA_ARCH__\nconst int side = 1;\n#else\nconst int side = 0;\n#endif\nint main() { return side; }',
+    /decides on a declaration/,
+  ],
+  [
+    'int main() { cudaStream_t s; int* p; cudaStreamCreate(&s); cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);\ncudaMallocAsync(&p, 4, s); }',
+    /no allocation inside a graph/,
+  ],
+  ['#include <cuda.h>\nint main() { CUmodule m; cuModuleLoadData(&m, ".version 8.0"); }', /no way to load PTX/],
+] as const)('refuses the program %j, at the line', async ([source, message]) => {
+  const report = await runProgram(lab, lab.write('refused.cu', source));
+  expect([report.exitStatus, errorsOf(report)[0]!.line]).toEqual([3, 2]);
+  expect(errorsOf(report)[0]!.message).toMatch(message);
+});
+
+test('a deadlock gives the lines of both groups of threads, in a kernel and in a program', async () => {
+  const file = kernelWith(
+    'if (threadIdx.x % 8 < 6) __syncwarp();\n__syncthreads();\n}\nint main() { k<<<1, 16>>>(0, 0);',
   );
-  expect(errorsOf(await runProgram(lab, file))).toMatchObject([{ code: 'unsupported', line: 2 }]);
+  for (const report of [await lab.perform(runFileKernels(file, { isAsked: true })), await runProgram(lab, file)]) {
+    expect(errorsOf(report)).toMatchObject([{ code: 'deadlock', line: 4, related: [{ line: 5 }] }]);
+    expect(errorsOf(report)[0]!.message).toMatch(/threads 6 to 7(,| and) 14 to 15/);
+  }
+});
+
+test('a block that skips a grid sync is a deadlock, under Check too', async () => {
+  const file = lab.write(
+    'grid.cu',
+    `#include <cooperative_groups.h>
+     __global__ void k() { if (blockIdx.x != 1) cooperative_groups::this_grid().sync(); }
+     int main() { cudaLaunchCooperativeKernel((void*)k, 3, 32, nullptr); }`,
+  );
+  for (const report of [await runProgram(lab, file), await check(lab, file)]) {
+    expect(errorsOf(report)).toMatchObject([{ code: 'deadlock', line: 2 }]);
+    expect(errorsOf(report)[0]!.message).toMatch(/^Thread 0 of block 0 waits for ever at the grid's barrier/);
+  }
+});
+
+test("warns where the host's arithmetic parts from a GPU's, and only in device code", async () => {
+  const source = `__global__ void k(int* p, int by, float big) {
+    p[0] = 1u << by;
+    p[1] = big;
+    p[2] = (1u << (by - 1)) + int(big / big);
+  }
+  int main(int n, char**) { int* p; cudaMallocManaged(&p, 12); k<<<2, 8>>>(p, 32, 1e20f); *p = 1 << (40 + n); }`;
+  const { ok, diagnostics } = await runProgram(lab, lab.write('wide.cu', source));
+  expect([ok, diagnostics.map(({ code, line }) => `${code} ${line!}`).sort()]).toEqual([
+    true,
+    ['differs-from-gpu 2', 'differs-from-gpu 3'],
+  ]);
+});
+
+test('fuses multiply-adds in a kernel, as a GPU does', async ({ skip }) => {
+  skip(
+    process.platform === 'linux' && process.arch === 'x64' && !/\bfma\b/.test(readFileSync('/proc/cpuinfo', 'utf8')),
+    'needs a processor with FMA',
+  );
+  const source = `__global__ void k(float a, float b) { printf("%g", a * a + b); }
+    int main() { k<<<1, 1>>>(1 + 0x1p-13f, -1 - 0x1p-12f); }`;
+  expect((await runProgram(lab, lab.write('fused.cu', source))).program!.stdout).toBe('1.49012e-08');
+});
+
+test('shares precompiled headers between files, but not across a macro that changes them', () => {
+  const preprocessed = (file: string, header: string) =>
+    `# 1 "${file}"\n\n# 1 "/usr/a.h" 1 3\n${header}\n# 2 "${file}" 2\n# 1 "/own.h" 1\nint own;\n# 3 "${file}" 2\nint x;\n`;
+  const [one, two, changed] = [
+    ['/1.cu', 'int a;'],
+    ['/2.cu', 'int a;'],
+    ['/1.cu', 'int b;'],
+  ].map(([file, header]) => splitHeaders(preprocessed(file!, header!)));
+  expect([one!.headers === two!.headers, one!.headers === changed!.headers]).toEqual([true, false]);
+  expect(one!.rest).toBe('# 2 "/1.cu"\n# 1 "/own.h" 1\nint own;\n# 3 "/1.cu" 2\nint x;\n');
 });
 
 test('runs the kernels of a file whose host code needs what it lacks, or other files', async () => {
   const file = kernelWith(
     '*p = 1;',
-    'void draw(); int main() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); draw(); }',
+    'void draw(); int main() { cudaIpcMemHandle_t handle; cudaIpcGetMemHandle(&handle, 0); draw(); }',
   );
   expect((await lab.perform(runFileKernels(file, { isAsked: true }))).kernels![0]!.time!.method).toBe('emulated');
 });

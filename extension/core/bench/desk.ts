@@ -18,18 +18,27 @@ export function benchFailure(message: string): Failure {
   return new Failure('machine', 'bench', message);
 }
 
+export async function elapsedNs(work: () => Promise<unknown>): Promise<number> {
+  const startMs = performance.now();
+  await work();
+  return (performance.now() - startMs) * 1e6;
+}
+
 export class Desk {
   private constructor(
     readonly run: Run,
     readonly backend: Backend,
     readonly folder: string,
+    readonly settings: Settings,
   ) {}
 
-  static async open(run: Run, work: (desk: Desk) => Promise<void>): Promise<void> {
-    const backend = await run.backend();
+  static async open(run: Run, work: (desk: Desk) => Promise<void>, device = run.settings.device): Promise<void> {
+    const settings = { ...run.settings, device };
+    const backend = await run.session.backend(settings);
+    if (!run.report.device) run.emit({ type: 'device', device: backend.report });
     const folder = await realpath(await mkdtemp(path.join(os.tmpdir(), 'glider-bench-')));
     try {
-      await work(new Desk(run, backend, folder));
+      await work(new Desk(run, backend, folder, settings));
     } finally {
       await rm(folder, { recursive: true, force: true });
     }
@@ -57,9 +66,9 @@ export class Desk {
   }
 
   async perform(operation: Operation, changes: Partial<Settings> = {}): Promise<Report> {
-    const { session, settings, signal } = this.run;
+    const { session, signal } = this.run;
     const report = await session.perform(operation, {
-      settings: { ...settings, historyFolder: this.folder, ...changes },
+      settings: { ...this.settings, historyFolder: this.folder, ...changes },
       signal,
     });
     if (!report.ok)
@@ -81,7 +90,7 @@ export class Desk {
 
   /** Builds a program as one would by hand. */
   async plainBuild(file: string): Promise<string> {
-    const { toolkit, architecture } = this.cuda;
+    const { toolkit, architecture } = this.backend.cuda ?? this.cuda;
     const { hostCompilerPath } = this.run.settings;
     const executable = path.join(this.folder, executableName('plain'));
     await this.tool(toolkit.nvcc, [

@@ -4,7 +4,7 @@ import { runFileKernels } from '../operations/run';
 import type { Report } from '../report';
 import type { Operation } from '../session';
 import { median } from '../timing/statistics';
-import { benchFailure, Desk } from './desk';
+import { benchFailure, Desk, elapsedNs } from './desk';
 
 const rounds = 7;
 
@@ -16,12 +16,6 @@ interface Case {
   mostRatio: number;
   save(file: string): Promise<Report>;
   compiler: 'nvcc' | 'nvrtc';
-}
-
-async function elapsedNs(work: () => Promise<unknown>): Promise<number> {
-  const startMs = performance.now();
-  await work();
-  return (performance.now() - startMs) * 1e6;
 }
 
 /** Each round changes a constant in the kernel to one that no cache has seen. The first only warms up. */

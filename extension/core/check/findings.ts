@@ -125,6 +125,12 @@ export async function explainFinding(
         'out-of-bounds',
         `${who} ${verb(own)} ${cell}, but ${whole} has ${plural(Math.floor(regionBytes / bytes), 'element')} (${formatCount(regionBytes)} bytes). Check the index against the size.`,
       );
+    case 'misaligned':
+      return say(
+        'error',
+        'misaligned',
+        `${who} ${verb(own)} a value at byte ${finding.offset} of ${whole}, but a GPU needs its address to be a multiple of ${bytes}. Check the cast of the pointer.`,
+      );
     case 'unwritten':
       return say(
         'error',

@@ -1,11 +1,11 @@
-// Builds CUDA source for the CPU with GCC or Clang: preprocess, rewrite, compile.
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+// Builds CUDA source for the CPU with GCC or Clang.
+import { readdir, writeFile } from 'node:fs/promises';
+import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import { Failure } from '../failure';
 import { runTool } from '../processes';
-import type { KernelReport } from '../report';
-import { joinUnits, type Unit } from '../source/unit';
+import type { Unit } from '../source/unit';
 import {
   buildInParts,
   buildResultSchema,
@@ -17,47 +17,25 @@ import {
   type Build,
   type Builder,
   type BuildRequest,
-  type BuildResult,
   type Preludes,
 } from '../toolchain/builder';
-import type { BuildCache, Made } from '../toolchain/cache';
-import type { HostCompiler } from '../toolchain/discover';
-import type { CompilerMessage } from '../toolchain/messages';
-import { messagesOf, settle } from '../toolchain/settle';
-import { recipeOf, searchFolders } from '../toolchain/staging';
+import { recipeOf } from '../toolchain/staging';
 import { asFile, entrySymbolOf, type TableRow } from '../toolchain/table';
-import { architectureFlag, architectureFlagsFor } from './architecture';
-import { checkFlags, commonFlags, hostFlags, newerFlags, userCodeFlags } from './flags';
-import { Preprocessed } from './preprocessed';
-import { rewrite } from './rewrite';
-import { nameUnsupported } from './unsupported';
+import { Compilation, objectName, type Target, type Tools } from './compilation';
+import { checkFlags, commonFlags } from './flags';
 
-export interface EmulatorSetup {
-  compiler: HostCompiler;
-  cache: BuildCache;
-  /** native/emulator */
-  folder: string;
+export interface EmulatorSetup extends Omit<Tools, 'runtime'> {
   preludes: Preludes;
   /** Where Thrust is, if it is installed outside the compiler's own folders. */
   thrustFolder?: string;
 }
 
-interface Target {
-  product: string;
-  source: string;
-  /** For the preprocessor and the compiler. */
-  flags: string[];
-  linkFlags: string[];
-  entries: Record<string, string>;
-}
-
 const isMac = process.platform === 'darwin';
 const runtimeName = isMac ? 'libglider_emu.dylib' : 'libglider_emu.so';
 
-const objectName = 'part.o';
-
 export class EmulatorBuilder implements Builder {
   private buildingRuntime?: Promise<string>;
+  private processorFlags?: Promise<string[]>;
 
   constructor(private readonly setup: EmulatorSetup) {}
 
@@ -100,28 +78,28 @@ export class EmulatorBuilder implements Builder {
     );
   }
 
-  async buildModule(request: BuildRequest, rows: readonly TableRow[], dropHostCode = false): Promise<Build> {
+  async buildModule(request: BuildRequest, rows: readonly TableRow[], dropsHostCode = false): Promise<Build> {
     const target = {
       product: 'module.so',
       source: moduleSource(request.unit, rows, this.setup.preludes),
-      flags: [architectureFlag],
+      flags: [],
       // Dropping what no kernel calls lets a file's `main` call into other files.
       linkFlags: ['-shared', ...(isMac ? ['-Wl,-dead_strip'] : ['-Wl,--gc-sections', '-Wl,--no-undefined'])],
       entries: Object.fromEntries(
         rows.flatMap(({ kind }, row) => (kind === 'kernel' ? [[row, entrySymbolOf(row)]] : [])),
       ) as Record<string, string>,
+      isProgram: false,
+      dropsHostCode,
     };
-    const build = await this.build(request, target, dropHostCode);
+    const build = await this.build(request, target);
     const cause = build.diagnostics.find(isError)?.code;
-    if (cause === 'unsupported' && !dropHostCode) return this.buildModule(request, rows, true);
+    if (cause === 'unsupported' && !dropsHostCode) return this.buildModule(request, rows, true);
     const companions = cause === 'link' ? await request.companions() : [];
-    return companions.length === 0 ? build : this.buildWithCompanions(request, target, companions, dropHostCode);
+    return companions.length === 0 ? build : this.buildWithCompanions(request, target, companions);
   }
 
   /** `isChecked`: with every access traced, for Check. */
   async buildProgram(request: BuildRequest, libraries: readonly string[], isChecked = false): Promise<Build> {
-    const companions = await request.companions();
-
     const openMp = libraries.includes('gomp') ? ['-fopenmp'] : [];
     const linked = [
       ...libraries.map((name) => `-l${name}`),
@@ -130,38 +108,17 @@ export class EmulatorBuilder implements Builder {
     const target = {
       product: 'program',
       source: programSource(request.unit, this.setup.preludes),
-      flags: [
-        ...(isChecked ? checkFlags(this.setup.compiler) : []),
-        ...openMp,
-        ...architectureFlagsFor(joinUnits(request.unit, companions).outlines),
+      flags: [...(isChecked ? checkFlags(this.setup.compiler) : []), ...openMp],
+      linkFlags: [
+        ...(isMac ? [] : ['-pie', ...(isChecked ? ['-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset'] : [])]),
+        // The emulator's headers refuse CUDA's libraries by name, wherever they are really used.
+        ...[...openMp, ...linked.filter((flag) => !/^-l(cu(?!rl)|nv|npp|nccl|gomp)/.test(flag))],
       ],
-      // The emulator's headers refuse CUDA's libraries by name, wherever they are really used.
-      linkFlags: [...(isMac ? [] : ['-pie']), ...linked.filter((flag) => !/^-l(cu(?!rl)|nv|npp|nccl)/.test(flag))],
       entries: {},
+      isProgram: true,
+      isChecked,
     };
-    if (!isChecked)
-      return companions.length === 0
-        ? this.build(request, target, false)
-        : this.buildWithCompanions(request, target, companions, false);
-    // Linking with -fsanitize=thread would bring in the sanitizer's own runtime, so every file becomes an object first.
-    const sources = [
-      { unit: request.unit, source: target.source },
-      ...companions.map((unit) => ({ unit, source: asFile(unit.file, unit.root.source.text) })),
-    ];
-    const wrapping = isMac ? [] : ['-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset'];
-    return buildInParts(
-      sources.map(
-        ({ unit, source }) =>
-          () =>
-            this.build({ ...request, unit }, { ...target, source, product: objectName, linkFlags: [] }, false),
-      ),
-      (objects) =>
-        this.build(
-          request,
-          { ...target, source: '', flags: openMp, linkFlags: [...objects, ...wrapping, ...target.linkFlags] },
-          false,
-        ),
-    );
+    return this.buildWithCompanions(request, target, await request.companions());
   }
 
   private thrustFlags({ foreignIncludes }: Unit): string[] {
@@ -175,120 +132,47 @@ export class EmulatorBuilder implements Builder {
     ];
   }
 
-  private async buildWithCompanions(
-    request: BuildRequest,
-    target: Target,
-    companions: Unit[],
-    dropHostCode: boolean,
-  ): Promise<Build> {
+  /** On Arm, every processor fuses multiply-adds. */
+  private async askProcessor(): Promise<string[]> {
+    if (process.arch !== 'x64') return [];
+    const { output } = await runTool(this.setup.compiler.path, ['-march=native', '-dM', '-E', '-x', 'c', os.devNull]);
+    return output.includes('#define __FMA__ ') ? ['-DGLIDER_EMU_FMA'] : [];
+  }
+
+  private async buildWithCompanions(request: BuildRequest, target: Target, companions: Unit[]): Promise<Build> {
     const parts = companions.map((unit) => () => {
       const source = asFile(unit.file, unit.root.source.text);
-      return this.build({ ...request, unit }, { ...target, source, product: objectName, linkFlags: [] }, dropHostCode);
+      return this.build({ ...request, unit }, { ...target, source, product: objectName, linkFlags: [] });
     });
     let own: Build | undefined;
     const { diagnostics, kernels, product } = await buildInParts(parts, async (objects) => {
-      own = await this.build(request, { ...target, linkFlags: [...objects, ...target.linkFlags] }, dropHostCode);
+      own = await this.build(request, { ...target, linkFlags: [...objects, ...target.linkFlags] });
       return own;
     });
     return { diagnostics, kernels: [...(own?.kernels ?? []), ...kernels], entries: target.entries, product };
   }
 
-  private async build(request: BuildRequest, target: Target, dropHostCode: boolean): Promise<Build> {
+  private async build(request: BuildRequest, given: Target): Promise<Build> {
     const { compiler, cache } = this.setup;
-    const runtime = await this.runtime();
-
+    const [runtime, processorFlags] = await Promise.all([
+      this.runtime(),
+      (this.processorFlags ??= this.askProcessor()),
+    ]);
+    const target = { ...given, flags: [...given.flags, ...processorFlags, ...this.thrustFlags(request.unit)] };
     const { CPATH, CPLUS_INCLUDE_PATH } = process.env;
     // The product also depends on the rewriter, which is part of the running script.
     const recipe = [
       compiler,
       runtime,
       target,
-      dropHostCode,
       recipeOf(request.unit),
-      this.thrustFlags(request.unit),
       CPATH,
       CPLUS_INCLUDE_PATH,
       await cache.fingerprint(__filename),
     ];
     const cached = await cache.obtain(recipe, buildResultSchema, (folder) =>
-      this.compile(request, target, dropHostCode, folder, runtime),
+      new Compilation({ ...this.setup, runtime }, request, target, folder).make(),
     );
     return toBuild(cached, target.product);
-  }
-
-  private async compile(
-    { unit, signal }: BuildRequest,
-    target: Target,
-    dropHostCode: boolean,
-    folder: string,
-    runtime: string,
-  ): Promise<Made<BuildResult>> {
-    const { compiler, folder: home } = this.setup;
-    const isGcc = compiler.family === 'gcc';
-    const userFlags = hostFlags(unit.options.compilerFlags);
-    const run = async (flags: string[]): Promise<{ ok: boolean; messages: CompilerMessage[] }> => {
-      const result = await runTool(compiler.path, flags, { folder, signal, environment: { TMPDIR: folder } });
-      return { ok: result.ok, messages: messagesOf(compiler.path, result, nameUnsupported) };
-    };
-
-    const made = async (
-      ok: boolean,
-      messages: CompilerMessage[],
-      kernels: KernelReport[],
-    ): Promise<Made<BuildResult>> => ({
-      result: { diagnostics: await settle(messages, unit), kernels: ok ? kernels : [], entries: target.entries },
-      inputs: ok ? await readDependencies(folder, 'inputs.d') : [],
-      products: ok ? [target.product] : [],
-    });
-
-    const { quoted, all } = await searchFolders(unit, folder);
-    const searching = [...quoted.flatMap((one) => ['-iquote', one]), ...all.map((one) => `-I${one}`)];
-    const defines = unit.options.defines.map((define) => `-D${define}`);
-    if (target.product === objectName && unit.file.endsWith('.c')) {
-      await writeFile(path.join(folder, 'source.c'), target.source);
-      const { ok, messages } = await run([
-        ...['-x', 'c', '-c', 'source.c', '-o', objectName, '-O2', '-g1', '-fPIC', '-MD', '-MF', 'inputs.d'],
-        ...[...searching, ...defines],
-      ]);
-      return made(ok, messages, []);
-    }
-
-    await writeFile(path.join(folder, 'source.cpp'), `#include <cuda_runtime.h>\n${target.source}`);
-    const preprocessing = await run([
-      ...['-E', 'source.cpp', '-o', 'source.ii', '-MD', '-MF', 'inputs.d', ...commonFlags],
-      // Otherwise GCC marks each expansion of a system macro as system code, which the rewriter skips.
-      ...(isGcc ? ['-ftrack-macro-expansion=0'] : []),
-      ...['-isystem', path.join(home, 'include'), ...searching],
-      ...[...target.flags, ...this.thrustFlags(unit), ...defines, ...userFlags],
-    ]);
-    if (!preprocessing.ok) return made(false, preprocessing.messages, []);
-
-    const { text, kernels, errors } = rewrite(
-      new Preprocessed(await readFile(path.join(folder, 'source.ii'), 'utf8')),
-      dropHostCode,
-    );
-    if (errors.length > 0) return made(false, errors, []);
-    await writeFile(path.join(folder, 'source.ii'), text);
-    const { ok, messages } = await run([
-      ...[
-        'source.ii',
-        '-o',
-        target.product,
-        ...commonFlags,
-        ...userCodeFlags,
-        ...userFlags.filter((flag) => flag.startsWith('-std=')),
-      ],
-      ...newerFlags(compiler),
-      ...target.flags,
-      ...(target.product === objectName
-        ? ['-c']
-        : [...target.linkFlags, runtime, '-Xlinker', '-rpath', '-Xlinker', path.dirname(runtime)]),
-    ]);
-    const compiled = messages.length > 0 ? new Preprocessed(text) : undefined;
-    const seen = messages.map((message) => ({
-      ...message,
-      seenLine: compiled?.lineAt(message.file ?? '', message.line ?? 0),
-    }));
-    return made(ok, [...preprocessing.messages, ...seen], kernels);
   }
 }

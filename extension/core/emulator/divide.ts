@@ -1,15 +1,15 @@
 // A host compiler lets any function call any other. nvcc refuses calls across the host and device divide, and so
 // does this, wherever a name alone shows that a call is one.
 import type { Token } from '../source/lexer';
-import { hasWord, type FunctionSyntax } from '../source/syntax';
+import { hasWord, isDeviceCode, isDeviceOnly, type FunctionSyntax } from '../source/syntax';
 import type { CompilerMessage } from '../toolchain/messages';
 import type { Preprocessed } from './preprocessed';
 
 type Side = 'host' | 'device' | 'both';
 
-function sideOf({ head }: FunctionSyntax): Side {
-  if (hasWord(head, '__device__')) return hasWord(head, '__host__') ? 'both' : 'device';
-  return hasWord(head, '__global__') ? 'device' : hasWord(head, 'constexpr') ? 'both' : 'host';
+function sideOf(found: FunctionSyntax): Side {
+  if (isDeviceOnly(found)) return 'device';
+  return isDeviceCode(found) || hasWord(found.head, 'constexpr') ? 'both' : 'host';
 }
 
 const explanations = {

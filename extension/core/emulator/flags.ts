@@ -12,27 +12,31 @@ export const userCodeFlags = [
   '-fno-optimize-sibling-calls',
   '-Wno-narrowing',
   '-ffunction-sections',
+  // Where the host's arithmetic parts from a GPU's. native/emulator/runtime/caveats.cpp gets the calls.
+  '-fsanitize=shift-exponent,float-cast-overflow',
 ];
 
-/** Flags that older compilers lack, and do not need. */
+/** Flags that some compilers lack, and do not need. */
 export function newerFlags({ family, banner }: HostCompiler): string[] {
   const major = Number(/ (\d+)\.\d+\.\d+/.exec(banner)?.[1]);
   return [
     // C++ lets a compiler delete an endless loop that does nothing. The user should hear of it instead.
     ...(major >= (family === 'gcc' ? 10 : 14) ? ['-fno-finite-loops'] : []),
+    // nvcc unrolls the short loops that kernels are full of, and GCC does not at -O2.
+    ...(family === 'gcc' ? ['-fpeel-loops'] : []),
     // GCC would count columns as the original line is displayed, and it is not compiling that line.
     ...(family === 'gcc' && major >= 11 ? ['-fdiagnostics-column-unit=byte'] : []),
   ];
 }
 
-/** From -O1 up the sanitizer drops accesses. */
+/** From -O1 up the sanitizer drops accesses. GCC reports `out[i] = f()` of a struct only while it checks alignment too. */
 export function checkFlags({ family }: HostCompiler): string[] {
   const tuning = ['tsan-distinguish-volatile=1', 'tsan-instrument-func-entry-exit=0'];
   const flags =
     family === 'gcc'
-      ? tuning.map((one) => `--param=${one}`)
+      ? [...tuning.map((one) => `--param=${one}`), '-Wno-tsan']
       : [...tuning, 'tsan-instrument-read-before-write=1'].flatMap((one) => ['-mllvm', `-${one}`]);
-  return ['-DGLIDER_EMU_CHECK', '-O0', '-fsanitize=thread', '-w', ...flags];
+  return ['-DGLIDER_EMU_CHECK', '-O0', '-fsanitize=thread,alignment', ...flags];
 }
 
 /** The flags for nvcc that mean the same to a host compiler. */

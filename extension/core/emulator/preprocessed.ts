@@ -1,6 +1,7 @@
 // The output of `c++ -E`: the user's code among system headers, with markers that say where each line is from.
 import type { Place } from '../report';
 import { isCode, tokenize, unescapeC, type Token } from '../source/lexer';
+import { quoted } from '../toolchain/table';
 
 /** A run of consecutive lines of one file. */
 interface Stretch extends Place {
@@ -39,6 +40,12 @@ export class Preprocessed {
     );
   }
 
+  /** A line of its own, after which text counts as being where `offset` is. */
+  markerFor(offset: number): string {
+    const { file, line } = this.placeOf(offset) ?? { file: '', line: 1 };
+    return `\n# ${line} ${quoted(file)}\n`;
+  }
+
   /** Whether a system header has the word, and so may have a function of that name. */
   systemMentions(word: string): boolean {
     return Array.from(this.text.matchAll(new RegExp(`\\b${word.replaceAll('$', '\\$')}\\b`, 'g'))).some(
@@ -46,15 +53,13 @@ export class Preprocessed {
     );
   }
 
-  /** A source line as the compiler sees it. */
-  lineAt(file: string, line: number): string | undefined {
+  /** Each copy of a source line, as the compiler sees it. */
+  *linesAt(file: string, line: number): Generator<{ start: number; text: string }> {
     for (const stretch of this.stretches) {
-      const text =
-        stretch.file === file
-          ? this.text.slice(stretch.start, stretch.end).split('\n')[line - stretch.line]
-          : undefined;
-      if (text?.trim()) return text;
+      if (stretch.file !== file || stretch.line > line) continue;
+      const lines = this.text.slice(stretch.start, stretch.end).split('\n', line - stretch.line + 1);
+      const text = lines[line - stretch.line];
+      if (text?.trim()) yield { start: stretch.start + lines.join('\n').length - text.length, text };
     }
-    return undefined;
   }
 }

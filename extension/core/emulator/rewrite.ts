@@ -1,13 +1,21 @@
 // Turns preprocessed CUDA into C++ for native/emulator/include. Every token stays on its line.
 import type { KernelReport } from '../report';
 import { matching, spell, splitAtCommas, type Token } from '../source/lexer';
-import { declaredName, findFunctions, findLaunches, hasWord, type FunctionSyntax } from '../source/syntax';
+import {
+  declaredName,
+  findFunctions,
+  findLaunches,
+  hasWord,
+  isDeviceCode,
+  type FunctionSyntax,
+} from '../source/syntax';
 import type { CompilerMessage } from '../toolchain/messages';
 import { isInTable } from '../toolchain/table';
 import { callsAcrossDivide } from './divide';
-import { Edits, refusal } from './edits';
+import { Edits } from './edits';
 import { Lockstep } from './lockstep';
 import type { Preprocessed } from './preprocessed';
+import { translatePtx } from './ptx';
 
 export interface Rewritten {
   text: string;
@@ -50,25 +58,6 @@ function rewriteShared(tokens: Token[], at: number, edits: Edits): void {
   }
 }
 
-/** The C++ for an asm statement that is a single lop3. */
-function translateLop3(inside: Token[]): string | undefined {
-  const firstColon = inside.findIndex(({ text }) => text === ':');
-  const template = inside
-    .slice(0, firstColon)
-    .map(({ text }) => text.slice(1, -1))
-    .join('');
-  const [, list] = /^\s*lop3\.b32\s+([^;]+);?(?:\s|\\[nt])*$/.exec(template) ?? [];
-  const operands = inside.flatMap(({ kind }, at) =>
-    at > firstColon && kind === 'string' && inside[at + 1]?.text === '('
-      ? spell(withArguments(inside, at).slice(1))
-      : [],
-  );
-  const [result, ...inputs] = (list ?? '')
-    .split(',')
-    .map((part) => part.trim().replace(/^%(\d+)$/, (_, rank: string) => operands[Number(rank)] ?? ''));
-  return inputs.length === 4 ? `${result ?? ''} = glider_emu::lop3(${inputs.join(', ')})` : undefined;
-}
-
 /** The C library's would end the process, or count the processor time of all its threads. */
 const deviceForms: Record<string, string | undefined> = {
   __assert_fail: 'glider_emu_assert',
@@ -85,18 +74,23 @@ function rewriteDeviceCode(tokens: Token[], { body }: FunctionSyntax, edits: Edi
     if (!/^(asm|__asm__|__asm)$/.test(text)) continue;
     const open = tokens[at + 1]?.text === '(' ? at + 1 : at + 2;
     const close = Math.max(open, matching(tokens, open));
-    edits.replace(
-      tokens.slice(at, close + 1),
-      translateLop3(tokens.slice(open + 1, close)) ?? refusal('inline PTX other than lop3'),
-    );
+    edits.replace(tokens.slice(at, close + 1), translatePtx(tokens.slice(open + 1, close)));
     at = close;
   }
 }
 
-/** The emulator's calls take a kernel with its type, so `(void*)kernel` loses its cast. */
-function keepKernelType(tokens: Token[], at: number, edits: Edits): void {
-  const cast = withArguments(tokens, at + 1).slice(1);
-  if (tokens[at + 1]?.text === '(' && /^\( ?(const )?void ?\* ?\)$/.test(spell(cast))) edits.replace(cast);
+/** A cast of a kernel to `void*` at `at` is where the runtime learns the kernel's parameters. */
+function noteKernelCast(tokens: Token[], at: number, kernelNames: Set<string>, edits: Edits): void {
+  const [open, close] = [at - (tokens[at - 1]?.text === 'const' ? 2 : 1), at + 2];
+  if (tokens[at + 1]?.text !== '*') return;
+  const isNamedCast = tokens[open - 1]?.text === 'reinterpret_cast' && tokens[close]?.text === '>';
+  if (!isNamedCast && (tokens[open]?.text !== '(' || tokens[close]?.text !== ')')) return;
+  let name = close + 1;
+  while (/^(\(|&|::)$/.test(tokens[name]?.text ?? '') || tokens[name + 1]?.text === '::') name++;
+  const first = isNamedCast ? open - 1 : open;
+  const isLaunched = /^cudaLaunch(Cooperative)?Kernel$/.test(tokens[first - 2]?.text ?? '');
+  if (isLaunched || kernelNames.has(tokens[name]?.text ?? ''))
+    edits.replace(tokens.slice(first, close + 1), '~(glider_emu::UntypedKernel)');
 }
 
 function wrapKernel(tokens: Token[], { name, head, body }: FunctionSyntax, edits: Edits): void {
@@ -109,16 +103,19 @@ function wrapKernel(tokens: Token[], { name, head, body }: FunctionSyntax, edits
 }
 
 /**
- * With `dropHostCode`, plain host functions lose their bodies. The kernels of a file can then run although
+ * With `dropsHostCode`, plain host functions lose their bodies. The kernels of a file can then run although
  * its `main` calls something that the emulator lacks.
  */
-export function rewrite(source: Preprocessed, dropHostCode: boolean): Rewritten {
+export function rewrite(source: Preprocessed, { dropsHostCode }: { dropsHostCode?: boolean }): Rewritten {
   const tokens = source.codeTokens();
   const edits = new Edits();
   const kernels: KernelReport[] = [];
   const dropped = new Set<Token | undefined>();
 
   const functions = findFunctions(tokens);
+  const kernelNames = new Set(
+    functions.flatMap(({ head, nameToken }) => (hasWord(head, '__global__') ? nameToken.text : [])),
+  );
   const lockstep = new Lockstep(tokens, functions, edits);
 
   for (const found of functions) {
@@ -126,10 +123,10 @@ export function rewrite(source: Preprocessed, dropHostCode: boolean): Rewritten 
     const isKernel = hasWord(head, '__global__');
     if (isKernel) wrapKernel(tokens, found, edits);
     if (isKernel && body && !found.templateParameters) kernels.push({ name, ...source.placeOf(nameToken.start) });
-    if (isKernel || hasWord(head, '__device__')) {
+    if (isDeviceCode(found)) {
       rewriteDeviceCode(tokens, found, edits);
       lockstep.apply(found);
-    } else if (dropHostCode && body && !isMember && !hasWord(head, 'constexpr') && !hasWord(head, 'auto')) {
+    } else if (dropsHostCode && body && !isMember && !hasWord(head, 'constexpr') && !hasWord(head, 'auto')) {
       if (isInTable(source.placeOf(nameToken.start))) continue;
       const inside = tokens.slice(body.open + 1, body.close);
       for (const token of inside) dropped.add(token);
@@ -145,7 +142,7 @@ export function rewrite(source: Preprocessed, dropHostCode: boolean): Rewritten 
   for (const [at, token] of tokens.entries()) {
     if (token.kind !== 'word' || dropped.has(token)) continue;
     if (token.text === '__shared__') rewriteShared(tokens, at, edits);
-    else if (/^cudaLaunch(Cooperative)?Kernel$/.test(token.text)) keepKernelType(tokens, at, edits);
+    else if (token.text === 'void') noteKernelCast(tokens, at, kernelNames, edits);
     else if (qualifiers.test(token.text)) edits.replace([token]);
     else if (kernelAttributes.test(token.text)) edits.replace(withArguments(tokens, at));
   }

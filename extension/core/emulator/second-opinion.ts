@@ -47,7 +47,11 @@ export class EmulatorWithNvcc implements Builder {
       return { ...build, diagnostics: [{ ...broken, severity: 'warning' }, ...build.diagnostics] };
     }
     // A toolkit may have been installed without a library that the emulator has.
-    if (checked.diagnostics.some(({ message }) => /^(cublas_v2|curand(_kernel)?)\.h: No such file/.test(message)))
+    if (
+      checked.diagnostics.some(({ message }) =>
+        /^(cublas_v2|curand(_kernel)?|nvrtc|nvToolsExt)\.h: No such file/.test(message),
+      )
+    )
       return building;
     if (checked.product === undefined) return checked;
     let build = await building;

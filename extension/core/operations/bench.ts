@@ -1,5 +1,6 @@
 // `glider bench`: the built-in benchmarks, each beside a baseline from the same run.
 import { benchAccuracy } from '../bench/accuracy';
+import { benchEmulator } from '../bench/emulator';
 import { benchLife } from '../bench/life';
 import { benchMemory } from '../bench/memory';
 import { benchSaves } from '../bench/saves';
@@ -13,15 +14,17 @@ const groups = {
   verdicts: benchVerdicts,
   memory: benchMemory,
   life: benchLife,
+  emulator: benchEmulator,
 };
 
 export type BenchGroup = keyof typeof groups;
 export const benchGroups = Object.keys(groups) as BenchGroup[];
 
-/** By default all of them on a GPU, and Life alone elsewhere. */
+/** By default all of them on a GPU, and elsewhere those that need none. */
 export function bench(only?: BenchGroup[]): Operation {
   return async (run) => {
     const hasGpu = async (): Promise<boolean> => (await engineBackend(run)) !== undefined;
-    for (const group of only ?? ((await hasGpu()) ? benchGroups : ['life' as const])) await groups[group](run);
+    for (const group of only ?? ((await hasGpu()) ? benchGroups : (['life', 'emulator'] as const)))
+      await groups[group](run);
   };
 }

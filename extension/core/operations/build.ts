@@ -3,32 +3,36 @@ import { plannerFor } from '../life/binding';
 import { cautiousClaims } from '../life/characterise';
 import { nearestSize, square } from '../life/claims';
 import { subjectsOf } from '../life/subjects';
+import type { Run } from '../run/run';
 import type { Operation } from '../session';
+import type { Unit } from '../source/unit';
 import { OutputChecker } from './check-output';
 import { prepare, readSource } from './prepare';
 import { workOf } from './rates';
 
 /** Compiles a file and checks its directives. It launches nothing. */
-export function buildFile(file: string): Operation {
-  return async (run) => {
-    const prepared = await prepare(run, await readSource(run, file), { mustRun: false });
-    if (!prepared) return;
-    const { module, directives } = prepared;
-    const checks = [
-      ...directives.launches.map((launch) => () => [new OutputChecker(prepared, launch), workOf(launch, module)]),
-      ...subjectsOf(module, directives).map(({ step }) => () => {
-        return step?.launches.map((launch) =>
-          plannerFor(module, nearestSize(square(128), cautiousClaims(step, module))).launch(launch),
-        );
-      }),
-    ];
-    for (const check of checks) {
-      try {
-        check();
-      } catch (error) {
-        if (!(error instanceof Failure)) throw error;
-        run.fail(error);
-      }
+export async function buildUnit(run: Run, unit: Unit): Promise<void> {
+  const prepared = await prepare(run, unit, { mustRun: false });
+  if (!prepared) return;
+  const { module, directives } = prepared;
+  const checks = [
+    ...directives.launches.map((launch) => () => [new OutputChecker(prepared, launch), workOf(launch, module)]),
+    ...subjectsOf(module, directives).map(({ step }) => () => {
+      return step?.launches.map((launch) =>
+        plannerFor(module, nearestSize(square(128), cautiousClaims(step, module))).launch(launch),
+      );
+    }),
+  ];
+  for (const check of checks) {
+    try {
+      check();
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      run.fail(error);
     }
-  };
+  }
+}
+
+export function buildFile(file: string): Operation {
+  return async (run) => buildUnit(run, await readSource(run, file));
 }

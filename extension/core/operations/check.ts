@@ -1,26 +1,23 @@
 // `glider check`: runs a program under the emulator's tracing or, on the device "gpu", under compute-sanitizer.
-import path from 'node:path';
 import { explainFinding } from '../check/findings';
 import { parseSanitizer, sanitizerPrefix, sanitizerTools } from '../check/sanitizer';
 import { Failure } from '../failure';
 import type { Diagnostic } from '../report';
 import type { Backend } from '../run/backend';
-import { reportBuild } from '../run/module';
-import type { ProgramRequest, ProgramResult } from '../run/protocol';
+import type { ProgramResult } from '../run/protocol';
 import type { Run } from '../run/run';
 import type { ProgramConsole } from '../run/runner';
 import { explainTraceError } from '../run/trace-errors';
 import type { Operation } from '../session';
-import { hasWord } from '../source/syntax';
-import { joinUnits, type Unit } from '../source/unit';
+import { isDeviceCode } from '../source/syntax';
+import type { Unit } from '../source/unit';
 import { findTool } from '../toolchain/toolkit-parts';
-import { readSource, reportSources } from './prepare';
-import { buildWhole, explainEnd, type ProgramOptions } from './run-program';
+import { readSource } from './prepare';
+import { prepareProgram, type BuiltProgram, type ProgramOptions } from './run-program';
 
 /** Tracing is many times slower than a plain run. */
 const defaultCheckSeconds = 300;
 
-type Start = (changes: Partial<ProgramRequest>, console?: ProgramConsole) => Promise<ProgramResult>;
 interface Outcome {
   result: ProgramResult;
   findings: Diagnostic[];
@@ -30,14 +27,16 @@ interface Outcome {
 function allocatesOnDevice({ outlines }: Unit): boolean {
   return outlines.some(({ functions, code }) =>
     functions.some(
-      ({ head, body }) =>
-        (hasWord(head, '__global__') || hasWord(head, '__device__')) &&
-        code.slice(body?.open ?? 0, body?.close ?? 0).some(({ text }) => text === 'malloc' || text === 'new'),
+      (found) =>
+        isDeviceCode(found) &&
+        code
+          .slice(found.body?.open ?? 0, found.body?.close ?? 0)
+          .some(({ text }) => text === 'malloc' || text === 'new'),
     ),
   );
 }
 
-async function trace(start: Start, executable: string, unit: Unit, backend: Backend): Promise<Outcome> {
+async function trace({ start, executable, unit }: BuiltProgram, backend: Backend): Promise<Outcome> {
   const result = await start({ environment: allocatesOnDevice(unit) ? { GLIDER_CHECK_TRUSTS_HEAP: '1' } : {} });
   const findings = [];
   for (const finding of result.trace.findings) findings.push(await explainFinding(finding, executable, unit));
@@ -47,7 +46,7 @@ async function trace(start: Start, executable: string, unit: Unit, backend: Back
 }
 
 /** Each tool is a run of its own. Only the first has the console. */
-async function sanitize(start: Start, executable: string, given: string[], { cuda }: Backend): Promise<Outcome> {
+async function sanitize({ start, executable }: BuiltProgram, given: string[], { cuda }: Backend): Promise<Outcome> {
   const sanitizer = cuda && (await findTool(cuda.toolkit, 'compute-sanitizer'));
   if (sanitizer === undefined)
     throw new Failure(
@@ -65,11 +64,11 @@ async function sanitize(start: Start, executable: string, given: string[], { cud
     );
   const [first, ...rest] = sanitizerTools;
   const result = await runWith(first);
+  const refusal = /^=+ Error: (.*(?:not supported|Failed to initialize).*)$/m.exec(result.stdout)?.[1];
+  if (refusal !== undefined) throw new Failure('machine', 'toolchain', `compute-sanitizer cannot run here: ${refusal}`);
   const findings = parseSanitizer(result.stdout);
   for (const tool of result.timedOut ? [] : rest)
     findings.push(...parseSanitizer((await runWith(tool, { onOutput: () => undefined })).stdout));
-  const refusal = /^=+ Error: (.*(?:not supported|Failed to initialize).*)$/m.exec(result.stdout)?.[1];
-  if (refusal !== undefined) throw new Failure('machine', 'toolchain', `compute-sanitizer cannot run here: ${refusal}`);
   const stdout = result.stdout.replace(new RegExp(`${sanitizerPrefix.trim()}.*\\n`, 'g'), '');
   return { result: { ...result, stdout }, findings };
 }
@@ -100,43 +99,20 @@ export function checkFile(file: string, options: ProgramOptions): Operation {
       run.settings.device.kind === 'auto' ? { ...run.settings, device: { kind: 'cpu' } } : run.settings,
     );
     run.emit({ type: 'device', device: backend.report });
-    const { build, companions } = await buildWhole(
-      run,
-      own,
-      backend.buildChecked ?? ((request, libraries) => backend.builder.buildProgram(request, libraries)),
-    );
-    const unit = joinUnits(own, companions);
-    reportSources(run, unit);
-    reportBuild(run, { ...build, kernels: [] }, backend);
-    const executable = build.product;
-    if (executable === undefined) return;
-
-    const timeoutSeconds = run.settings.timeoutSeconds ?? defaultCheckSeconds;
-    const request = {
-      executable,
-      timeoutSeconds,
-      arguments: options.arguments,
-      folder: options.folder ?? path.dirname(file),
-      environment: backend.programEnvironment,
-    };
-    const start: Start = async (changes, console = options.console) => {
-      const result = await run.session.runner(run.settings).runProgram({ ...request, ...changes }, console, run.signal);
-      run.signal.throwIfAborted();
-      return result;
-    };
-    const { result, findings } = await (backend.buildChecked
-      ? trace(start, executable, unit, backend)
-      : sanitize(start, executable, options.arguments, backend));
-    const { exitCode, stdout, stderr, wallNs } = result;
-    run.emit({
-      type: 'parts',
-      parts: {
-        program: { exitCode, stdout, stderr, wallNs },
-        checkedBy: backend.buildChecked ? 'emulator' : 'compute-sanitizer',
-      },
+    const program = await prepareProgram(run, backend, own, {
+      ...options,
+      make: async (request, libraries) => ({
+        ...(await (backend.buildChecked?.(request, libraries) ?? backend.builder.buildProgram(request, libraries))),
+        kernels: [],
+      }),
+      defaultSeconds: defaultCheckSeconds,
     });
+    if (!program) return;
+    const { result, findings } = await (backend.buildChecked
+      ? trace(program, backend)
+      : sanitize(program, options.arguments, backend));
+    run.emit({ type: 'parts', parts: { checkedBy: backend.buildChecked ? 'emulator' : 'compute-sanitizer' } });
     report(run, findings);
-    const failure = explainEnd(result, timeoutSeconds, unit);
-    if (failure) run.fail(failure);
+    program.conclude(result);
   };
 }

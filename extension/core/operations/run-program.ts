@@ -5,11 +5,12 @@ import { Failure } from '../failure';
 import { Past } from '../history/past';
 import { guessLibraries } from '../project/libraries';
 import { companionsOf } from '../project/project';
+import type { Backend } from '../run/backend';
 import { reportBuild } from '../run/module';
-import type { ProgramResult } from '../run/protocol';
+import type { ProgramRequest, ProgramResult } from '../run/protocol';
 import type { Run } from '../run/run';
 import type { ProgramConsole } from '../run/runner';
-import { explainTraceError } from '../run/trace-errors';
+import { explainCaveat, explainTraceError } from '../run/trace-errors';
 import { defaultTimeoutSeconds } from '../settings';
 import { joinUnits, type Unit } from '../source/unit';
 import type { Build, Builder } from '../toolchain/builder';
@@ -25,7 +26,7 @@ export interface ProgramOptions {
   isAutomatic?: boolean;
 }
 
-export function explainEnd(
+function explainEnd(
   { timedOut, signal, exitCode }: ProgramResult,
   timeoutSeconds: number,
   unit: Unit,
@@ -39,7 +40,7 @@ export function explainEnd(
     : new Failure('code', 'exit-status', `The program exited with status ${exitCode}.`, place);
 }
 
-export async function buildWhole(
+async function buildWhole(
   run: Run,
   unit: Unit,
   make: Builder['buildProgram'],
@@ -64,21 +65,66 @@ export async function buildWhole(
   return made;
 }
 
-export async function runProgram(run: Run, own: Unit, options: ProgramOptions): Promise<void> {
-  const backend = await run.backend();
-  const [{ build, companions }, tracer, past] = await Promise.all([
-    buildWhole(run, own, (request, libraries) => backend.builder.buildProgram(request, libraries)),
-    backend.traceLibrary?.(),
-    Past.of(run, own.file),
-  ]);
+export interface BuiltProgram {
+  /** With its companions. */
+  unit: Unit;
+  executable: string;
+  /** Runs it to its end. A variable in `changes` adds to the environment. */
+  start: (changes: Partial<ProgramRequest>, console?: ProgramConsole) => Promise<ProgramResult>;
+  /** Puts a run's output in the report, and its failure after the errors that are already there. */
+  conclude: (result: ProgramResult) => void;
+}
+
+/** Nothing, if it does not build; the report then says why. */
+export async function prepareProgram(
+  run: Run,
+  backend: Backend,
+  own: Unit,
+  options: ProgramOptions & { make: Builder['buildProgram']; defaultSeconds: number },
+): Promise<BuiltProgram | undefined> {
+  const { build, companions } = await buildWhole(run, own, options.make);
   const unit = joinUnits(own, companions);
   reportSources(run, unit);
   reportBuild(run, build, backend);
   const executable = build.product;
-  if (executable === undefined) return;
+  if (executable === undefined) return undefined;
+  const timeoutSeconds = run.settings.timeoutSeconds ?? options.defaultSeconds;
+  const folder = options.folder ?? path.dirname(unit.file);
+  return {
+    unit,
+    executable,
+    async start(changes, console = options.console) {
+      const environment = { ...backend.programEnvironment, ...changes.environment };
+      const request = { executable, timeoutSeconds, folder, arguments: options.arguments, ...changes, environment };
+      const result = await run.session.runner(run.settings).runProgram(request, console, run.signal);
+      run.signal.throwIfAborted();
+      return result;
+    },
+    conclude(result) {
+      const { exitCode, stdout, stderr, wallNs, trace } = result;
+      run.emit({ type: 'parts', parts: { program: { exitCode, stdout, stderr, wallNs } } });
+      for (const caveat of trace.caveats) run.diagnose(explainCaveat(caveat));
+      const failure = explainEnd(result, timeoutSeconds, unit);
+      if (failure) run.fail(failure);
+    },
+  };
+}
+
+export async function runProgram(run: Run, own: Unit, options: ProgramOptions): Promise<void> {
+  const backend = await run.backend();
+  const [program, tracer, past] = await Promise.all([
+    prepareProgram(run, backend, own, {
+      ...options,
+      make: (request, libraries) => backend.builder.buildProgram(request, libraries),
+      defaultSeconds: defaultTimeoutSeconds.program,
+    }),
+    backend.traceLibrary?.(),
+    Past.of(run, own.file),
+  ]);
+  if (!program) return;
+  const { unit, executable } = program;
 
   const input = createHash('sha256');
-
   const console: ProgramConsole = {
     onOutput: (output) => {
       options.console.onOutput(output);
@@ -92,21 +138,10 @@ export async function runProgram(run: Run, own: Unit, options: ProgramOptions): 
         });
       }),
   };
-  const timeoutSeconds = run.settings.timeoutSeconds ?? defaultTimeoutSeconds.program;
-  const request = {
-    executable,
-    timeoutSeconds,
-    arguments: options.arguments,
-    folder: options.folder ?? path.dirname(unit.file),
-    environment: {
-      ...backend.programEnvironment,
-      ...(tracer?.path !== undefined && { CUDA_INJECTION64_PATH: tracer.path }),
-    },
-  };
-  const result = await run.session.runner(run.settings).runProgram(request, console, run.signal);
-  run.signal.throwIfAborted();
-  const { exitCode, stdout, stderr, wallNs, trace } = result;
-  run.emit({ type: 'parts', parts: { program: { exitCode, stdout, stderr, wallNs }, timeline: trace.timeline } });
+  const environment = tracer?.path === undefined ? undefined : { CUDA_INJECTION64_PATH: tracer.path };
+  const result = await program.start({ environment }, console);
+  const { stdout, trace } = result;
+  run.emit({ type: 'parts', parts: { timeline: trace.timeline } });
   const untraced =
     tracer && 'missing' in tracer ? tracer.missing : trace.untraced && `CUPTI did not start (${trace.untraced})`;
   if (untraced) {
@@ -114,8 +149,7 @@ export async function runProgram(run: Run, own: Unit, options: ProgramOptions): 
     run.diagnose({ severity: 'warning', code: 'no-cupti', message, ...unit.root.main });
   }
   for (const error of trace.errors) run.fail(await explainTraceError(error, executable, unit, backend));
-  const failure = explainEnd(result, timeoutSeconds, unit);
-  if (failure) run.fail(failure);
+  program.conclude(result);
   await reportTracedKernels(run, past, trace.kernels, {
     ...{ unit, backend, stdout, arguments: options.arguments, inputHash: input.copy().digest('hex') },
     method: tracer ? 'cupti' : backend.timingMethod,

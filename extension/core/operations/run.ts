@@ -1,6 +1,8 @@
 import { Failure } from '../failure';
 import { guessMainFile } from '../project/companions';
+import type { Run } from '../run/run';
 import type { Operation } from '../session';
+import type { Unit } from '../source/unit';
 import { readSource } from './prepare';
 import { runKernels, type KernelRunOptions } from './run-kernels';
 import { runProgram, type ProgramOptions } from './run-program';
@@ -23,17 +25,20 @@ export function runFileKernels(file: string, options: KernelRunOptions): Operati
   return async (run) => runKernels(run, await readSource(run, file), options);
 }
 
+/** The unit's own program, or else the nearest one that uses it. */
+export async function runUnitProgram(run: Run, unit: Unit, options: ProgramOptions): Promise<void> {
+  const { file } = unit;
+  const mainFile = unit.outlines.some(({ main }) => main) ? file : await guessMainFile(unit);
+  if (mainFile === undefined)
+    throw new Failure(
+      'code',
+      'no-main',
+      'There is no program to run: this file has no main, and no file beside it with a main uses it.',
+      { file },
+    );
+  return runProgram(run, mainFile === file ? unit : await readSource(run, mainFile), options);
+}
+
 export function runFileProgram(file: string, options: ProgramOptions): Operation {
-  return async (run) => {
-    const unit = await readSource(run, file);
-    const mainFile = unit.outlines.some(({ main }) => main) ? file : await guessMainFile(unit);
-    if (mainFile === undefined)
-      throw new Failure(
-        'code',
-        'no-main',
-        'There is no program to run: this file has no main, and no file beside it with a main uses it.',
-        { file },
-      );
-    return runProgram(run, mainFile === file ? unit : await readSource(run, mainFile), options);
-  };
+  return async (run) => runUnitProgram(run, await readSource(run, file), options);
 }

@@ -5,9 +5,9 @@ import type { Output } from '../run/protocol';
 import type { Operation } from '../session';
 import { parseDirectives } from '../source/directives';
 import type { Outline } from '../source/outline';
-import { buildFile } from './build';
+import { buildUnit } from './build';
 import { readSource } from './prepare';
-import { runFileProgram } from './run';
+import { runUnitProgram } from './run';
 import { runKernels, type KernelRunOptions } from './run-kernels';
 
 /** How the user last ran a program. A save repeats that. */
@@ -43,17 +43,17 @@ export function answerSave(file: string, { program, onOutput, ...options }: Save
     const { seconds = 0, input } = program;
     if (seconds > (options.mostSeconds ?? Infinity)) {
       run.emit({ type: 'parts', parts: { skipped: tooSlowForSaves(seconds) } });
-      return buildFile(file)(run);
+      return buildUnit(run, unit);
     }
     const onStart = (send: (text: string | null) => void): void => {
       send(input);
       send(null);
     };
-    await runFileProgram(file, {
+    await runUnitProgram(run, unit, {
       arguments: program.arguments,
       isAutomatic: options.isAutomatic,
       console: { onOutput, onStart },
-    })(run);
+    });
     if (run.report.ok && run.report.program) program.seconds = run.report.program.wallNs / 1e9;
   };
 }

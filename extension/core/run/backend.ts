@@ -225,7 +225,11 @@ export async function emulatorBackend(workshop: Workshop, settings: Settings, no
     buildChecked: (request, libraries) => emulator.buildProgram(request, libraries, true),
     // Each build makes sure again that the library is there.
     address: async () => ({ kind: 'emulator', runtime: (runtime ??= await emulator.runtime()) }),
-    programEnvironment: {},
+    programEnvironment: {
+      GLIDER_JIT_NODE: process.execPath,
+      GLIDER_JIT_SCRIPT: path.join(nativeFolder, '../jit.js'),
+      GLIDER_JIT_COMPILER: compiler.path,
+    },
     timingMethod: 'emulated',
     pinpointsFaults: true,
     runsEngineKernels: false,

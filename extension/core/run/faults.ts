@@ -13,7 +13,7 @@ const meanings: Record<FaultKind, { blame: Blame; code: string; advice: string }
   },
   arithmetic: { blame: 'code', code: 'division-by-zero', advice: 'A GPU would carry on with a meaningless result.' },
   stack: { blame: 'code', code: 'stack-overflow', advice: 'Look for endless recursion or a very large local array.' },
-  deadlock: { blame: 'code', code: 'deadlock', advice: 'Every lane in the mask must reach the call.' },
+  deadlock: { blame: 'code', code: 'deadlock', advice: '' },
   crash: { blame: 'code', code: 'crash', advice: '' },
   timeout: { blame: 'code', code: 'timeout', advice: 'Look for a loop that never ends, or raise the time-out.' },
   launch: { blame: 'code', code: 'invalid-launch', advice: '' },
@@ -43,11 +43,20 @@ export async function failureOf(
 ): Promise<Failure> {
   const { blame, code, advice } = meanings[fault.kind];
   const { site } = fault;
-  const exact = site && culprit && (await userPlacesOf(site.binary, [site.address], culprit.unit))[0];
+  const placeAt = async (address: number | undefined): Promise<Place | undefined> =>
+    site && address && culprit ? (await userPlacesOf(site.binary, [address], culprit.unit))[0] : undefined;
+  const [exact, other] = await Promise.all([placeAt(site?.address), placeAt(site?.otherAddress)]);
   // A GPU's own watchdog has its own limit, and says so.
   const opening =
     fault.kind === 'timeout' && !fault.message.includes('LAUNCH_TIMEOUT')
       ? `The kernel did not finish in ${timeoutSeconds} s and was stopped.`
       : '';
-  return new Failure(blame, code, [opening, fault.message, advice].filter(Boolean).join(' '), exact ?? culprit?.place);
+  const message = [opening, fault.message, advice].filter(Boolean).join(' ');
+  return new Failure(
+    blame,
+    code,
+    message,
+    exact ?? culprit?.place,
+    other && [{ ...other, message: 'They wait here.' }],
+  );
 }

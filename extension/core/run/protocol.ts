@@ -63,8 +63,8 @@ export type FaultKind =
 export interface Fault {
   kind: FaultKind;
   message: string;
-  /** The instruction to blame, where the device knows it. */
-  site?: { binary: string; address: number };
+  /** The instruction to blame, where the device knows it. In a deadlock, the other threads wait at `otherAddress`. */
+  site?: { binary: string; address: number; otherAddress?: number };
 }
 
 /** What a stride made of a soup, with its output poisoned first. */

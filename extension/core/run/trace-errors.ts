@@ -1,13 +1,14 @@
 // Says what went wrong on the device during a whole program, at the program's own lines.
+import path from 'node:path';
 import { Failure } from '../failure';
 import { listWords } from '../format';
-import type { Place } from '../report';
+import type { Diagnostic, Place } from '../report';
 import { findKernel, type Unit } from '../source/unit';
 import { withoutSignature } from '../toolchain/symbols';
 import type { Backend } from './backend';
 import { failureOf, userPlacesOf } from './faults';
 import { shapeProblem, volume } from './launch-limits';
-import type { TraceError } from './trace';
+import type { TraceCaveat, TraceError } from './trace';
 
 const illegalAddress = 700;
 
@@ -55,7 +56,7 @@ export async function explainTraceError(
   switch (error.type) {
     case 'fault':
       return failureOf(
-        error,
+        { ...error, site: { binary: executable, address: 0, otherAddress: error.otherFrames[0] } },
         { timeoutSeconds: 0 },
         { unit, place: places[0] ?? findKernel(unit, error.kernel)?.place },
       );
@@ -74,4 +75,15 @@ export async function explainTraceError(
       );
     }
   }
+}
+
+const caveats = {
+  shift:
+    'This shifts by a negative count, or by the width of its type or more. A GPU shifts every bit out, and the emulator may not, so the results can differ.',
+  conversion:
+    'This converts a real number to an integer that cannot hold it. A GPU gives the nearest that fits, and the emulator may not, so the results can differ.',
+};
+
+export function explainCaveat({ kind, file, line }: TraceCaveat): Diagnostic {
+  return { severity: 'warning', code: 'differs-from-gpu', message: caveats[kind], file: path.normalize(file), line };
 }

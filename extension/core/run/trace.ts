@@ -32,6 +32,8 @@ export const traceRecord = z.discriminatedUnion('type', [
     frames,
   }),
   z.object({ type: z.literal('untraced'), reason: z.string() }),
+  /** Arithmetic that the emulator's host does differently from a GPU. */
+  z.object({ type: z.literal('caveat'), kind: z.enum(['shift', 'conversion']), file: z.string(), line: z.number() }),
   /** From Check. native/emulator/runtime/check_findings.h writes it. */
   z.object({
     type: z.literal('finding'),
@@ -40,6 +42,7 @@ export const traceRecord = z.discriminatedUnion('type', [
       'lost-update',
       'lockstep',
       'out-of-bounds',
+      'misaligned',
       'unwritten',
       'after-free',
       'host-after-free',
@@ -67,12 +70,15 @@ export const traceRecord = z.discriminatedUnion('type', [
     kind: z.enum(['address', 'arithmetic', 'stack', 'deadlock', 'crash', 'unsupported', 'memory']),
     message: z.string(),
     frames,
+    /** In a deadlock, where the other threads wait. */
+    otherFrames: frames,
   }),
 ]);
 
 export type TraceRecord = z.infer<typeof traceRecord>;
 export type TraceError = Extract<TraceRecord, { frames: number[] }>;
 
+export type TraceCaveat = Extract<TraceRecord, { type: 'caveat' }>;
 export type TraceFinding = Extract<TraceRecord, { type: 'finding' }>;
 
 /** The launches of one kernel with one shape. */
@@ -94,6 +100,7 @@ export interface TraceSummary {
   timeline?: Timeline;
   errors: TraceError[];
   findings: TraceFinding[];
+  caveats: TraceCaveat[];
   /** Why CUPTI did not start in the program, if it did not. */
   untraced?: string;
 }

@@ -31,6 +31,15 @@ export function hasWord(tokens: readonly Token[], word: string): boolean {
   return tokens.some(({ text }) => text === word);
 }
 
+/** Whether the GPU runs the function, though the host may too. */
+export function isDeviceCode({ head }: Pick<FunctionSyntax, 'head'>): boolean {
+  return hasWord(head, '__global__') || hasWord(head, '__device__');
+}
+
+export function isDeviceOnly(found: Pick<FunctionSyntax, 'head'>): boolean {
+  return isDeviceCode(found) && !hasWord(found.head, '__host__');
+}
+
 function splitTemplateHeader(head: Token[]): [parameters: Token[] | undefined, rest: Token[]] {
   const at = head.findIndex(({ text }) => text === 'template');
   const close = at >= 0 && head[at + 1]?.text === '<' ? matching(head, at + 1) : -1;

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { ToolResult } from '../processes';
 import type { CompileRequest } from '../run/protocol';
-import { hasWord } from '../source/syntax';
+import { isDeviceCode } from '../source/syntax';
 import { mostHeaders, type Unit } from '../source/unit';
 import { buildResultSchema, moduleSource, toBuild, type Build, type Builder, type BuildRequest } from './builder';
 import { ptxName, readGpuResult, readPtx } from './gpu-result';
@@ -37,9 +37,7 @@ function suits({ outlines, options }: Unit): boolean {
 }
 
 function hostFunctionsOf({ outlines }: Unit): string[] {
-  return outlines.flatMap(({ functions }) =>
-    functions.flatMap(({ name, head }) => (hasWord(head, '__global__') || hasWord(head, '__device__') ? [] : name)),
-  );
+  return outlines.flatMap(({ functions }) => functions.flatMap((found) => (isDeviceCode(found) ? [] : found.name)));
 }
 
 export class NvrtcBuilder implements Builder {

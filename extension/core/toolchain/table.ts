@@ -34,7 +34,7 @@ export const scalarKinds = ['other', 'signed', 'unsigned', 'float', 'bool', 'bfl
 const typeBytes = 20;
 const rowBytes = { kernel: 8 + typeBytes * mostParameters, value: 24, member: 28 };
 
-function quoted(file: string): string {
+export function quoted(file: string): string {
   return `"${file.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\n')}"`;
 }
 

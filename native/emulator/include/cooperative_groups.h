@@ -145,7 +145,15 @@ struct grid_group {
   static dim3 block_index() { return blockIdx; }
 };
 
+// Only tiles of more than a warp need this, and those are refused.
+template <unsigned MostThreads = 1024>
+struct block_tile_memory {};
+
 inline thread_block this_thread_block() { return {}; }
+template <unsigned MostThreads>
+thread_block this_thread_block(block_tile_memory<MostThreads>&) {
+  return {};
+}
 inline grid_group this_grid() { return {}; }
 inline thread_block_tile<1> this_thread() { return tiled_partition<1>(thread_block()); }
 GLIDER_EMU_INLINE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }

@@ -20,20 +20,26 @@ enum cublasStatus_t {
 };
 enum cublasOperation_t { CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C };
 enum cublasPointerMode_t { CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE };
-struct cublasContext {};
+struct cublasContext {
+  cudaStream_t stream;
+  cublasPointerMode_t pointerMode;
+};
 using cublasHandle_t = cublasContext*;
 
 inline cublasStatus_t cublasCreate(cublasHandle_t* handle) {
-  static cublasContext shared;
-  *handle = &shared;
-  return CUBLAS_STATUS_SUCCESS;
+  *handle = static_cast<cublasHandle_t>(calloc(1, sizeof(cublasContext)));
+  return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
 }
 inline cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-  return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
-}
-inline cublasStatus_t cublasSetStream(cublasHandle_t, cudaStream_t) { return CUBLAS_STATUS_SUCCESS; }
-inline cublasStatus_t cublasSetPointerMode(cublasHandle_t, cublasPointerMode_t) {
+  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+  free(handle);
   return CUBLAS_STATUS_SUCCESS;
+}
+inline cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
+  return handle ? handle->stream = stream, CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
+}
+inline cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t mode) {
+  return handle ? handle->pointerMode = mode, CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
 namespace glider_emu::blas {
@@ -56,6 +62,27 @@ const T& cell(const T* matrix, long stride, cublasOperation_t operation, int row
   return operation == CUBLAS_OP_N ? matrix[column * stride + row] : matrix[row * stride + column];
 }
 
+// A factor on the host is read at the call, and one on the device when the work is done.
+template <class T>
+struct Factor {
+  Factor(cublasHandle_t handle, const T* given) {
+    if (handle && handle->pointerMode == CUBLAS_POINTER_MODE_DEVICE)
+      onDevice = given;
+    else
+      value = *given;
+  }
+  GLIDER_EMU_UNCHECKED operator T() const { return onDevice ? *onDevice : value; }
+
+  const T* onDevice = nullptr;
+  T value{};
+};
+
+template <class Work>
+cublasStatus_t submit(cublasHandle_t handle, const Work& work) {
+  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+  return enqueue(handle->stream, [=] { return work(), CUBLAS_STATUS_SUCCESS; });
+}
+
 // With a beta of zero the old value is not read, so it may be NaN.
 template <class T>
 GLIDER_EMU_UNCHECKED void blend(T& out, T alpha, double sum, T beta) {
@@ -63,67 +90,71 @@ GLIDER_EMU_UNCHECKED void blend(T& out, T alpha, double sum, T beta) {
 }
 
 template <class T>
-GLIDER_EMU_UNCHECKED cublasStatus_t gemm(cublasHandle_t, cublasOperation_t onA, cublasOperation_t onB, int m,
-                                         int n, int k, const T* alpha, const T* a, int lda, const T* b,
-                                         int ldb, const T* beta, T* c, int ldc) {
+cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t onA, cublasOperation_t onB, int m, int n, int k,
+                    const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c, int ldc) {
   if (m < 0 || n < 0 || k < 0 || lda < max(1, onA == CUBLAS_OP_N ? m : k) ||
       ldb < max(1, onB == CUBLAS_OP_N ? k : n) || ldc < max(1, m))
     return CUBLAS_STATUS_INVALID_VALUE;
-  for (int column = 0; column < n; ++column) {
-    for (int row = 0; row < m; ++row) {
-      double sum = 0;
-      for (int inner = 0; inner < k; ++inner)
-        sum += double(cell(a, lda, onA, row, inner)) * cell(b, ldb, onB, inner, column);
-      blend(c[long(column) * ldc + row], *alpha, sum, *beta);
-    }
-  }
-  return CUBLAS_STATUS_SUCCESS;
+  return submit(handle,
+                [=, times = Factor(handle, alpha), kept = Factor(handle, beta)]() GLIDER_EMU_UNCHECKED {
+                  for (int column = 0; column < n; ++column) {
+                    for (int row = 0; row < m; ++row) {
+                      double sum = 0;
+                      for (int inner = 0; inner < k; ++inner)
+                        sum += double(cell(a, lda, onA, row, inner)) * cell(b, ldb, onB, inner, column);
+                      blend<T>(c[long(column) * ldc + row], times, sum, kept);
+                    }
+                  }
+                });
 }
 
 template <class T>
-GLIDER_EMU_UNCHECKED cublasStatus_t gemv(cublasHandle_t, cublasOperation_t onA, int m, int n, const T* alpha,
-                                         const T* a, int lda, const T* x, int xStep, const T* beta, T* y,
-                                         int yStep) {
+cublasStatus_t gemv(cublasHandle_t handle, cublasOperation_t onA, int m, int n, const T* alpha, const T* a,
+                    int lda, const T* x, int xStep, const T* beta, T* y, int yStep) {
   if (m < 0 || n < 0 || lda < max(1, m) || xStep == 0 || yStep == 0) return CUBLAS_STATUS_INVALID_VALUE;
   const int rows = onA == CUBLAS_OP_N ? m : n, columns = m + n - rows;
-  for (int row = 0; row < rows && columns > 0; ++row) {
+  return submit(handle,
+                [=, times = Factor(handle, alpha), kept = Factor(handle, beta)]() GLIDER_EMU_UNCHECKED {
+                  for (int row = 0; row < rows && columns > 0; ++row) {
+                    double sum = 0;
+                    for (int column = 0; column < columns; ++column)
+                      sum += double(cell(a, lda, onA, row, column)) * at(x, columns, xStep, column);
+                    blend<T>(at(y, rows, yStep, row), times, sum, kept);
+                  }
+                });
+}
+
+template <class T>
+cublasStatus_t axpy(cublasHandle_t handle, int n, const T* alpha, const T* x, int xStep, T* y, int yStep) {
+  return submit(handle, [=, times = Factor(handle, alpha)]() GLIDER_EMU_UNCHECKED {
+    for (int index = 0; index < n; ++index)
+      at(y, n, yStep, index) = fma(T(times), at(x, n, xStep, index), at(y, n, yStep, index));
+  });
+}
+
+template <class T>
+cublasStatus_t scal(cublasHandle_t handle, int n, const T* alpha, T* x, int step) {
+  return submit(handle, [=, times = Factor(handle, alpha)]() GLIDER_EMU_UNCHECKED {
+    for (int index = 0; index < n && step > 0; ++index) at(x, n, step, index) *= times;
+  });
+}
+
+template <class T>
+cublasStatus_t dot(cublasHandle_t handle, int n, const T* x, int xStep, const T* y, int yStep, T* result) {
+  return submit(handle, [=]() GLIDER_EMU_UNCHECKED {
     double sum = 0;
-    for (int column = 0; column < columns; ++column)
-      sum += double(cell(a, lda, onA, row, column)) * at(x, columns, xStep, column);
-    blend(at(y, rows, yStep, row), *alpha, sum, *beta);
-  }
-  return CUBLAS_STATUS_SUCCESS;
+    for (int index = 0; index < n; ++index) sum += double(at(x, n, xStep, index)) * at(y, n, yStep, index);
+    *result = T(sum);
+  });
 }
 
 template <class T>
-GLIDER_EMU_UNCHECKED cublasStatus_t axpy(cublasHandle_t, int n, const T* alpha, const T* x, int xStep, T* y,
-                                         int yStep) {
-  for (int index = 0; index < n; ++index)
-    at(y, n, yStep, index) = fma(*alpha, at(x, n, xStep, index), at(y, n, yStep, index));
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-template <class T>
-GLIDER_EMU_UNCHECKED cublasStatus_t scal(cublasHandle_t, int n, const T* alpha, T* x, int step) {
-  for (int index = 0; index < n && step > 0; ++index) at(x, n, step, index) *= *alpha;
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-template <class T>
-GLIDER_EMU_UNCHECKED cublasStatus_t dot(cublasHandle_t, int n, const T* x, int xStep, const T* y, int yStep,
-                                        T* result) {
-  double sum = 0;
-  for (int index = 0; index < n; ++index) sum += double(at(x, n, xStep, index)) * at(y, n, yStep, index);
-  *result = T(sum);
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-template <class T>
-GLIDER_EMU_UNCHECKED cublasStatus_t nrm2(cublasHandle_t, int n, const T* x, int step, T* result) {
-  double length = 0;
-  for (int index = 0; index < n && step > 0; ++index) length = hypot(length, double(at(x, n, step, index)));
-  *result = T(length);
-  return CUBLAS_STATUS_SUCCESS;
+cublasStatus_t nrm2(cublasHandle_t handle, int n, const T* x, int step, T* result) {
+  return submit(handle, [=]() GLIDER_EMU_UNCHECKED {
+    double length = 0;
+    for (int index = 0; index < n && step > 0; ++index) length = hypot(length, double(at(x, n, step, index)));
+    *result = T(length);
+  });
 }
 
 }  // namespace glider_emu::blas

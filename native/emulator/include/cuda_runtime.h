@@ -22,6 +22,7 @@
 #define __grid_constant__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
+#include <assert.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,14 +31,16 @@
 
 #include "glider/atomics.h"
 #include "glider/intrinsics.h"
-#include "glider/launch_api.h"
 #include "glider/maths.h"
 #include "glider/runtime_forms.h"
+#include "glider/surface.h"
 #include "glider/texture.h"
 #include "glider/warp.h"
 
 #ifdef GLIDER_EMU_THRUST
-// Its CUDA back end includes this, and programs rely on that.
+// Its CUDA back end includes these, and programs rely on that.
+#include <thrust/system_error.h>
+
 #include <iostream>
 
 // Thrust's CPU back end takes its device memory from the host's heap, where no copy can tell it apart.

@@ -4,6 +4,7 @@
 
 #include "check.h"
 #include "errors.h"
+#include "graph.h"
 #include "site.h"
 #include "trace.h"
 
@@ -13,6 +14,7 @@ struct CUstream_st {};
 struct CUevent_st {
   uint64_t recordedNs = 0;
   bool isTimed = true;
+  cudaStream_t capturedIn = nullptr;
 };
 
 namespace {
@@ -112,7 +114,14 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return create(stream); }
-cudaError_t cudaStreamSynchronize(cudaStream_t) { return sticky_error(); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  if (const cudaError_t error = forbid_in_capture(__func__, GLIDER_CALL_SITE, stream)) return error;
+  return sticky_error();
+}
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
+  if (event && event->capturedIn) join_capture(stream, event->capturedIn);
+  return sticky_error();
+}
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
 cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
   const cudaError_t error = create(event);
@@ -122,10 +131,11 @@ cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
 cudaError_t cudaEventSynchronize(cudaEvent_t) { return sticky_error(); }
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event); }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   if (!event)
     return fail_call(__func__, cudaErrorInvalidResourceHandle, GLIDER_CALL_SITE, "Create the event first.");
-  event->recordedNs = now_ns();
+  event->capturedIn = is_capturing(stream) ? stream : nullptr;
+  event->recordedNs = event->capturedIn ? 0 : now_ns();
   return sticky_error();
 }
 

@@ -3,6 +3,7 @@
 
 #include "check.h"
 #include "errors.h"
+#include "glider/graph_api.h"
 #include "memory.h"
 #include "site.h"
 #include "trace.h"
@@ -99,8 +100,11 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
   return copy_for(__func__, GLIDER_CALL_SITE, to, from, bytes, kind);
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t) {
-  return copy_for(__func__, GLIDER_CALL_SITE, to, from, bytes, kind);
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return enqueue(stream, [=, site = GLIDER_CALL_SITE] {
+    return copy_for("cudaMemcpyAsync", site, to, from, bytes, kind);
+  });
 }
 
 cudaError_t cudaMemset(void* memory, int value, size_t bytes) {

@@ -1,10 +1,13 @@
 #include "block.h"
 
 #include <algorithm>
+#include <thread>
+
+#include "site.h"
 
 GLIDER_EMU_THREAD_LOCAL uint3 threadIdx, blockIdx;
 GLIDER_EMU_THREAD_LOCAL dim3 blockDim, gridDim;
-GLIDER_EMU_THREAD_LOCAL GliderEmuUnstarted glider_emu_unstarted;
+GLIDER_EMU_THREAD_LOCAL unsigned glider_emu_row_end;
 
 namespace glider_emu {
 namespace {
@@ -12,6 +15,8 @@ namespace {
 constexpr unsigned kSpinsPerTurn = 64;
 // The lanes that are furthest behind may be waiting for those ahead, as for a lock. So now and then all move.
 constexpr unsigned kRoundsPerFairTurn = 8192;
+constexpr size_t kLookAhead = 3;
+constexpr size_t kNoRound = ~size_t{0};
 
 GLIDER_EMU_THREAD_LOCAL Block* host_block;
 // Set only while a fiber's own stack is in use, so that a signal never abandons the scheduler.
@@ -25,6 +30,22 @@ std::string spell(uint3 index, dim3 size) {
 
 std::string name_of(uint3 thread) {
   return "Thread " + spell(thread, blockDim) + " of block " + spell(blockIdx, gridDim);
+}
+
+bool is_in_runtime(const void* code) {
+  return site_of(code).binary == site_of(reinterpret_cast<const void*>(is_in_runtime)).binary;
+}
+
+// Such as "threads 1 to 15 and 20".
+std::string list_threads(const std::vector<const Thread*>& threads) {
+  std::string text = threads.size() == 1 ? "thread " : "threads ";
+  for (size_t first = 0, last = 0; first < threads.size(); first = ++last) {
+    while (last + 1 < threads.size() && threads[last + 1]->rank == threads[last]->rank + 1) ++last;
+    if (first > 0) text += last + 1 == threads.size() ? " and " : ", ";
+    text += spell(threads[first]->index, blockDim);
+    if (last > first) text += " to " + spell(threads[last]->index, blockDim);
+  }
+  return text;
 }
 
 }  // namespace
@@ -42,7 +63,9 @@ std::optional<Fault> Block::run(Grid& grid, uint3 index) {
   gridDim = {shape.grid[0], shape.grid[1], shape.grid[2]};
   blockDim = {shape.block[0], shape.block[1], shape.block[2]};
   blockIdx = index;
-  glider_emu_unstarted = {blockDim.x * blockDim.y * blockDim.z, {0, 0, 0}};
+  unstarted_ = {0, 0, 0};
+  turn_ = kNoRound;
+  areAllAtBarrier_ = true;
 
   if (check::enabled) {
     check::begin_block((uint64_t{index.z} * gridDim.y + index.y) * gridDim.x + index.x);
@@ -50,8 +73,9 @@ std::optional<Fault> Block::run(Grid& grid, uint3 index) {
   }
   startThreads();
   while (!live_.empty() && !grid.stopped) {
-    const bool warpsMoved = releaseWarps();
-    if (!releaseSpinners() && !warpsMoved && !releaseBarrier()) return fault_ ? fault_ : explainDeadlock();
+    const bool warpsMoved = !areAllAtBarrier_ && releaseWarps();
+    const bool spinnersMoved = !areAllAtBarrier_ && releaseSpinners();
+    if (!warpsMoved && !spinnersMoved && !releaseBarrier()) return fault_ ? fault_ : explainDeadlock();
     runRound();
   }
   if (!live_.empty() && !fault_) return explain({Trap::Stopped, live_.front()->thread.site}, *live_.front());
@@ -63,21 +87,57 @@ void Block::fiberMain() {
   running_block = &block;
   block.grid_->threads(block.grid_->body);
   block.thread().wait = Wait::Ended;
+  block.hasEnded_ = true;
   block.leaveFiber();
   __builtin_unreachable();
 }
 
-void Block::leaveFiber() {
-  thread().index = threadIdx;
+bool Block::nextRow() {
+  glider_emu_row_end = unstarted_.z < blockDim.z ? blockDim.x : 0;
+  if (glider_emu_row_end == 0) return false;
+  threadIdx = unstarted_;
+  unstarted_ =
+      threadIdx.y + 1 < blockDim.y ? uint3{0, threadIdx.y + 1, threadIdx.z} : uint3{0, 0, threadIdx.z + 1};
+  return true;
+}
+
+// Straight to the next fiber where there is one: that halves the switches, and its returns are predicted.
+inline void Block::leaveFiber() {
   running_block = nullptr;
-  glider_emu_switch(&thread().context, scheduler_);
+  Thread& self = thread();
+  if (glider_emu_row_end != 0) {
+    // The thread has had no fiber to itself until now. Another takes the rest of its row.
+    glider_emu_row_end = 0;
+    self.index = threadIdx;
+    self.rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    if (threadIdx.x + 1 < blockDim.x) unstarted_ = {threadIdx.x + 1, threadIdx.y, threadIdx.z};
+  }
+  if (Fiber* next = trap_.cause == Trap::None ? nextToMove() : nullptr) return switchTo(*next, &self.context);
+  glider_emu_switch(&self.context, scheduler_);
+}
+
+inline Block::Fiber* Block::nextToMove() {
+  while (turn_ < live_.size())
+    if (Fiber* fiber = live_[turn_++]; fiber->thread.wait == Wait::Nothing) return fiber;
+  return nullptr;
+}
+
+inline void Block::switchTo(Fiber& fiber, void** from) {
+  // Each stack is on a page of its own, and has gone cold since its last turn.
+  if (turn_ < live_.size() && turn_ + kLookAhead < live_.size()) {
+    const char* stack = static_cast<char*>(live_[turn_ + kLookAhead]->thread.context);
+    for (int line = 0; line < 4; ++line) __builtin_prefetch(stack + 64 * line);
+  }
+  current_ = &fiber;
+  threadIdx = fiber.thread.index;
+  glider_emu_switch(from, fiber.thread.context);
 }
 
 uint64_t Block::suspend(Wait wait, const void* site) {
   Thread& self = thread();
   self.wait = wait;
   self.site = site;
-  self.rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  if (wait != Wait::Barrier) areAllAtBarrier_ = false;
   leaveFiber();
   running_block = this;
   return self.result;
@@ -89,23 +149,22 @@ void Block::spin(const void* site) {
 
 void Block::abandon(const Trap& trap) {
   trap_ = trap;
+  hasEnded_ = true;
   thread().wait = Wait::Ended;
   leaveFiber();
   __builtin_unreachable();
 }
 
 void Block::resume(Fiber& fiber) {
-  current_ = &fiber;
-  threadIdx = fiber.thread.index;
-  glider_emu_switch(&scheduler_, fiber.thread.context);
+  switchTo(fiber, &scheduler_);
   if (trap_.cause == Trap::None) return;
-  if (!fault_) fault_ = explain(trap_, fiber);
+  if (!fault_) fault_ = explain(trap_, *current_);
   ++grid_->faultedThreads;
   trap_ = {};
 }
 
 void Block::startThreads() {
-  while (glider_emu_unstarted.count > 0 && !grid_->stopped) {
+  while (unstarted_.z < blockDim.z && !grid_->stopped) {
     if (fibers_.size() == live_.size()) fibers_.emplace_back(fibers_.size());
     Fiber& fiber = fibers_[live_.size()];
     if (!fiber.stack.valid()) {
@@ -115,22 +174,26 @@ void Block::startThreads() {
       return live_.clear();
     }
     fiber.thread.context = fiber.stack.start(fiberMain);
+    fiber.thread.site = nullptr;
     resume(fiber);
     if (fiber.thread.wait != Wait::Ended) live_.push_back(&fiber);
   }
 }
 
 void Block::runRound() {
-  size_t kept = 0;
-  for (Fiber* fiber : live_) {
-    if (fiber->thread.wait == Wait::Nothing && !grid_->stopped) resume(*fiber);
-    if (fiber->thread.wait != Wait::Ended) live_[kept++] = fiber;
-  }
-  live_.resize(kept);
+  turn_ = 0;
+  hasEnded_ = false;
+  while (Fiber* fiber = grid_->stopped ? nullptr : nextToMove()) resume(*fiber);
+  const auto isOver = [](const Fiber* fiber) { return fiber->thread.wait == Wait::Ended; };
+  if (hasEnded_) live_.erase(std::remove_if(live_.begin(), live_.end(), isOver), live_.end());
 }
 
 bool Block::releaseWarps() {
   const bool isFairTurn = ++rounds_ % kRoundsPerFairTurn == 0;
+  if (isFairTurn) {
+    grid_->hasSpun = true;
+    std::this_thread::yield();
+  }
   bool released = false;
   for (size_t at = 0; at < live_.size();) {
     Thread* lanes[warpSize] = {};
@@ -179,6 +242,7 @@ bool Block::releaseBarrier() {
                                                              : votes;
     waiter.wait = Wait::Nothing;
   }
+  areAllAtBarrier_ = true;
   return true;
 }
 
@@ -198,14 +262,17 @@ Fault Block::explain(const Trap& trap, const Fiber& fiber) const {
     case Trap::Arithmetic:
       return {"arithmetic", who + " divides an integer by zero.", trap.code};
     case Trap::Stopped:
-      return {"timeout", who + " was still running.", trap.code};
+      // The signal may have found it inside the runtime, which has none of the user's lines.
+      return {"timeout", who + " was still running.",
+              is_in_runtime(trap.code) ? fiber.thread.site : trap.code};
     case Trap::Assertion:
       return {"crash", who + " fails the assertion `" + trap.feature + "`.", trap.code, true};
     case Trap::Misuse:
       return {"crash", who + " " + trap.feature + ".", trap.code};
+    case Trap::Deadlock:
+      return {"deadlock", who + " waits for ever " + trap.feature + ".", trap.code};
     case Trap::Refused:
-      return {"unsupported", std::string("The emulator has no ") + trap.feature + "; this needs a GPU.",
-              trap.code};
+      return refusal_of(trap.feature, trap.code);
     default:
       return {"crash", who + " crashed, perhaps on a wild or misaligned pointer.", trap.code};
   }
@@ -214,10 +281,22 @@ Fault Block::explain(const Trap& trap, const Fiber& fiber) const {
 Fault Block::explainDeadlock() const {
   const auto inWarpOp = [](const Fiber* fiber) { return fiber->thread.wait == Wait::Warp; };
   const Thread& stuck = (*std::find_if(live_.begin(), live_.end(), inWarpOp))->thread;
+  std::vector<const Thread*> with, elsewhere;
+  for (const Fiber* fiber : live_) {
+    const Thread& lane = fiber->thread;
+    if (&lane == &stuck || lane.warp() != stuck.warp() || !(stuck.mask >> lane.lane() & 1)) continue;
+    const bool joins = inWarpOp(fiber) && lane.op == stuck.op && lane.mask == stuck.mask;
+    if (joins || elsewhere.empty() || elsewhere.front()->site == lane.site)
+      (joins ? with : elsewhere).push_back(&lane);
+  }
+  const Thread& other = *elsewhere.front();
   return {"deadlock",
-          name_of(stuck.index) +
-              " waits for ever in a warp operation: its mask names lanes that are waiting somewhere else.",
-          stuck.site};
+          name_of(stuck.index) + " waits for ever in a warp operation" +
+              (with.empty() ? "" : ", with " + list_threads(with)) + ". Its mask also names " +
+              list_threads(elsewhere) + ", stuck " +
+              (other.wait == Wait::Barrier ? "at a __syncthreads()." : "in another warp operation.") +
+              " Every lane in the mask must reach the call.",
+          stuck.site, false, other.site};
 }
 
 }  // namespace glider_emu

@@ -27,7 +27,9 @@ struct Grid {
   void (*threads)(const void*);
   const void* body;
   bool isCooperative;
-  std::atomic<uint64_t> arrivals{0};  // at the grid's barrier, over all its turns
+  std::atomic<uint64_t> arrivals{0};     // at the grid's barrier, over all its turns
+  std::atomic<uint64_t> endedBlocks{0};  // counted only in a cooperative launch
+  std::atomic<bool> hasSpun{false};      // whether threads have lately seemed to wait for another block
   std::atomic<bool> stopped{false};
   std::atomic<unsigned> faultedThreads{0};
 };
@@ -42,6 +44,7 @@ class Block {
 
   // These are called on a CUDA thread's fiber.
   Thread& thread() const { return current_->thread; }
+  bool nextRow();
   uint64_t suspend(Wait wait, const void* site);
   void spin(const void* site);
   [[noreturn]] void abandon(const Trap& trap);
@@ -57,6 +60,8 @@ class Block {
 
   [[noreturn]] static void fiberMain();
   void leaveFiber();
+  Fiber* nextToMove();
+  void switchTo(Fiber& fiber, void** from);
   void resume(Fiber& fiber);
   void startThreads();
   void runRound();
@@ -73,6 +78,9 @@ class Block {
   Grid* grid_ = nullptr;
   Fiber* current_ = nullptr;
   void* scheduler_ = nullptr;
+  uint3 unstarted_{};  // the first thread that has not started
+  size_t turn_ = 0;    // the place in `live_` of the next fiber to move in this round
+  bool areAllAtBarrier_ = true, hasEnded_ = false;  // what this round has seen
   unsigned spins_ = 0;
   unsigned rounds_ = 0;
   Trap trap_;

@@ -35,12 +35,13 @@ struct Checker {
   std::mutex mutex;
   std::condition_variable turned;
   uint64_t turn = 0, blocksInTurn = 0;
+  std::optional<uint64_t> firstEnding;  // the round of turns in which a block first ended
 };
 
-Checker& checker() {
-  static Checker& instance = *new Checker;
-  return instance;
-}
+// Made by start(), and never destroyed: the program's own destructors are checked too.
+Checker* instance;
+
+Checker& checker() { return *instance; }
 
 GLIDER_EMU_THREAD_LOCAL BlockClock* block_clock;
 GLIDER_EMU_THREAD_LOCAL uint64_t next_turn;
@@ -55,12 +56,8 @@ Mark call_mark(const void* site) {
 }
 unsigned thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
 
-bool is_near(const void* address, const void* anchor, uintptr_t bytes) {
-  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(anchor) + bytes < 2 * bytes;
-}
-
 // `nextWrite` is the address that the same thread writes next, if that is what it does.
-void decide_suspicion(const void* nextWrite = nullptr) {
+__attribute__((noinline)) void decide_suspicion(const void* nextWrite = nullptr) {
   if (!checker().suspicion) return;
   auto [finding, before] = *checker().suspicion;
   checker().suspicion.reset();
@@ -71,14 +68,22 @@ void decide_suspicion(const void* nextWrite = nullptr) {
   checker().findings.add(finding);
 }
 
-void wait_for_turn() {
-  std::unique_lock<std::mutex> lock(checker().mutex);
-  checker().turned.wait(lock, [] { return checker().turn >= next_turn; });
-  next_turn += checker().blocksInTurn;
+// False if it will never come.
+bool wait_for_turn() {
+  Checker& all = checker();
+  const auto isLost = [&] {
+    return all.firstEnding && *all.firstEnding < std::min(all.turn, next_turn) / all.blocksInTurn;
+  };
+  std::unique_lock<std::mutex> lock(all.mutex);
+  all.turned.wait(lock, [&] { return all.turn >= next_turn || isLost(); });
+  if (isLost()) return false;
+  next_turn += all.blocksInTurn;
+  return true;
 }
 
-void pass_turn() {
+void pass_turn(bool hasEnded) {
   const std::lock_guard<std::mutex> lock(checker().mutex);
+  if (hasEnded && !checker().firstEnding) checker().firstEnding = checker().turn / checker().blocksInTurn;
   if (++checker().turn % checker().blocksInTurn == 0) checker().order.joinAll();
   checker().turned.notify_all();
 }
@@ -99,68 +104,77 @@ bool is_poisoned(const char* address, size_t bytes) {
                      [](char byte) { return static_cast<unsigned char>(byte) == kPoison; });
 }
 
-void mark_cells(Region& region, char* address, size_t bytes, const Mark& own) {
+// The rare paths are kept out of line, and the mark is in registers: this runs for every access.
+__attribute__((noinline)) void suspect(const Mark& earlier, Mark own, const Region& region, char* address,
+                                       size_t bytes) {
+  const char* kind = checker().suspicion ? nullptr : conflict(earlier, own, region.space);
+  if (!kind) return;
+  checker().suspicion = Suspicion{{kind, own, earlier, &region, address, bytes}, {}};
+  std::memcpy(checker().suspicion->before, address, std::min(bytes, sizeof Suspicion::before));
+}
+
+__attribute__((noinline)) void find(const char* kind, Mark own, Mark other = {},
+                                    const Region* region = nullptr, const void* address = nullptr,
+                                    size_t bytes = 0) {
+  checker().findings.add({kind, own, other, region, address, bytes});
+}
+
+GLIDER_EMU_INLINE void mark_cells(Region& region, char* address, size_t bytes, Mark own) {
   const BlockClock& block = *block_clock;
   const Order& order = checker().order;
   // Shared memory is new for each block.
-  const uint32_t since = region.space == Space::Shared ? block.started : 1;
-  const auto races = [&](const Mark& earlier) {
-    return earlier.time >= since && !order.precedes(earlier, block, own.thread);
+  const uint32_t since = region.space == Space::Shared ? block.started : 1,
+                 unordered = std::max(since, order.joined());
+  const auto races = [&](const Mark& earlier) __attribute__((always_inline)) {
+    return earlier.time >= unordered && !order.precedes(earlier, block, own.thread);
   };
-  const auto examine = [&](const Mark& earlier) {
-    const char* kind =
-        !checker().suspicion && races(earlier) ? conflict(earlier, own, region.space) : nullptr;
-    if (!kind) return;
-    checker().suspicion = Suspicion{{kind, own, earlier, &region, address, bytes}, {}};
-    std::memcpy(checker().suspicion->before, address, std::min(bytes, sizeof Suspicion::before));
+  const auto examine = [&](const Mark& earlier) __attribute__((always_inline)) {
+    if (races(earlier)) suspect(earlier, own, region, address, bytes);
   };
-  Cell* const first = region.cellsFrom(static_cast<size_t>(address - region.begin), bytes);
-  Cell* const last = first + (bytes >> region.shift);
+  const size_t first = region.cellAt(static_cast<size_t>(address - region.begin), bytes);
+  const Shadow& shadow = *region.shadow;
   bool isUnwritten = region.space == Space::Device || region.space == Space::Shared;
-  for (Cell* cell = first; cell < last; ++cell) {
-    isUnwritten &= cell->write.time < since;
-    examine(cell->write);
+  for (size_t cell = first; cell < first + (bytes >> region.shift); ++cell) {
+    Mark &write = shadow.write(cell), &lastRead = shadow.lastRead(cell), &firstRead = shadow.firstRead(cell);
+    isUnwritten &= write.time < since;
+    examine(write);
     if (own.use & kWrite) {
-      for (const Mark& read : cell->reads) examine(read);
-      cell->write = own;
+      if (lastRead.time != 0) examine(firstRead), examine(lastRead);
+      write = own;
     } else {
-      if (!races(cell->reads[0])) cell->reads[0] = cell->reads[1];
-      cell->reads[1] = own;
+      if (races(lastRead) && !races(firstRead)) firstRead = lastRead;
+      lastRead = own;
     }
   }
   if (!isUnwritten || (own.use & (kWrite | kAtomic)) == kWrite || !is_poisoned(address, bytes)) return;
-  checker().findings.add({"unwritten", own, {}, &region, address, bytes});
+  find("unwritten", own, {}, &region, address, bytes);
   std::memset(address, 0, bytes);
 }
 
 // A __device__ variable gets a region a page at a time. Null for any other memory.
-Region* static_region(const char* address) {
+__attribute__((noinline)) Region* static_region(const char* address) {
   if (!site_of(address).binary) return nullptr;
   char* page = const_cast<char*>(address) - reinterpret_cast<uintptr_t>(address) % 4096;
   return &checker().regions.add({page, page + 4096, page, 4096, Space::Static, ""});
 }
 
-void host_access(const void* address, size_t bytes, uint8_t use, const void* site) {
+__attribute__((noinline)) void host_access(const void* address, size_t bytes, uint8_t use, const void* site) {
   const Region* region = checker().regions.find(address);
   if (!region || (region->space != Space::Device && !region->freedAt)) return;
   Mark own = call_mark(site);
   own.use = use;
-  checker().findings.add({region->freedAt ? "host-after-free" : "device-pointer", own,
-                          call_mark(region->freedAt), region, address, bytes});
+  find(region->freedAt ? "host-after-free" : "device-pointer", own, call_mark(region->freedAt), region,
+       address, bytes);
   settle(address, bytes);
 }
 
 }  // namespace
 
-void access(const void* address, size_t bytes, uint8_t use, const void* site) {
+void shared_access(const void* address, size_t bytes, uint8_t use, const void* site) {
   if (!block_clock) return host_access(address, bytes, use, site);
-  // The thread's own stack, its built-in variables, and the kernel's parameters.
-  if (is_near(address, &bytes, FiberStack::kBytes) || is_near(address, &threadIdx, 64 * 1024) ||
-      address == checker().body || bytes == 0)
-    return;
+  if (address == checker().body || bytes == 0) return;
   Region* region = checker().regions.find(address);
-
-  decide_suspicion(use & kWrite ? address : nullptr);
+  if (checker().suspicion) decide_suspicion(use & kWrite ? address : nullptr);
   const unsigned thread = thread_rank();
   Order& order = checker().order;
   if (block_clock->threads[thread].hasFenced) use |= kFenced;
@@ -168,23 +182,30 @@ void access(const void* address, size_t bytes, uint8_t use, const void* site) {
   char* at = const_cast<char*>(static_cast<const char*>(address));
   if (!region && !(region = static_region(at))) {
     const bool isNull = reinterpret_cast<uintptr_t>(at) < 1 << 20;
-    if (!isNull && !checker().trustsHeap && !bytes_from(at)) checker().findings.add({"host-pointer", own});
+    if (!isNull && !checker().trustsHeap && !bytes_from(at)) find("host-pointer", own);
     return;
   }
-  if (region->freedAt)
-    return checker().findings.add({"after-free", own, call_mark(region->freedAt), region, at, bytes});
+  if (region->freedAt) return find("after-free", own, call_mark(region->freedAt), region, at, bytes);
   if (region->space == Space::Static) bytes = std::min<size_t>(bytes, region->last - at);
   if (at < region->begin || at + bytes > region->begin + region->bytes)
-    return checker().findings.add({"out-of-bounds", own, {}, region, at, bytes});
+    return find("out-of-bounds", own, {}, region, at, bytes);
 
   const bool isPlainWrite = (use & (kWrite | kAtomic)) == kWrite;
   // A plain store is a common way to open a lock.
   const bool opensLock = isPlainWrite && order.wasReleased(at) && block_clock->threads[thread].acquired != 0;
   if (use & kVolatile && !isPlainWrite) order.acquire(*block_clock, thread, at);
   mark_cells(*region, at, bytes,
-             opensLock ? Mark{own.time, own.block, own.site, own.thread, kWrite | kAtomic} : own);
+             {own.time, own.block, own.site, own.thread, opensLock ? uint8_t{kWrite | kAtomic} : use});
   if (opensLock || (isPlainWrite && use & kVolatile && use & kFenced))
     order.release(*block_clock, thread, at);
+}
+
+void misaligned(const void* address, size_t alignment, uint8_t use, const void* site) {
+  const Region* region = block_clock ? checker().regions.find(address) : nullptr;
+  // The emulator's own allocations promise no more than 16.
+  if (!region || reinterpret_cast<uintptr_t>(address) % std::min<size_t>(alignment, 16) == 0) return;
+  const Mark own{0, block_clock->rank, site_in_program(site), static_cast<uint16_t>(thread_rank()), use};
+  find("misaligned", own, {}, region, address, alignment);
 }
 
 void atomic(const void* address, size_t bytes, bool isExchange, const void* site) {
@@ -217,7 +238,7 @@ bool freed(const void* begin, const void* site) {
   Region* region = checker().regions.find(begin);
   if (!region || region->begin != begin || region->freedAt) return false;
   region->freedAt = site;
-  region->cells.reset();
+  region->shadow.reset();
   retire(region->begin);
   checker().freed.push_back(region->begin);
   if (checker().freed.size() > kMostFreedKept) {
@@ -231,8 +252,8 @@ void written(const void* begin, size_t bytes) {
   Region* region = checker().regions.find(begin);
   if (!region || region->space != Space::Device) return;
   const size_t offset = static_cast<size_t>(static_cast<const char*>(begin) - region->begin);
-  Cell* first = region->cellsFrom(offset, bytes);
-  for (size_t at = 0; at < bytes >> region->shift; ++at) first[at].write.time = 1;
+  const size_t first = region->cellAt(offset, bytes);
+  for (size_t at = 0; at < bytes >> region->shift; ++at) region->shadow->write(first + at).time = 1;
 }
 
 void settle(const void* begin, size_t bytes) {
@@ -243,7 +264,7 @@ void settle(const void* begin, size_t bytes) {
   for (size_t offset = first / 4 * 4; offset < last; offset += 4) {
     const size_t length = std::min<size_t>(4, region->bytes - offset);
     if (!is_poisoned(region->begin + offset, length) ||
-        (region->cells && region->cells[offset >> region->shift].write.time))
+        (region->shadow && region->shadow->write(offset >> region->shift).time))
       continue;
     std::memset(region->begin + offset, 0, length);
   }
@@ -259,6 +280,7 @@ void begin_launch(const GliderEmuKernel& kernel, const GliderEmuShape& shape, co
   checker().findings.beginLaunch(kernel.name, shape);
   checker().body = body;
   checker().turn = 0;
+  checker().firstEnding.reset();
   checker().blocksInTurn = isCooperative ? block_count(shape) : 0;
 }
 
@@ -276,13 +298,13 @@ void begin_block(uint64_t rank) {
 void end_block() {
   decide_suspicion();
   block_clock = nullptr;
-  if (checker().blocksInTurn) pass_turn();
+  if (checker().blocksInTurn) pass_turn(true);
 }
 
-void pass_grid_barrier() {
+bool pass_grid_barrier() {
   decide_suspicion();
-  pass_turn();
-  wait_for_turn();
+  pass_turn(false);
+  return wait_for_turn();
 }
 
 void passed_barrier(const Thread& first, const Thread* other, size_t waiting) {
@@ -290,9 +312,9 @@ void passed_barrier(const Thread& first, const Thread* other, size_t waiting) {
     return Mark{0, block_clock->rank, site_in_program(thread.site), static_cast<uint16_t>(thread.rank), 0};
   };
   if (other)
-    checker().findings.add({"split-barrier", mark(first), mark(*other)});
+    find("split-barrier", mark(first), mark(*other));
   else if (waiting < block_clock->threads.size())
-    checker().findings.add({"missed-barrier", mark(first), {}, nullptr, nullptr, waiting});
+    find("missed-barrier", mark(first), {}, nullptr, nullptr, waiting);
   checker().order.passBarrier(*block_clock);
 }
 
@@ -300,11 +322,11 @@ void passed_warp_operation(unsigned warp, unsigned lanes) { checker().order.meet
 
 void start() {
   if (std::exchange(enabled, true)) return;
+  instance = std::make_unique<Checker>().release();
   // Registered first, so that it runs after the program's own destructors.
   std::atexit([] {
     checker().regions.each([](const Region& region) {
-      if (region.site && !region.freedAt)
-        checker().findings.add({"leak", call_mark(region.site), {}, &region, region.begin, 0});
+      if (region.site && !region.freedAt) find("leak", call_mark(region.site), {}, &region, region.begin, 0);
     });
   });
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "fiber.h"
 #include "memory.h"
 #include "thread.h"
 
@@ -41,10 +42,24 @@ void end_block();
 // `other` is a thread that waits at another barrier, if one does.
 void passed_barrier(const Thread& first, const Thread* other, size_t waiting);
 void passed_warp_operation(unsigned warp, unsigned lanes);
-void pass_grid_barrier();
+// False if a block ended instead of arriving.
+bool pass_grid_barrier();
 void fenced();
 
-void access(const void* address, size_t bytes, uint8_t use, const void* site);
+void shared_access(const void* address, size_t bytes, uint8_t use, const void* site);
+
+inline bool is_near(const void* address, const void* anchor, uintptr_t bytes) {
+  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(anchor) + bytes < 2 * bytes;
+}
+
+// Most accesses are to a thread's own stack or its built-in variables, and end here.
+GLIDER_EMU_INLINE void access(const void* address, size_t bytes, uint8_t use, const void* site) {
+  const bool isOwn = is_near(address, __builtin_frame_address(0), FiberStack::kBytes) ||
+                     is_near(address, &threadIdx, 64 * 1024);
+  if (!isOwn) shared_access(address, bytes, use, site);
+}
+
+void misaligned(const void* address, size_t alignment, uint8_t use, const void* site);
 // `isExchange` is for the atomics that locks are made of.
 void atomic(const void* address, size_t bytes, bool isExchange, const void* site);
 

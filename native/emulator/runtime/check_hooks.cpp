@@ -37,6 +37,20 @@ GLIDER_EMU_API void __tsan_write_range(const void* address, size_t bytes) {
   check::access(address, bytes, check::kWrite, GLIDER_CALL_SITE);
 }
 
+// The sanitizer's data for a check of alignment. A `kind` of 0 is a load and 1 a store.
+struct AlignmentCheck {
+  const char* file;
+  uint32_t line, column;
+  const void* type;
+  unsigned char logAlignment, kind;
+};
+
+GLIDER_EMU_API void __ubsan_handle_type_mismatch_v1(void* data, void* address) {
+  const AlignmentCheck& failed = *static_cast<AlignmentCheck*>(data);
+  if (failed.kind <= check::kWrite)
+    check::misaligned(address, size_t{1} << failed.logAlignment, failed.kind, GLIDER_CALL_SITE);
+}
+
 // Newer compilers call the first of each pair, and the linker sends the C library's names to the second.
 #define GLIDER_MOVE(name)                                               \
   GLIDER_EMU_API void* name(void* to, const void* from, size_t bytes) { \

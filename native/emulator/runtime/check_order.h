@@ -29,6 +29,7 @@ struct BlockClock {
 class Order {
  public:
   uint32_t now() const { return now_; }
+  uint32_t joined() const { return allJoined_; }
   uint32_t tick() { return ++now_; }
 
   // Everything so far is ordered before everything from here on.

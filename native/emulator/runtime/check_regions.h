@@ -17,12 +17,25 @@ struct Mark {
   uint32_t time, block;
   uint32_t site;  // as the program's debug information counts
   uint16_t thread;
-  uint8_t use;
+  uint16_t use;
 };
 
-// Of the readers since the last write, it keeps the latest and the earliest that is not yet ordered.
-struct Cell {
-  Mark write, reads[2];
+// The last accesses to each cell of a region: the write, the latest read, and the earliest read that is not
+// yet ordered. Each kind has pages of its own, which cost nothing until they are written.
+class Shadow {
+ public:
+  explicit Shadow(size_t cells) : cells_(cells), mapping_(3 * cells * sizeof(Mark), 0) {
+    if (!mapping_.valid()) std::abort();
+    mapping_.preferLargePages();
+  }
+
+  Mark& write(size_t cell) const { return reinterpret_cast<Mark*>(mapping_.begin())[cell]; }
+  Mark& lastRead(size_t cell) const { return write(cells_ + cell); }
+  Mark& firstRead(size_t cell) const { return write(2 * cells_ + cell); }
+
+ private:
+  size_t cells_;
+  Mapping mapping_;
 };
 
 struct Region {
@@ -33,20 +46,21 @@ struct Region {
   std::string name;
   const void *site = nullptr, *freedAt = nullptr;
   unsigned shift = 2;  // a cell covers a word, until something accesses less
-  std::unique_ptr<Cell[], void (*)(void*)> cells{nullptr, std::free};
+  std::unique_ptr<Shadow> shadow = nullptr;
 
-  // The system hands out zeroed pages as they are touched, so only the memory in use has a cost.
-  Cell* cellsFrom(size_t offset, size_t length) {
+  size_t cellAt(size_t offset, size_t length) {
     const bool splits = shift != 0 && (offset | length) % 4 != 0;
-    if (!cells || splits) {
-      shift = splits ? 0 : shift;
-      decltype(cells) fresh(static_cast<Cell*>(std::calloc((bytes >> shift) + 1, sizeof(Cell))), std::free);
-      if (!fresh) std::abort();
-      for (size_t at = 0; cells && at < bytes; ++at)
-        if (const Cell& old = cells[at / 4]; old.write.time || old.reads[1].time) fresh[at] = old;
-      cells = std::move(fresh);
-    }
-    return &cells[offset >> shift];
+    if (!shadow || splits) reshape(splits ? 0 : shift);
+    return offset >> shift;
+  }
+
+  __attribute__((noinline)) void reshape(unsigned newShift) {
+    auto fresh = std::make_unique<Shadow>((bytes >> newShift) + 1);
+    for (size_t at = 0; shadow && at < bytes; ++at)
+      for (const auto kind : {&Shadow::write, &Shadow::lastRead, &Shadow::firstRead})
+        if (const Mark& old = (*shadow.*kind)(at / 4); old.time) (*fresh.*kind)(at) = old;
+    shadow = std::move(fresh);
+    shift = newShift;
   }
 };
 
@@ -66,16 +80,26 @@ class Regions {
 
   // Each host thread remembers the last few stretches that it looked up, whether regions or gaps.
   Region* find(const void* address) {
-    struct Stretch {
-      const char *first, *last;
-      Region* region;
-      unsigned version;
-    };
-    static GLIDER_EMU_THREAD_LOCAL Stretch recent[8];
-    static GLIDER_EMU_THREAD_LOCAL unsigned turn;
     const char* at = static_cast<const char*>(address);
-    for (const Stretch& known : recent)
-      if (at >= known.first && at < known.last && known.version == version_) return known.region;
+    const unsigned version = version_;
+    for (const Stretch& known : recent_)
+      if (at >= known.first && at < known.last && known.version == version) return known.region;
+    return (recent_[turn_++ % 8] = lookUp(at)).region;
+  }
+
+  template <class Visit>
+  void each(Visit visit) {
+    for (auto& entry : byStart_) visit(entry.second);
+  }
+
+ private:
+  struct Stretch {
+    const char *first, *last;
+    Region* region;
+    unsigned version;
+  };
+
+  __attribute__((noinline)) Stretch lookUp(const char* at) {
     const std::lock_guard<std::mutex> lock(mutex_);
     auto above = byStart_.upper_bound(at);
     Stretch found{nullptr,
@@ -86,15 +110,11 @@ class Regions {
       found = at < below.last ? Stretch{below.first, below.last, &below, version_}
                               : Stretch{below.last, found.last, nullptr, version_};
     }
-    return (recent[turn++ % 8] = found).region;
+    return found;
   }
 
-  template <class Visit>
-  void each(Visit visit) {
-    for (auto& entry : byStart_) visit(entry.second);
-  }
-
- private:
+  static inline GLIDER_EMU_THREAD_LOCAL Stretch recent_[8];
+  static inline GLIDER_EMU_THREAD_LOCAL unsigned turn_;
   std::mutex mutex_;
   std::map<const char*, Region> byStart_;
   std::atomic<unsigned> version_{1};

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "block.h"
+#include "errors.h"
 #include "glider/atomics.h"
 #include "site.h"
 #include "trace.h"
@@ -16,6 +17,13 @@ Block& this_block() {
   if (Block* block = Block::running()) return *block;
   std::fputs("Host code called a function that only a kernel may call.\n", stderr);
   std::abort();
+}
+
+// False if some block will never arrive.
+bool pass_grid_barrier(Grid& grid) {
+  const uint64_t blocks = block_count(grid.shape), goal = (grid.arrivals++ / blocks + 1) * blocks;
+  while (grid.arrivals < goal && grid.faultedThreads == 0 && grid.endedBlocks == 0) std::this_thread::yield();
+  return grid.arrivals >= goal;
 }
 
 }  // namespace
@@ -54,8 +62,14 @@ uint64_t glider_emu_warp(GliderEmuWarpOp op, unsigned mask, uint64_t value, unsi
 
 void glider_emu_spin() { this_block().spin(GLIDER_CALL_SITE); }
 
+bool glider_emu_next_row() { return this_block().nextRow(); }
+
+bool glider_emu_on_device() { return Block::running() != nullptr; }
+
 void glider_emu_refuse(const char* feature) {
-  this_block().abandon({Trap::Refused, GLIDER_CALL_SITE, nullptr, Access::Unknown, feature});
+  if (Block* block = Block::running())
+    block->abandon({Trap::Refused, GLIDER_CALL_SITE, nullptr, Access::Unknown, feature});
+  refuse_call(feature, GLIDER_CALL_SITE);
 }
 
 void glider_emu_step(unsigned position) {
@@ -73,9 +87,12 @@ void glider_emu_grid_barrier() {
     block.abandon({Trap::Misuse, GLIDER_CALL_SITE, nullptr, Access::Unknown,
                    "waits for the whole grid, which works only after cudaLaunchCooperativeKernel"});
   }
-  if (check::enabled) return check::pass_grid_barrier();
-  const uint64_t blocks = block_count(grid.shape), goal = (grid.arrivals++ / blocks + 1) * blocks;
-  while (grid.arrivals < goal && grid.faultedThreads == 0) std::this_thread::yield();
+  if (check::enabled ? check::pass_grid_barrier() : pass_grid_barrier(grid)) return;
+  if (grid.faultedThreads > 0 && !check::enabled) return;
+  // Under Check the blocks take turns, and could not go on without one of them.
+  if (check::enabled) grid.stopped = true;
+  block.abandon({Trap::Deadlock, GLIDER_CALL_SITE, nullptr, Access::Unknown,
+                 "at the grid's barrier, because another block has ended. Every block must reach it"});
 }
 
 bool glider_emu_is_cooperative() { return this_block().grid().isCooperative; }

@@ -1,6 +1,8 @@
 #include "errors.h"
 
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
 
 #include "trace.h"
 
@@ -20,6 +22,12 @@ cudaError_t fail_call(const char* call, cudaError_t error, const void* site, con
   last = error;
   trace_failed_call(call, error, detail, site);
   return error;
+}
+
+void refuse_call(const char* feature, const void* site) {
+  trace_fault({"", "", 0}, refusal_of(feature, site), nullptr);
+  std::fflush(nullptr);
+  std::_Exit(EXIT_FAILURE);
 }
 
 }  // namespace glider_emu

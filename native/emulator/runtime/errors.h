@@ -15,4 +15,7 @@ void set_last_error(cudaError_t error);
 // Records that `call` failed, for cudaGetLastError and for Glider, and returns `error`.
 cudaError_t fail_call(const char* call, cudaError_t error, const void* site, const std::string& detail);
 
+// Ends the program, because its host code needs a `feature` that the emulator lacks.
+[[noreturn]] void refuse_call(const char* feature, const void* site);
+
 }  // namespace glider_emu

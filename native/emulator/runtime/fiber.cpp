@@ -68,7 +68,8 @@ namespace glider_emu {
 // Wide enough that a large local array lands in it rather than in the next stack.
 constexpr size_t kStackGuardBytes = 1024 * 1024;
 
-FiberStack::FiberStack(size_t index) : mapping_(kBytes, kStackGuardBytes), stagger_(index % 61 * 192) {}
+// An odd number of pages apart, or the tops of the stacks would all want the same few entries of the TLB.
+FiberStack::FiberStack(size_t index) : mapping_(kBytes + 1, kStackGuardBytes), stagger_(index % 61 * 192) {}
 
 void* FiberStack::start(void (*entry)()) const {
   void** frame = reinterpret_cast<void**>(mapping_.end() - stagger_) - kFrameSlots;

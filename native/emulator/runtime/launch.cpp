@@ -1,8 +1,10 @@
 // Launches, whether from a program's own host code or from the launcher's addon.
+#include <map>
 #include <memory>
 
 #include "errors.h"
 #include "glider/launch_api.h"
+#include "graph.h"
 #include "pool.h"
 #include "site.h"
 #include "trace.h"
@@ -17,6 +19,7 @@ constexpr unsigned kMaxGrid[3] = {2147483647, 65535, 65535};
 struct Pending {
   GliderEmuShape shape;
   const void* site;
+  cudaStream_t stream = nullptr;
   bool isCooperative = false;
 };
 
@@ -33,6 +36,16 @@ Launcher& launcher() {
   return instance;
 }
 
+struct Callers {
+  std::mutex mutex;
+  std::map<const void*, GliderEmuCaller> byKernel;
+};
+
+Callers& callers() {
+  static Callers& instance = *new Callers;
+  return instance;
+}
+
 // A stack, because evaluating one launch's arguments may launch another kernel.
 thread_local std::vector<Pending> pending;
 thread_local cudaError_t launch_error = cudaSuccess;
@@ -46,6 +59,23 @@ bool is_valid(const GliderEmuShape& shape, unsigned maxThreads) {
          shape.sharedBytes <= kMaxSharedBytes;
 }
 
+void start(const GliderEmuKernel& kernel, const Pending& launch, void (*threads)(const void*),
+           const void* body) {
+  const std::lock_guard<std::mutex> lock(launcher().mutex);
+  if (!launcher().pool) launcher().pool = std::make_unique<Pool>(check::enabled ? 1 : core_count());
+  if (check::enabled) check::begin_launch(kernel, launch.shape, body, launch.isCooperative);
+  Grid grid{launch.shape, threads, body, launch.isCooperative};
+  const uint64_t startNs = now_ns();
+  launcher().fault = launcher().pool->run(grid, launcher().deadline);
+  if (const std::optional<Fault>& fault = launcher().fault) {
+    set_sticky_error(fault->isAssertion                      ? cudaErrorAssert
+                     : fault->kind == std::string("address") ? cudaErrorIllegalAddress
+                                                             : cudaErrorLaunchFailure);
+    return trace_fault(kernel, *fault, launch.site);
+  }
+  trace_kernel(kernel, launch.shape, startNs, now_ns());
+}
+
 }  // namespace
 
 void glider_emu_limits(GliderEmuLimits* limits) {
@@ -57,64 +87,65 @@ void glider_emu_limits(GliderEmuLimits* limits) {
              physical_memory_bytes()};
 }
 
-void glider_emu_configure(const GliderEmuShape* shape) {
+void glider_emu_configure(const GliderEmuShape* shape, CUstream_st* stream) {
   if (Block* block = Block::running()) {
     block->abandon(
         {Trap::Refused, GLIDER_CALL_SITE, nullptr, Access::Unknown, "launches from inside a kernel"});
   }
-  pending.push_back({*shape, GLIDER_CALL_SITE});
+  pending.push_back({*shape, GLIDER_CALL_SITE, stream});
 }
 
-void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const void*), const void* body) {
+void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const void*), const void* body,
+                         size_t bodyBytes) {
   if (pending.empty()) {
     fail_call(kernel->name, cudaErrorMissingConfiguration, GLIDER_CALL_SITE,
               "A kernel needs <<<blocks, threads>>>.");
     return;
   }
-  const auto [shape, site, isCooperative] = pending.back();
+  const Pending launch = pending.back();
   pending.pop_back();
   launch_error = sticky_error();
   if (launch_error != cudaSuccess) return;
 
-  const std::lock_guard<std::mutex> lock(launcher().mutex);
   const unsigned maxThreads = kernel->maxThreads == 0 ? kMaxThreadsPerBlock : kernel->maxThreads;
-  if (!is_valid(shape, maxThreads)) {
+  if (!is_valid(launch.shape, maxThreads)) {
+    const std::lock_guard<std::mutex> lock(launcher().mutex);
     launcher().fault =
         Fault{"launch", "The kernel allows " + std::to_string(maxThreads) + " threads a block.", nullptr};
     set_last_error(launch_error = cudaErrorInvalidValue);
-    return trace_bad_launch(*kernel, shape, maxThreads, site);
+    return trace_bad_launch(*kernel, launch.shape, maxThreads, launch.site);
   }
-  if (!launcher().pool) launcher().pool = std::make_unique<Pool>(check::enabled ? 1 : core_count());
-  if (check::enabled) check::begin_launch(*kernel, shape, body, isCooperative);
-  Grid grid{shape, threads, body, isCooperative};
-  const uint64_t startNs = now_ns();
-  // A host thread holds one block, so a grid whose blocks wait for each other needs a thread for each.
-  launcher().fault = isCooperative
-                         ? Pool(static_cast<unsigned>(block_count(shape))).run(grid, launcher().deadline)
-                         : launcher().pool->run(grid, launcher().deadline);
-  if (const std::optional<Fault>& fault = launcher().fault) {
-    set_sticky_error(fault->isAssertion                      ? cudaErrorAssert
-                     : fault->kind == std::string("address") ? cudaErrorIllegalAddress
-                                                             : cudaErrorLaunchFailure);
-    return trace_fault(*kernel, *fault, site);
-  }
-  trace_kernel(*kernel, shape, startNs, now_ns());
+  if (!is_capturing(launch.stream)) return start(*kernel, launch, threads, body);
+  capture(launch.stream,
+          [=, kernel = *kernel, bytes = std::string(static_cast<const char*>(body), bodyBytes)] {
+            start(kernel, launch, threads, bytes.data());
+          });
 }
 
 cudaError_t glider_emu_launch_error() { return launch_error; }
 
 cudaError_t glider_emu_cooperate() {
-  constexpr uint64_t kMostBlocks = 16 * kMostCores, kMostThreads = kMaxThreadsPerBlock * kMostCores;
-  const GliderEmuShape shape = pending.back().shape;
-  const uint64_t blocks = block_count(shape);
+  const uint64_t most = most_resident_blocks(pending.back().shape);
   pending.back().isCooperative = true;
-  if (blocks <= kMostBlocks && blocks * shape.block[0] * shape.block[1] * shape.block[2] <= kMostThreads)
-    return cudaSuccess;
+  if (block_count(pending.back().shape) <= most) return cudaSuccess;
   pending.pop_back();
   return fail_call("cudaLaunchCooperativeKernel", cudaErrorCooperativeLaunchTooLarge, GLIDER_CALL_SITE,
-                   "The emulator holds " + std::to_string(kMostBlocks) + " blocks and " +
-                       std::to_string(kMostThreads) +
-                       " threads at once. Size the grid with the occupancy calls.");
+                   "The emulator holds " + std::to_string(most) +
+                       " such blocks at once. Size the grid with the occupancy calls.");
+}
+
+void glider_emu_learn_kernel(const void* kernel, GliderEmuCaller caller) {
+  const std::lock_guard<std::mutex> lock(callers().mutex);
+  callers().byKernel[kernel] = caller;
+}
+
+void glider_emu_call_kernel(const void* kernel, void** arguments) {
+  std::unique_lock<std::mutex> lock(callers().mutex);
+  const GliderEmuCaller caller = callers().byKernel[kernel];
+  lock.unlock();
+  if (!caller)
+    refuse_call("launches through a void* unless the kernel's name is cast to it", GLIDER_CALL_SITE);
+  caller(kernel, arguments);
 }
 
 const GliderEmuFault* glider_emu_launch(GliderEmuEntry entry, void** arguments, const GliderEmuShape* shape) {
@@ -125,7 +156,8 @@ const GliderEmuFault* glider_emu_launch(GliderEmuEntry entry, void** arguments, 
   if (!fault) return nullptr;
   static GliderEmuFault result;
   const Site site = site_of(fault->code);
-  result = {fault->kind, fault->message.c_str(), site.binary, site.address};
+  result = {fault->kind, fault->message.c_str(), site.binary, site.address,
+            site_of(fault->otherCode).address};
   return &result;
 }
 

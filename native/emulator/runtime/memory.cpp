@@ -61,6 +61,12 @@ Mapping::~Mapping() {
   if (base_) munmap(base_, bytes_ + 2 * guardBytes_);
 }
 
+void Mapping::preferLargePages() const {
+#ifdef MADV_HUGEPAGE
+  madvise(begin(), bytes_, MADV_HUGEPAGE);
+#endif
+}
+
 void Mapping::restrictTo(size_t bytes) const {
   const size_t open = round_up(bytes, page_bytes());
   mprotect(begin(), open, PROT_READ | PROT_WRITE);
@@ -78,6 +84,7 @@ void* allocate(size_t bytes, size_t alignment, std::string label) {
     mapping = std::make_unique<Mapping>(padded, kWideGuardBytes);
   if (!mapping || !mapping->valid()) mapping = std::make_unique<Mapping>(padded, kNarrowGuardBytes);
   if (!mapping->valid()) return nullptr;
+  mapping->preferLargePages();
   char* memory = mapping->end() - padded;
   heap().allocations[memory] = {std::move(mapping), bytes, std::move(label)};
   heap().bytes += bytes;

@@ -21,6 +21,8 @@ class Mapping {
   const char* first() const { return base_; }
   const char* last() const { return end() + guardBytes_; }
   bool surrounds(const void* address) const { return address >= base_ && address < end() + guardBytes_; }
+  // Spares most page faults, where the system has such pages.
+  void preferLargePages() const;
   // Leaves accessible only the pages that hold the first `bytes`.
   void restrictTo(size_t bytes) const;
 

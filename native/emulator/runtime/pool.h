@@ -18,6 +18,8 @@ using Clock = std::chrono::steady_clock;
 constexpr unsigned kMostCores = 24;
 
 unsigned core_count();
+// A host thread holds one block, so blocks that wait for each other need a thread each.
+uint64_t most_resident_blocks(const GliderEmuShape& shape);
 
 class Pool {
  public:
@@ -29,7 +31,7 @@ class Pool {
 
  private:
   void serve();
-  void runBlocks(Block& block, Grid& grid);
+  void work(Block& block);
 
   std::mutex mutex_;
   std::condition_variable started_, finished_;
@@ -38,6 +40,7 @@ class Pool {
   unsigned busy_ = 0;
   bool closing_ = false;
   std::atomic<uint64_t> nextBlock_{0};
+  uint64_t blocksPerTake_ = 1;
   uint64_t faultedBlock_ = 0;
   std::optional<Fault> fault_;
   std::vector<std::thread> threads_;

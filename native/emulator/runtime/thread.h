@@ -30,7 +30,12 @@ struct Fault {
   std::string message;
   const void* code;  // the instruction to blame, or null
   bool isAssertion = false;
+  const void* otherCode = nullptr;  // in a deadlock, where the other threads wait
 };
+
+inline Fault refusal_of(const char* feature, const void* code) {
+  return {"unsupported", std::string("The emulator has no ") + feature + "; this needs a GPU.", code};
+}
 
 // Completes each operation of one warp whose lanes have all arrived. `lanes` has null for a lane that has
 // ended; it is not waited for. Returns whether any lane can go on.

@@ -89,6 +89,7 @@ void trace_fault(const GliderEmuKernel& kernel, const Fault& fault, const void* 
       .text("kind", fault.kind)
       .text("message", fault.message)
       .numbers("frames", frames_of({fault.code, launchSite}))
+      .numbers("otherFrames", frames_of({fault.otherCode}))
       .write();
 }
 

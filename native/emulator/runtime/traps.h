@@ -13,11 +13,21 @@ enum class Access { Unknown, Read, Write };
 
 // Plain data, because a signal handler fills it in.
 struct Trap {
-  enum Cause { None, Address, Arithmetic, Illegal, Stopped, Refused, Assertion, Misuse } cause = None;
+  enum Cause {
+    None,
+    Address,
+    Arithmetic,
+    Illegal,
+    Stopped,
+    Refused,
+    Assertion,
+    Misuse,
+    Deadlock
+  } cause = None;
   const void* code = nullptr;
   const void* address = nullptr;
   Access access = Access::Unknown;
-  const char* feature = nullptr;  // what was refused, asserted or misused
+  const char* feature = nullptr;  // what was refused, asserted, misused or waited for
 };
 
 // While one lives, signals on this host thread are handled on a stack of their own, so that a

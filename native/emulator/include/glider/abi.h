@@ -26,8 +26,9 @@ struct GliderEmuLimits {
 struct GliderEmuFault {
   const char* kind;
   const char* message;
-  const char* binary;  // the file whose code was running, or null
-  uint64_t address;    // of the instruction, as that file's debug information counts it
+  const char* binary;     // the file whose code was running, or null
+  uint64_t address;       // of the instruction, as that file's debug information counts it
+  uint64_t otherAddress;  // in a deadlock, where the other threads wait; else 0
 };
 
 // A kernel behind a uniform signature: each argument points at the bytes of one parameter.

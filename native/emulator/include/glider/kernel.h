@@ -15,12 +15,6 @@
 #define GLIDER_EMU_THREAD_LOCAL __thread
 #endif
 
-// The threads of the current block that have not started yet.
-struct GliderEmuUnstarted {
-  unsigned count;
-  uint3 next;
-};
-
 struct GliderEmuKernel {
   const char* name;
   const char* signature;  // __PRETTY_FUNCTION__, which spells out template arguments
@@ -32,12 +26,19 @@ enum class GliderEmuBarrier { Plain, Count, And, Or };
 // These are variables and not macros, because host code often has a `dim3 blockDim` of its own.
 GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL uint3 threadIdx, blockIdx;
 GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL dim3 blockDim, gridDim;
-GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL GliderEmuUnstarted glider_emu_unstarted;
+// Where the running fiber's row of threads ends. It drops to zero once one of them has to wait.
+GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL unsigned glider_emu_row_end;
 constexpr int warpSize = 32;
 
-GLIDER_EMU_API void glider_emu_configure(const GliderEmuShape* shape);
+struct CUstream_st;
+
+GLIDER_EMU_API void glider_emu_configure(const GliderEmuShape* shape, CUstream_st* stream);
 GLIDER_EMU_API void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const void*),
-                                        const void* body);
+                                        const void* body, size_t bodyBytes);
+// Sets threadIdx to the block's first thread that has not started, if there is one.
+GLIDER_EMU_API bool glider_emu_next_row();
+// Whether the caller is a kernel's thread.
+GLIDER_EMU_API bool glider_emu_on_device();
 GLIDER_EMU_API void* glider_emu_static_shared(size_t bytes, size_t alignment, const char* name);
 GLIDER_EMU_API void* glider_emu_dynamic_shared();
 GLIDER_EMU_API int glider_emu_barrier(GliderEmuBarrier kind, int predicate);
@@ -49,7 +50,7 @@ GLIDER_EMU_API long long glider_emu_clock();
 // What `assert` calls in device code, in place of the C library's function.
 GLIDER_EMU_API void glider_emu_assert(const char* condition, const char* file, unsigned line,
                                       const char* function) __attribute__((noreturn));
-// Ends the calling thread with a fault, because the emulator has no `feature`.
+// Ends the calling thread, or on the host the program, because the emulator has no `feature`.
 GLIDER_EMU_API void glider_emu_refuse(const char* feature) __attribute__((noreturn));
 
 #define GLIDER_EMU_INLINE inline __attribute__((always_inline))
@@ -57,47 +58,41 @@ GLIDER_EMU_API void glider_emu_refuse(const char* feature) __attribute__((noretu
 // For library code, whose accesses are not the program's to answer for.
 #define GLIDER_EMU_UNCHECKED __attribute__((no_sanitize("thread")))
 
-struct CUstream_st;
+// Kernels are inlined into a function with this attribute, so they fuse multiply-adds and host code does not.
+#ifdef GLIDER_EMU_FMA
+#define GLIDER_EMU_FUSED __attribute__((target("fma,popcnt")))
+#else
+#define GLIDER_EMU_FUSED
+#endif
 
 namespace glider_emu {
 
-// Every stream is the default stream: work runs to its end in the order it was asked for.
-GLIDER_EMU_INLINE void configure(dim3 grid, dim3 block, size_t sharedBytes = 0, CUstream_st* = nullptr) {
+GLIDER_EMU_INLINE void configure(dim3 grid, dim3 block, size_t sharedBytes = 0,
+                                 CUstream_st* stream = nullptr) {
   const GliderEmuShape shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, sharedBytes};
-  glider_emu_configure(&shape);
-}
-
-GLIDER_EMU_INLINE bool start_next_thread() {
-  GliderEmuUnstarted& unstarted = glider_emu_unstarted;
-  if (unstarted.count == 0) return false;
-  --unstarted.count;
-  threadIdx = unstarted.next;
-  if (++unstarted.next.x == blockDim.x) {
-    unstarted.next.x = 0;
-    if (++unstarted.next.y == blockDim.y) {
-      unstarted.next.y = 0;
-      ++unstarted.next.z;
-    }
-  }
-  // The fault handler reads this state, so it may not stay in registers.
-  __asm__ __volatile__("" ::: "memory");
-  return true;
+  glider_emu_configure(&shape, stream);
 }
 
 // A fiber runs thread after thread until one has to wait. A kernel that never waits is a plain loop.
 template <class Body>
-void run_threads(const void* body) {
-  while (start_next_thread()) {
-    // Parameters reach each thread as bytes, as on a GPU: no constructor or destructor runs.
-    alignas(Body) unsigned char parameters[sizeof(Body)];
-    __builtin_memcpy(parameters, body, sizeof(Body));
-    (*reinterpret_cast<Body*>(parameters))();
+GLIDER_EMU_FUSED GLIDER_EMU_UNCHECKED void run_threads(const void* body) {
+  // Parameters reach each thread as bytes, as on a GPU: no constructor or destructor runs.
+  alignas(Body) unsigned char given[sizeof(Body)], own[sizeof(Body)];
+  __builtin_memcpy(given, body, sizeof(Body));
+  while (glider_emu_next_row()) {
+    for (unsigned x = threadIdx.x; x < glider_emu_row_end; ++x) {
+      threadIdx.x = x;
+      // The fault handler reads the index, so it may not stay in a register.
+      __asm__ __volatile__("" ::: "memory");
+      __builtin_memcpy(own, given, sizeof(Body));
+      (*reinterpret_cast<Body*>(own))();
+    }
   }
 }
 
 template <class Body>
 GLIDER_EMU_INLINE void run_grid(const GliderEmuKernel& kernel, const Body& body) {
-  glider_emu_run_grid(&kernel, run_threads<Body>, &body);
+  glider_emu_run_grid(&kernel, run_threads<Body>, &body, sizeof body);
 }
 
 constexpr unsigned max_threads(unsigned threads = 0, unsigned = 0, unsigned = 0) { return threads; }
@@ -108,6 +103,14 @@ T& static_shared(const char* name) {
   static_assert(sizeof(T) <= 48 * 1024, "a block has at most 49152 bytes of static shared memory");
   return *static_cast<T*>(glider_emu_static_shared(sizeof(T), alignof(T), name));
 }
+
+// What a function that reaches its end without a `return` gives. nvcc only warns of that.
+struct NoResult {
+  template <class T>
+  operator T() const {
+    return T();
+  }
+};
 
 // Apple's C library orders the arguments differently.
 GLIDER_EMU_INLINE void assert_rtn(const char* function, const char* file, int line, const char* condition) {

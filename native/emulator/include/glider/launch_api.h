@@ -1,5 +1,4 @@
-// The runtime calls that take a kernel. It must keep its type, so the rewriter drops a cast to void* in the
-// call.
+// The runtime calls that take a kernel.
 #pragma once
 
 #include <utility>
@@ -11,33 +10,65 @@ GLIDER_EMU_API cudaError_t glider_emu_cooperate();
 // Why this host thread's last launch did not start, if it did not.
 GLIDER_EMU_API cudaError_t glider_emu_launch_error();
 
+// A kernel's address says nothing of its parameters, so the runtime learns them when it is cast to void*.
+using GliderEmuCaller = void (*)(const void* kernel, void** arguments);
+GLIDER_EMU_API void glider_emu_learn_kernel(const void* kernel, GliderEmuCaller caller);
+GLIDER_EMU_API void glider_emu_call_kernel(const void* kernel, void** arguments);
+
 namespace glider_emu {
 
-template <class... Parameters, size_t... Indices>
-GLIDER_EMU_INLINE void call_with(void (*kernel)(Parameters...), void** arguments,
-                                 std::index_sequence<Indices...>) {
-  kernel(*static_cast<Parameters*>(arguments[Indices])...);
-}
+// `(void*)kernel` becomes `~(UntypedKernel)kernel`, which binds as the cast did.
+struct UntypedKernel {
+  template <class... Parameters>
+  UntypedKernel(void (*kernel)(Parameters...)) : address(reinterpret_cast<void*>(kernel)) {
+    glider_emu_learn_kernel(address, [](const void* known, void** arguments) {
+      call((void (*)(Parameters...))known, arguments, std::index_sequence_for<Parameters...>());
+    });
+  }
+  UntypedKernel(const void* other) : address(const_cast<void*>(other)) {}
+  void* operator~() const { return address; }
+
+  template <class... Parameters, size_t... Indices>
+  static void call(void (*kernel)(Parameters...), void** arguments, std::index_sequence<Indices...>) {
+    kernel(*static_cast<Parameters*>(arguments[Indices])...);
+  }
+
+  void* address;
+};
 
 }  // namespace glider_emu
 
-template <class... Parameters>
-GLIDER_EMU_INLINE cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                                               void** arguments, size_t sharedBytes = 0,
-                                               cudaStream_t = nullptr) {
-  glider_emu::configure(grid, block, sharedBytes);
-  glider_emu::call_with(kernel, arguments, std::index_sequence_for<Parameters...>());
+template <class Kernel>
+GLIDER_EMU_INLINE cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
+                                               size_t sharedBytes = 0, cudaStream_t stream = nullptr) {
+  glider_emu::configure(grid, block, sharedBytes, stream);
+  glider_emu_call_kernel(~glider_emu::UntypedKernel(kernel), arguments);
   return glider_emu_launch_error();
 }
 
-template <class... Parameters>
-GLIDER_EMU_INLINE cudaError_t cudaLaunchCooperativeKernel(void (*kernel)(Parameters...), dim3 grid,
-                                                          dim3 block, void** arguments,
-                                                          size_t sharedBytes = 0, cudaStream_t = nullptr) {
-  glider_emu::configure(grid, block, sharedBytes);
+template <class Kernel>
+GLIDER_EMU_INLINE cudaError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block,
+                                                          void** arguments, size_t sharedBytes = 0,
+                                                          cudaStream_t stream = nullptr) {
+  glider_emu::configure(grid, block, sharedBytes, stream);
   if (const cudaError_t error = glider_emu_cooperate()) return error;
-  glider_emu::call_with(kernel, arguments, std::index_sequence_for<Parameters...>());
+  glider_emu_call_kernel(~glider_emu::UntypedKernel(kernel), arguments);
   return glider_emu_launch_error();
+}
+
+struct cudaFuncAttributes {
+  size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+  int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
+};
+
+// The same for every kernel: the device's limits, and no resources.
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel) {
+  cudaDeviceProp device;
+  cudaGetDeviceProperties(&device, 0);
+  const int version = 10 * device.major + device.minor;
+  *attributes = {0, 0, 0, device.maxThreadsPerBlock, 0, version, version, int(device.sharedMemPerBlock)};
+  return cudaSuccess;
 }
 
 // By threads and dynamic shared memory alone: the emulator has no registers to run out of.

@@ -1,6 +1,7 @@
 // The maths functions that CUDA adds to C's. The fast ones are as exact here as the ordinary ones.
 #pragma once
 
+#include <fenv.h>
 #include <math.h>
 
 namespace glider_emu {
@@ -27,6 +28,16 @@ template <class T>
 T unfused(T value) {
   const volatile T kept = value;
   return kept;
+}
+
+// The volatile copies keep the compiler from moving the operation out of the rounding mode.
+template <class T, class Operation>
+T rounded(int mode, T a, T b, T c, Operation operation) {
+  const volatile T x = a, y = b, z = c;
+  fesetround(mode);
+  const volatile T result = operation(T(x), T(y), T(z));
+  fesetround(FE_TONEAREST);
+  return result;
 }
 
 }  // namespace glider_emu
@@ -84,6 +95,32 @@ GLIDER_NEAREST(d, double)
 #undef GLIDER_NEAREST
 inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
 inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
+
+// Templates, so that only those in use are compiled.
+#define GLIDER_DIRECTED(T, name, mode, result)                                                               \
+  template <int = 0>                                                                                         \
+  T name(T a, T b = 0, T c = 0) {                                                                            \
+    return glider_emu::rounded(mode, a, b, c,                                                                \
+                               [](T x, [[maybe_unused]] T y, [[maybe_unused]] T z) -> T { return result; }); \
+  }
+#define GLIDER_DIRECTIONS(T, name, result)             \
+  GLIDER_DIRECTED(T, name##_rz, FE_TOWARDZERO, result) \
+  GLIDER_DIRECTED(T, name##_ru, FE_UPWARD, result)     \
+  GLIDER_DIRECTED(T, name##_rd, FE_DOWNWARD, result)
+#define GLIDER_ARITHMETIC(letter, T)             \
+  GLIDER_DIRECTIONS(T, __##letter##add, x + y)   \
+  GLIDER_DIRECTIONS(T, __##letter##sub, x - y)   \
+  GLIDER_DIRECTIONS(T, __##letter##mul, (x * y)) \
+  GLIDER_DIRECTIONS(T, __##letter##div, x / y)   \
+  GLIDER_DIRECTIONS(T, __##letter##rcp, 1 / x)   \
+  GLIDER_DIRECTIONS(T, __##letter##sqrt, sqrt(x))
+GLIDER_ARITHMETIC(f, float)
+GLIDER_ARITHMETIC(d, double)
+GLIDER_DIRECTIONS(float, __fmaf, fmaf(x, y, z))
+GLIDER_DIRECTIONS(double, __fma, fma(x, y, z))
+#undef GLIDER_ARITHMETIC
+#undef GLIDER_DIRECTIONS
+#undef GLIDER_DIRECTED
 
 #define GLIDER_CONVERT(Real, name, Integer)                                                             \
   inline Integer __##Real##2##name##_rn(Real x) { return glider_emu::saturate<Integer>(nearbyint(x)); } \

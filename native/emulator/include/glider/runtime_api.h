@@ -42,6 +42,7 @@ GLIDER_EMU_API cudaError_t glider_emu_copy_symbol(bool toSymbol, void* symbol, s
 
 GLIDER_EMU_API cudaError_t cudaStreamCreate(cudaStream_t* stream);
 GLIDER_EMU_API cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+GLIDER_EMU_API cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags = 0);
 GLIDER_EMU_API cudaError_t cudaStreamDestroy(cudaStream_t stream);
 GLIDER_EMU_API cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags = 0);
 GLIDER_EMU_API cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = nullptr);

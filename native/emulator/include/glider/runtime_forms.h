@@ -1,7 +1,7 @@
 // The runtime calls that come down to those of runtime_api.h: typed, asynchronous and advisory forms.
 #pragma once
 
-#include "runtime_api.h"
+#include "graph_api.h"
 
 template <class T>
 GLIDER_EMU_INLINE cudaError_t cudaMalloc(T** memory, size_t bytes) {
@@ -42,7 +42,8 @@ GLIDER_EMU_INLINE cudaError_t cudaMallocPitch(T** memory, size_t* pitch, size_t 
 }
 
 template <class T>
-GLIDER_EMU_INLINE cudaError_t cudaMallocAsync(T** memory, size_t bytes, cudaStream_t) {
+GLIDER_EMU_INLINE cudaError_t cudaMallocAsync(T** memory, size_t bytes, cudaStream_t stream) {
+  if (glider_emu_is_capturing(stream)) glider_emu_refuse("allocation inside a graph");
   return cudaMalloc((void**)memory, bytes);
 }
 
@@ -56,15 +57,17 @@ template <class T>
 GLIDER_EMU_INLINE cudaError_t cudaMemcpyToSymbolAsync(T& symbol, const void* from, size_t bytes,
                                                       size_t offset = 0,
                                                       cudaMemcpyKind = cudaMemcpyHostToDevice,
-                                                      cudaStream_t = nullptr) {
-  return cudaMemcpyToSymbol(symbol, from, bytes, offset);
+                                                      cudaStream_t stream = nullptr) {
+  T* const address = &symbol;
+  return GLIDER_EMU_ENQUEUE(stream, cudaMemcpyToSymbol(*address, from, bytes, offset));
 }
 
 template <class T>
 GLIDER_EMU_INLINE cudaError_t cudaMemcpyFromSymbolAsync(void* to, T& symbol, size_t bytes, size_t offset = 0,
                                                         cudaMemcpyKind = cudaMemcpyDeviceToHost,
-                                                        cudaStream_t = nullptr) {
-  return cudaMemcpyFromSymbol(to, symbol, bytes, offset);
+                                                        cudaStream_t stream = nullptr) {
+  T* const address = &symbol;
+  return GLIDER_EMU_ENQUEUE(stream, cudaMemcpyFromSymbol(to, *address, bytes, offset));
 }
 
 template <class T>
@@ -78,14 +81,17 @@ GLIDER_EMU_INLINE cudaError_t cudaGetSymbolSize(size_t* bytes, T& symbol) {
   return cudaDeviceSynchronize();
 }
 
-GLIDER_EMU_INLINE cudaError_t cudaFreeAsync(void* memory, cudaStream_t) { return cudaFree(memory); }
-GLIDER_EMU_INLINE cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t = nullptr) {
-  return cudaMemset(memory, value, bytes);
+GLIDER_EMU_INLINE cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
+  return GLIDER_EMU_ENQUEUE(stream, cudaFree(memory));
+}
+GLIDER_EMU_INLINE cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes,
+                                              cudaStream_t stream = nullptr) {
+  return GLIDER_EMU_ENQUEUE(stream, cudaMemset(memory, value, bytes));
 }
 GLIDER_EMU_INLINE cudaError_t cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch,
                                                 size_t widthBytes, size_t height, cudaMemcpyKind kind,
-                                                cudaStream_t = nullptr) {
-  return cudaMemcpy2D(to, toPitch, from, fromPitch, widthBytes, height, kind);
+                                                cudaStream_t stream = nullptr) {
+  return GLIDER_EMU_ENQUEUE(stream, cudaMemcpy2D(to, toPitch, from, fromPitch, widthBytes, height, kind));
 }
 GLIDER_EMU_INLINE cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned) {
   return glider_emu_adopt(memory, bytes);
@@ -100,9 +106,8 @@ GLIDER_EMU_INLINE cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream,
 GLIDER_EMU_INLINE cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return cudaEventCreate(event, flags);
 }
-GLIDER_EMU_INLINE cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t call, void* data) {
-  call(data);
-  return cudaDeviceSynchronize();
+GLIDER_EMU_INLINE cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t call, void* data) {
+  return GLIDER_EMU_ENQUEUE(stream, call(data), cudaDeviceSynchronize());
 }
 GLIDER_EMU_INLINE cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call,
                                                     void* data, unsigned) {
@@ -122,9 +127,14 @@ GLIDER_EMU_INLINE cudaError_t cudaRuntimeGetVersion(int* version) { return cudaD
 // With one memory and no work outstanding, these have nothing to do but report an earlier fault.
 GLIDER_EMU_INLINE cudaError_t cudaStreamQuery(cudaStream_t) { return cudaDeviceSynchronize(); }
 GLIDER_EMU_INLINE cudaError_t cudaEventQuery(cudaEvent_t) { return cudaDeviceSynchronize(); }
-GLIDER_EMU_INLINE cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) {
+GLIDER_EMU_INLINE cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int) {
+  *pool = nullptr;
   return cudaDeviceSynchronize();
 }
+GLIDER_EMU_INLINE cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, cudaMemPoolAttr, void*) {
+  return cudaDeviceSynchronize();
+}
+GLIDER_EMU_INLINE cudaError_t cudaMemPoolTrimTo(cudaMemPool_t, size_t) { return cudaDeviceSynchronize(); }
 GLIDER_EMU_INLINE cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void*, size_t = 0,
                                                        unsigned = cudaMemAttachSingle) {
   return cudaDeviceSynchronize();

@@ -22,6 +22,8 @@
   X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected")                                    \
   X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                           \
   X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                                  \
+  X(cudaErrorIllegalState, 401, "the operation cannot be performed in the present state")            \
+  X(cudaErrorSymbolNotFound, 500, "named symbol not found")                                          \
   X(cudaErrorNotReady, 600, "device not ready")                                                      \
   X(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered")                        \
   X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch")                   \
@@ -30,6 +32,7 @@
   X(cudaErrorLaunchFailure, 719, "unspecified launch failure")                                       \
   X(cudaErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch")                \
   X(cudaErrorNotSupported, 801, "operation not supported")                                           \
+  X(cudaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing")      \
   X(cudaErrorUnknown, 999, "unknown error")
 
 // Each attribute, with the property that holds it.
@@ -110,6 +113,7 @@ enum cudaFuncAttribute {
   cudaFuncAttributePreferredSharedMemoryCarveout
 };
 enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4 };
 enum cudaMemLocationType { cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice, cudaMemLocationTypeHost };
 enum cudaMemoryAdvise {
   cudaMemAdviseSetReadMostly = 1,
@@ -123,6 +127,7 @@ enum cudaMemoryAdvise {
 using cudaError_t = cudaError;
 using cudaStream_t = CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
+using cudaMemPool_t = struct CUmemPoolHandle_st*;
 using cudaHostFn_t = void (*)(void*);
 using cudaStreamCallback_t = void (*)(cudaStream_t, cudaError_t, void*);
 

@@ -1,0 +1,54 @@
+// NVRTC for a program on the emulator. native/emulator/runtime/api_nvrtc.cpp starts this with NVRTC's options.
+//
+//   in:   the source's name and text, then each header's, all ended by a zero byte
+//   out:  a heading, the module's path, and its kernels in the order of their entry points, a line each
+//   err:  the log
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { formatDiagnostic } from '../core/report-text';
+import { Session } from '../core/session';
+import { defaultSettings } from '../core/settings';
+import { readUnit, type BuildOptions } from '../core/source/unit';
+
+function optionsOf(words: string[]): BuildOptions {
+  const joined = words
+    .join('\0')
+    .replace(/(?<=^|\0)(-[DI]|--include-path|--define-macro)\0/g, '$1=')
+    .split('\0');
+  const valuesOf = (form: RegExp): string[] => joined.flatMap((word) => form.exec(word)?.[1] ?? []);
+  return {
+    includeFolders: valuesOf(/^(?:-I|--include-path)[= ]?(.+)$/).map((folder) => path.resolve(folder)),
+    defines: valuesOf(/^(?:-D|--define-macro)[= ]?(.+)$/),
+    compilerFlags: valuesOf(/^(--?std=.+)$/),
+  };
+}
+
+async function main(): Promise<number> {
+  const [name = '', source = '', ...headers] = readFileSync(0, 'utf8').split('\0').slice(0, -1);
+  const file = path.resolve(name);
+  const texts = new Map([[file, source]]);
+  for (let at = 0; at < headers.length; at += 2)
+    texts.set(path.resolve(file, '..', headers[at] ?? ''), headers[at + 1] ?? '');
+  const options = optionsOf(process.argv.slice(2));
+  options.includeFolders.push(path.dirname(file));
+  const { diagnostics, exitStatus } = await new Session({ distFolder: __dirname }).perform(
+    async (run) => {
+      const unit = await readUnit(file, options, { texts });
+      const names = unit.kernels.flatMap(({ name: kernel, templateParameters }) => (templateParameters ? [] : kernel));
+      const build = await (
+        await run.backend()
+      ).plainBuilder.buildModule(
+        { unit, signal: run.signal, companions: () => Promise.resolve([]) },
+        names.map((text) => ({ kind: 'kernel', text })),
+      );
+      for (const diagnostic of build.diagnostics) run.diagnose(diagnostic);
+      if (build.product !== undefined)
+        console.log(["// Built for Glider's emulator", build.product, ...names].join('\n'));
+    },
+    { settings: { ...defaultSettings, device: { kind: 'cpu' }, hostCompilerPath: process.env.GLIDER_JIT_COMPILER } },
+  );
+  for (const diagnostic of diagnostics) console.error(formatDiagnostic(diagnostic, (one) => path.relative('', one)));
+  return exitStatus;
+}
+
+void main().then((status) => (process.exitCode = status));

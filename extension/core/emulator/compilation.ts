@@ -1,0 +1,161 @@
+// One source file through the host compiler: preprocess, rewrite, compile, link.
+import { readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { runTool } from '../processes';
+import type { KernelReport } from '../report';
+import { isError, readDependencies, type BuildRequest, type BuildResult } from '../toolchain/builder';
+import type { BuildCache, Made } from '../toolchain/cache';
+import type { HostCompiler } from '../toolchain/discover';
+import type { CompilerMessage } from '../toolchain/messages';
+import { messagesOf, settle } from '../toolchain/settle';
+import { searchFolders } from '../toolchain/staging';
+import { architectureFlag, joinPasses, testsArchitecture } from './architecture';
+import { commonFlags, hostFlags, newerFlags, userCodeFlags } from './flags';
+import { addMissingReturns } from './missing-returns';
+import { withPrecompiledHeaders } from './precompiled';
+import { Preprocessed } from './preprocessed';
+import { rewrite } from './rewrite';
+import { nameUnsupported } from './unsupported';
+
+export const objectName = 'part.o';
+
+export interface Target {
+  product: string;
+  source: string;
+  /** For the preprocessor and the compiler. */
+  flags: string[];
+  linkFlags: string[];
+  entries: Record<string, string>;
+  /** Whether its host code will run, and so must not see __CUDA_ARCH__. */
+  isProgram: boolean;
+  /** With every access traced, for Check. */
+  isChecked?: boolean;
+  /** Its plain host functions lose their bodies. */
+  dropsHostCode?: boolean;
+}
+
+export interface Tools {
+  compiler: HostCompiler;
+  cache: BuildCache;
+  /** native/emulator */
+  folder: string;
+  /** The emulator's library. */
+  runtime: string;
+}
+
+export class Compilation {
+  private readonly messages: CompilerMessage[] = [];
+  private kernels: KernelReport[] = [];
+
+  constructor(
+    private readonly tools: Tools,
+    private readonly request: BuildRequest,
+    private readonly target: Target,
+    private readonly folder: string,
+  ) {}
+
+  async make(): Promise<Made<BuildResult>> {
+    const { request, target, folder } = this;
+    const ok = (await this.makeObject()) && (target.product === objectName || (await this.link()));
+    const diagnostics = await settle(this.messages, request.unit);
+    return {
+      result: { diagnostics, kernels: ok ? this.kernels : [], entries: target.entries },
+      inputs: ok ? await readDependencies(folder, 'inputs.d') : [],
+      products: ok ? [target.product] : [],
+    };
+  }
+
+  private async run(words: string[]): Promise<CompilerMessage[]> {
+    const { folder, tools, request } = this;
+    const options = { folder, signal: request.signal, environment: { TMPDIR: folder } };
+    return messagesOf(tools.compiler.path, await runTool(tools.compiler.path, words, options), nameUnsupported);
+  }
+
+  /** Whether none of them is an error. */
+  private keep(messages: CompilerMessage[]): boolean {
+    this.messages.push(...messages);
+    return !messages.some(isError);
+  }
+
+  private async makeObject(): Promise<boolean> {
+    const { request, target, folder } = this;
+    const { quoted, all } = await searchFolders(request.unit, folder);
+    const reading = [
+      ...['-MD', '-MF', 'inputs.d', ...quoted.flatMap((one) => ['-iquote', one]), ...all.map((one) => `-I${one}`)],
+      ...request.unit.options.defines.map((define) => `-D${define}`),
+    ];
+    if (target.product === objectName && request.unit.file.endsWith('.c')) {
+      await writeFile(path.join(folder, 'source.c'), target.source);
+      return this.keep(
+        await this.run(['-x', 'c', '-c', 'source.c', '-o', objectName, '-O2', '-g1', '-fPIC', ...reading]),
+      );
+    }
+    await writeFile(path.join(folder, 'source.cpp'), `#include <cuda_runtime.h>\n${target.source}`);
+    const source = await this.preprocessForBothSides(reading);
+    if (!source) return false;
+    const { text, kernels, errors } = rewrite(source, target);
+    this.kernels = kernels;
+    if (!this.keep(errors)) return false;
+
+    const messages = await this.compile(text);
+    const compiled = messages.length > 0 ? new Preprocessed(text) : undefined;
+    const seen = messages.map((message) => {
+      const [line] = compiled?.linesAt(message.file ?? '', message.line ?? 0) ?? [];
+      return { ...message, seenLine: line?.text };
+    });
+    if (!this.keep(seen)) return false;
+    const mended = compiled && addMissingReturns(compiled, messages);
+    // No value can be made up for some types, such as a reference.
+    if (mended !== undefined && (await this.compile(mended)).some(isError)) await this.compile(text);
+    return true;
+  }
+
+  private async preprocessForBothSides(reading: string[]): Promise<Preprocessed | undefined> {
+    if (!this.target.isProgram) return this.preprocess([...reading, architectureFlag]);
+    const forHost = await this.preprocess(reading);
+    if (!forHost || !testsArchitecture(this.request.unit)) return forHost;
+    const forDevice = await this.preprocess([...reading, architectureFlag]);
+    const joined = forDevice && joinPasses(forDevice, forHost);
+    if (typeof joined === 'string') return new Preprocessed(joined);
+    if (joined) this.keep([joined]);
+    return undefined;
+  }
+
+  private async preprocess(flags: string[]): Promise<Preprocessed | undefined> {
+    const { tools, request, target, folder } = this;
+    const messages = await this.run([
+      ...['-E', 'source.cpp', '-o', 'source.ii', ...commonFlags, '-isystem', path.join(tools.folder, 'include')],
+      // Otherwise GCC marks each expansion of a system macro as system code, which the rewriter skips.
+      ...(tools.compiler.family === 'gcc' ? ['-ftrack-macro-expansion=0'] : []),
+      ...[...target.flags, ...flags, ...hostFlags(request.unit.options.compilerFlags)],
+    ]);
+    return this.keep(messages) ? new Preprocessed(await readFile(path.join(folder, 'source.ii'), 'utf8')) : undefined;
+  }
+
+  private async compile(text: string): Promise<CompilerMessage[]> {
+    const { tools, request, target, folder } = this;
+    const flags = [
+      ...[...commonFlags, ...userCodeFlags, ...newerFlags(tools.compiler)],
+      ...hostFlags(request.unit.options.compilerFlags).filter((flag) => flag.startsWith('-std=')),
+      ...target.flags.filter(
+        (flag, at) => ![flag, target.flags[at - 1]].includes('-idirafter') && !flag.startsWith('-D'),
+      ),
+    ];
+    const attempt = async (source: { text: string; flags: string[] }): Promise<CompilerMessage[]> => {
+      await writeFile(path.join(folder, 'source.ii'), source.text);
+      return this.run(['-c', 'source.ii', '-o', objectName, ...flags, ...source.flags]);
+    };
+    const shortened = await withPrecompiledHeaders(text, flags, tools, request.signal);
+    const messages = shortened && (await attempt(shortened));
+    // An error at no line of a file may be the precompiled header's, which some systems cannot load.
+    const isSound = messages?.every((one) => !isError(one) || path.isAbsolute(one.file ?? ''));
+    return messages && isSound ? messages : attempt({ text, flags: [] });
+  }
+
+  /** Apart from compiling, where -fsanitize would bring in the sanitizers' own libraries. */
+  private async link(): Promise<boolean> {
+    const { target, tools } = this;
+    const runtime = [tools.runtime, '-Xlinker', '-rpath', '-Xlinker', path.dirname(tools.runtime)];
+    return this.keep(await this.run([objectName, '-o', target.product, '-pthread', ...target.linkFlags, ...runtime]));
+  }
+}

@@ -1,0 +1,49 @@
+// The emulator as a Mac needs it. vitest.config.mjs runs its other tests again with Clang and libc++.
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { openUnit, requestFor } from '../../extension/core/project/project';
+import { generatedProgram } from '../device/generated';
+import { useLab } from '../support/project';
+
+const lab = useLab();
+const crossCompiler = 'aarch64-linux-gnu-g++';
+const hasArm = [crossCompiler, 'qemu-aarch64'].every((name) => spawnSync(name, ['--version']).status === 0);
+
+test('the second compiler is Clang with libc++', ({ skip }) => {
+  const clang = process.env.GLIDER_TEST_CLANG;
+  skip(!clang, 'needs Clang and libc++');
+  const macros = spawnSync(clang!, ['-x', 'c++', '-dM', '-E', '-'], { input: '#include <cstddef>', encoding: 'utf8' });
+  expect(macros.stdout).toMatch(/_LIBCPP_VERSION[^]*__clang__/);
+});
+
+async function runOnArm(file: string) {
+  const run = lab.run().aside({ hostCompilerPath: crossCompiler });
+  const request = requestFor(run, await openUnit(run, file));
+  const { product, diagnostics } = await (await run.backend()).plainBuilder.buildProgram(request, []);
+  expect(product, JSON.stringify(diagnostics)).toBeDefined();
+  return spawnSync('qemu-aarch64', ['-L', '/usr/aarch64-linux-gnu', product!], { encoding: 'utf8' }).stdout;
+}
+
+test.for(['generated', 'groups', 'lockstep'])("fibers on Arm give a GPU's results: %s", async (name, { skip }) => {
+  skip(!hasArm, 'needs a compiler for Arm, and qemu');
+  const file = name === 'generated' ? lab.write('g.cu', generatedProgram(1, 40)) : lab.fixture(`coverage/${name}.cu`);
+  expect(await runOnArm(file)).toBe(readFileSync(lab.fixture(`coverage/${name}.txt`), 'utf8'));
+});
+
+test('fibers on Arm keep their reals across a barrier, and a fault ends only its kernel', async ({ skip }) => {
+  skip(!hasArm, 'needs a compiler for Arm, and qemu');
+  const source = `__global__ void k(double* out) {
+      const double a = sqrt(threadIdx.x + 0.0), b = a * a;
+      __syncthreads();
+      atomicAdd(out, rint(a * a + b));
+    }
+    int main() {
+      double* out;
+      cudaMallocManaged(&out, 8);
+      k<<<1, 64>>>(out);
+      k<<<1, 64>>>(out + 2);
+      printf("%g %s", *out, cudaGetErrorName(cudaDeviceSynchronize()));
+    }`;
+  expect(await runOnArm(lab.write('reals.cu', source))).toBe('4032 cudaErrorIllegalAddress');
+});
