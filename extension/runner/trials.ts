@@ -1,7 +1,8 @@
 // Holds a stepper against the reference, or times it. Core decides what the outcome means.
 import { cellAt, emptyBoard, liveNeighbours, wordsPerRow, type Board, type World } from '../core/life/board';
 import type { DeviceStepperPlan, Start } from '../core/run/plan';
-import type { Budget, Fault, Probe, Samples, Trial } from '../core/run/protocol';
+import type { Budget, Fault, Samples } from '../core/run/protocol';
+import type { Probe, Trial } from '../core/run/trial';
 import { addon } from './addon';
 import type { Device } from './device';
 import { DeviceStepper } from './device-stepper';

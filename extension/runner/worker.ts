@@ -1,7 +1,8 @@
 // A worker: the only kind of process that loads the addon and a user's kernels. It serves one device.
 import { Socket } from 'node:net';
 import type { StepperPlan } from '../core/run/plan';
-import { callRequest, type Call, type Probe, type Reply, type WorkerMethods } from '../core/run/protocol';
+import { callRequest, type Call, type Reply, type WorkerMethods } from '../core/run/protocol';
+import type { Probe } from '../core/run/trial';
 import { connect } from '../core/run/wire';
 import { addon, deviceError } from './addon';
 import { Device } from './device';

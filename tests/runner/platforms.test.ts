@@ -22,7 +22,9 @@ async function runOnArm(file: string) {
   const request = requestFor(run, await openUnit(run, file));
   const { product, diagnostics } = await (await run.backend()).plainBuilder.buildProgram(request, []);
   expect(product, JSON.stringify(diagnostics)).toBeDefined();
-  return spawnSync('qemu-aarch64', ['-L', '/usr/aarch64-linux-gnu', product!], { encoding: 'utf8' }).stdout;
+  // qemu keeps a record of each page that is mapped. In a small address space, the emulator's guards are narrow.
+  return spawnSync('qemu-aarch64', ['-R', '32G', '-L', '/usr/aarch64-linux-gnu', product!], { encoding: 'utf8' })
+    .stdout;
 }
 
 test.for(['generated', 'groups', 'lockstep'])("fibers on Arm give a GPU's results: %s", async (name, { skip }) => {

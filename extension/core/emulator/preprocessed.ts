@@ -46,9 +46,9 @@ export class Preprocessed {
     return `\n# ${line} ${quoted(file)}\n`;
   }
 
-  /** Whether a system header has the word, and so may have a function of that name. */
+  /** Whether a system header may have a function of that name. */
   systemMentions(word: string): boolean {
-    return Array.from(this.text.matchAll(new RegExp(`\\b${word.replaceAll('$', '\\$')}\\b`, 'g'))).some(
+    return Array.from(this.text.matchAll(new RegExp(`\\b${word.replaceAll('$', '\\$')}\\s*\\(`, 'g'))).some(
       ({ index }) => !this.stretches.some(({ start, end }) => index >= start && index < end),
     );
   }

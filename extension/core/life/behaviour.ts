@@ -1,6 +1,6 @@
 // Reads a probe: which rule and edges explain what the kernel did, and whether it looks like Life at all.
 import type { Edges } from '../report';
-import type { Probe } from '../run/protocol';
+import type { Probe } from '../run/trial';
 import { cellAt, liveNeighbours } from './board';
 import { conway, nextState, type Rule } from './rule';
 

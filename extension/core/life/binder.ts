@@ -1,6 +1,7 @@
 // Finds how to call a Life kernel that has no launch directive, by trying candidates on a small board.
 import { Failure } from '../failure';
-import type { Fault, Probe } from '../run/protocol';
+import type { Fault } from '../run/protocol';
+import type { Probe } from '../run/trial';
 import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
 import { launchFromText } from '../source/directives';

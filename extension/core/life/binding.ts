@@ -1,7 +1,7 @@
 // How to call a kernel so that it steps Glider's board. Directives and the binder both give one.
 import type { Edges, Place } from '../report';
 import type { Module } from '../run/module';
-import { type BoardKernels, type DeviceStepperPlan, type Layout } from '../run/plan';
+import { type BoardKernels, type DeviceStepperPlan, type Launch, type Layout } from '../run/plan';
 import { kernelOf, Planner } from '../run/planner';
 import { encodeScalar } from '../run/scalars';
 import type { LifeDirective, LifeOptions } from '../source/directives';
@@ -12,6 +12,7 @@ import { findKernel } from '../source/unit';
 import type { ParameterType } from '../toolchain/table';
 import type { Size } from './board';
 import { claimOptions, type Claims } from './claims';
+import type { LaunchMap, Ownership } from './launch-map';
 import { formatRule, type Rule } from './rule';
 
 /** The launches of one step, and the options that were written for them. */
@@ -21,6 +22,8 @@ export interface Binding extends Step {
   rule: Rule;
   edges: Edges;
   claims: Claims;
+  /** Absent where Glider cannot tell which thread writes a cell. */
+  ownership?: Ownership;
 }
 
 /** A file's kernels and Glider's board kernels, built for one device. */
@@ -102,6 +105,24 @@ export function planStep(step: Step, { module, boardKernels }: Bench, size: Size
     labels: { board: board?.label ?? 'board', next: next?.label ?? 'next' },
     buffers: planner.buffers,
   };
+}
+
+/** The launch of a step that writes the new generation: the first to take both buffers, or else the last. */
+export function mainLaunchOf({ strides }: DeviceStepperPlan): Launch | undefined {
+  const launches = strides[0]?.launches ?? [];
+  const takes = (launch: Launch, name: string): boolean =>
+    launch.arguments.some((one) => 'buffer' in one && one.buffer === name);
+  return launches.find((launch) => takes(launch, 'board') && takes(launch, 'next')) ?? launches.at(-1);
+}
+
+export function launchMapOf({ ownership }: Pick<Binding, 'ownership'>, plan: DeviceStepperPlan): LaunchMap | undefined {
+  const { grid, block } = mainLaunchOf(plan) ?? {};
+  const { width, height, packed, unitBytes } = plan.layout;
+  return (
+    ownership &&
+    grid &&
+    block && { ...ownership, grid, block, width, height, cellsPerThread: packed ? 8 * unitBytes : 1 }
+  );
 }
 
 /** The binding as comments that can be pasted above the kernel. */

@@ -3,7 +3,7 @@ import { Failure } from '../failure';
 import type { Module } from '../run/module';
 import type { DeviceStepperPlan, Dim3 } from '../run/plan';
 import { evaluateDim3 } from '../run/planner';
-import type { Probe } from '../run/protocol';
+import type { Probe } from '../run/trial';
 import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
 import { rangeOf } from '../run/scalars';

@@ -1,6 +1,6 @@
 // Holds a bound kernel against the reference, on the sizes that it claims.
 import { formatSize, plural } from '../format';
-import type { Trial } from '../run/protocol';
+import type { Trial } from '../run/trial';
 import type { Run } from '../run/run';
 import { generationsOf, planStep, type Bench, type Binding } from './binding';
 import type { Size } from './board';

@@ -1,11 +1,12 @@
 // What core, the supervisor and the workers say to each other.
 import { NotificationType, RequestType } from 'vscode-jsonrpc/node';
-import type { Board, World } from '../life/board';
+import type { Board } from '../life/board';
 import type { Frame, FrameWindow } from '../life/frame';
 import type { ToolResult } from '../processes';
-import type { BufferReport, Mismatch, ProgramReport } from '../report';
+import type { BufferReport, ProgramReport } from '../report';
 import type { DeviceStepperPlan, Dim3, LaunchPlan, Start, StepperPlan } from './plan';
 import type { TraceSummary } from './trace';
+import type { Probe, Trial, TrialRequest } from './trial';
 
 export type DeviceAddress =
   | { kind: 'gpu'; index: number }
@@ -65,27 +66,6 @@ export interface Fault {
   message: string;
   /** The instruction to blame, where the device knows it. In a deadlock, the other threads wait at `otherAddress`. */
   site?: { binary: string; address: number; otherAddress?: number };
-}
-
-/** What a stride made of a soup, with its output poisoned first. */
-export interface Probe {
-  before: Board;
-  after: Board;
-  /** Cells that are neither alive nor dead, and those of them that were never written. */
-  neither: Board;
-  unwritten: Board;
-  strayWrite?: string;
-  fault?: Fault;
-}
-
-export interface Trial {
-  mismatch?: Mismatch & {
-    wrongCells: number;
-    isUnwritten: boolean;
-    /** The cell one generation earlier, unless the kernel does several at once. */
-    before?: { alive: boolean; neighbours: number };
-  };
-  strayWrite?: string;
 }
 
 export interface Budget {
@@ -152,8 +132,8 @@ export interface WorkerMethods {
   compile: (params: CompileRequest) => ToolResult;
 
   probe: (params: { plan: DeviceStepperPlan; soup: number }) => Probe;
-  /** Steps beside the reference, and compares after each entry of `steps`, a number of generations. */
-  trial: (params: { plan: StepperPlan; world: World; start: Start; steps: number[] }) => Trial;
+  /** Steps beside the reference. */
+  trial: (params: TrialRequest) => Trial;
   /** Each sample is of one generation of a soup. */
   timeSteppers: (params: { plans: DeviceStepperPlan[]; budget: Budget }) => Samples;
 

@@ -159,7 +159,7 @@ void Block::resume(Fiber& fiber) {
   switchTo(fiber, &scheduler_);
   if (trap_.cause == Trap::None) return;
   if (!fault_) fault_ = explain(trap_, *current_);
-  ++grid_->faultedThreads;
+  if (trap_.cause != Trap::Deadlock) ++grid_->faultedThreads;
   trap_ = {};
 }
 

@@ -51,6 +51,8 @@ GLIDER_EMU_API void __ubsan_handle_type_mismatch_v1(void* data, void* address) {
     check::misaligned(address, size_t{1} << failed.logAlignment, failed.kind, GLIDER_CALL_SITE);
 }
 
+GLIDER_EMU_API void __ubsan_handle_alignment_assumption(void*, void*, void*, void*) {}
+
 // Newer compilers call the first of each pair, and the linker sends the C library's names to the second.
 #define GLIDER_MOVE(name)                                               \
   GLIDER_EMU_API void* name(void* to, const void* from, size_t bytes) { \
