@@ -53,6 +53,13 @@ export interface Mismatch {
   expected: 0 | 1;
   /** -1 for a cell that is neither alive nor dead. */
   actual: 0 | 1 | -1;
+  /** Three rows, a generation earlier: O is alive, . is dead and # is beyond the edge. */
+  neighbourhood?: string[];
+  /** The indices of the thread that writes the cell. */
+  block?: number[];
+  thread?: number[];
+  /** What the wrong cells, or the boards that have some, share. */
+  inCommon?: string[];
 }
 
 export interface LifeReport {

@@ -4,6 +4,8 @@ import * as z from 'zod';
 import { Failure, messageOf } from './failure';
 import { HistoryStore } from './history/store';
 import { Versions } from './history/versions';
+import type { FailedSearch } from './life/binder';
+import { BindingMemory } from './life/memory';
 import { remember } from './maps';
 import { HeaderFinder } from './project/workspace';
 import type { Report } from './report';
@@ -30,8 +32,8 @@ export type Operation = (run: Run) => Promise<void>;
 export class Session implements Workshop {
   readonly cache: BuildCache;
   readonly nativeFolder: string;
-  /** The launch found for each file, kernel and signature. A kernel that an edit breaks is then wrong, and not unbound. */
-  readonly bindings = new Map<string, string>();
+  /** The step found for each file, kernel and signature. A kernel that an edit breaks is then wrong, and not unbound. */
+  readonly bindings = new BindingMemory<FailedSearch>();
   readonly headers = new HeaderFinder();
   readonly history = new HistoryStore();
   readonly versions = new Versions();

@@ -22,6 +22,7 @@ import { registerRunProgram } from './run-program';
 import { registerStatus } from './status';
 import { registerTune } from './tune';
 import { registerViewer } from './viewer';
+import { registerWriteBinding } from './write-binding';
 
 /** What other extensions may use. */
 export interface GliderApi {
@@ -54,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): GliderApi {
     registerViewer,
     registerHovers,
     registerDraftDirective,
+    registerWriteBinding,
     registerTune,
     registerListings,
     registerHistory,

@@ -22,7 +22,12 @@ export function registerKernelCommands(glider: Glider): Subscription[] {
     glider.fileCommand('acceptOutput', ({ uri }, series) =>
       glider.runKernels(uri.fsPath, { isAsked: true, accept: series ?? true }),
     ),
-    glider.fileCommand('verify', ({ uri }, kernel) => glider.start(uri.fsPath, verifyFile(uri.fsPath, kernel))),
+    glider.fileCommand('verify', async ({ uri }, kernel) => {
+      const report = await glider.start(uri.fsPath, verifyFile(uri.fsPath, kernel));
+      if (report?.life?.verdict === 'unbound' && report.kernels?.some(({ life }) => life))
+        await vscode.commands.executeCommand('glider.writeBinding', uri, kernel);
+      return report;
+    }),
     glider.fileCommand('build', ({ uri }) => glider.start(uri.fsPath, buildFile(uri.fsPath))),
     vscode.commands.registerCommand('glider.stop', () => {
       glider.workbench.stop();

@@ -25,10 +25,16 @@ function provide({ workbench }: Glider, document: vscode.TextDocument): vscode.C
       namesKernel(launch.kernel, kernel.name),
     );
     const hasLists = launches.some((launch) => listsOf([launch], { outlines: [found], options: noOptions }).length > 0);
-    const isLife =
-      isLifeKernel(kernel, found, directives) ||
-      state?.report.kernels?.some(({ name, life }) => baseName(name) === kernel.name && life?.binding);
-    const canRun = Boolean(isLife) || !(found.main ?? isCompanion) || launches.length > 0;
+    const binding = state?.report.kernels?.find(({ name, life }) => baseName(name) === kernel.name && life)?.life
+      ?.binding;
+    const isLife = binding !== undefined || isLifeKernel(kernel, found, directives);
+    const writeBinding = {
+      title: '$(pencil) Write Binding',
+      command: 'glider.writeBinding',
+      arguments: target,
+      tooltip: binding,
+    };
+    const canRun = isLife || !(found.main ?? isCompanion) || launches.length > 0;
     return above(kernel.firstLine, [
       ...(canRun
         ? [{ title: `$(play) ${found.main ? 'Run Kernel' : 'Run'}`, command: 'glider.run', arguments: target }]
@@ -36,6 +42,7 @@ function provide({ workbench }: Glider, document: vscode.TextDocument): vscode.C
       ...(isLife ? [{ title: '$(eye) Visualize', command: 'glider.visualize', arguments: target }] : []),
       ...(hasLists ? [{ title: '$(settings) Tune', command: 'glider.tune', arguments: target }] : []),
       ...(state ? stateLenses(root, state, kernel) : []),
+      ...(binding !== undefined && launches.length === 0 ? [writeBinding] : []),
     ]);
   });
   if (!found.main) return kernelLenses;

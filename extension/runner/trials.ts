@@ -1,5 +1,5 @@
 // Holds a stepper against the reference, or times it. Core decides what the outcome means.
-import { cellAt, emptyBoard, liveNeighbours, wordsPerRow, type Board, type World } from '../core/life/board';
+import { cellAt, emptyBoard, wordsPerRow, type Board, type World } from '../core/life/board';
 import type { DeviceStepperPlan, Start } from '../core/run/plan';
 import type { Budget, Fault, Samples } from '../core/run/protocol';
 import type { Probe, Trial } from '../core/run/trial';
@@ -44,9 +44,10 @@ export function trial(stepper: Stepper, world: World, start: Start, steps: numbe
   const device = stepper instanceof DeviceStepper ? stepper : undefined;
   const reference = new HostStepper('reference', world);
   for (const one of [stepper, reference]) one.load(start);
+  const isSmall = world.width * world.height <= 2 ** 24;
   let generation = 0;
   for (const generations of steps) {
-    const previous = generations === 1 ? reference.read() : undefined;
+    const previous = generations === 1 && isSmall ? reference.read() : undefined;
     if (canPoison) device?.poisonOutput(world.edges === 'frozen');
     for (const one of [stepper, reference]) one.step(generations);
     generation += generations;
@@ -71,10 +72,7 @@ export function trial(stepper: Stepper, world: World, start: Start, steps: numbe
         actual: isNeither ? -1 : cellAt(actual, x, y),
         wrongCells: addon.population(wrong),
         isUnwritten: isNeither && device !== undefined && cellAt(device.read('unwritten'), x, y) === 1,
-        before: previous && {
-          alive: cellAt(previous, x, y) === 1,
-          neighbours: liveNeighbours(previous, x, y, world.edges),
-        },
+        ...(isSmall && { wrong, previous }),
       },
     };
   }

@@ -1,5 +1,6 @@
 import { argumentCases } from './argument-cases';
 import type { Cases } from './case';
+import { bindingCases } from './binding-cases';
 import { checkCases } from './check-cases';
 import { coverageCases } from './coverage-cases';
 import { editCases } from './edit-cases';
@@ -14,6 +15,7 @@ import { tuneCases } from './tune-cases';
 export const deviceCases = Object.entries({
   ...kernelCases,
   ...argumentCases,
+  ...bindingCases,
   ...editCases,
   ...tuneCases,
   ...projectCases,

@@ -13,7 +13,7 @@ import { assertOk, edited, errorsOf, withBug, type Lab } from '../support/lab';
 import { boardOf, populationOf } from '../support/life';
 import type { Cases } from './case';
 
-function findings(report: Report) {
+export function findings(report: Report) {
   const judged = report.kernels!.filter(({ life }) => life);
   return Object.fromEntries(
     judged.map(({ name, life }) => [name, [life!.verdict, life!.edges, life!.sizes].join('; ')]),
@@ -112,6 +112,7 @@ export const lifeCases: Cases = {
     const { life } = await lab.perform(verifyFile(lab.write('oblong.cu', source), 'rows_along_x'));
     assert.equal(life!.verdict, 'wrong');
     assert.ok(life!.firstMismatch!.height > life!.firstMismatch!.width);
+    assert.equal(life!.firstMismatch!.inCommon!.at(-1), 'only when width < height');
   },
 
   async 'accepts another rule with a warning, unless a directive names the rule'(lab) {
@@ -131,15 +132,22 @@ export const lifeCases: Cases = {
 
   async 'calls a kernel that it cannot call unbound, and never wrong'(lab) {
     const source = readFileSync(lab.fixture('life/directed.cu'), 'utf8').replace(/^\/\/ glider:.*$/gm, '');
-    for (const kernel of ['letters', 'ghosted', 'packed', 'twice']) {
-      const report = await lab.perform(verifyFile(lab.write('bare.cu', source), kernel));
-      assert.deepEqual([report.exitStatus, report.life], [1, { verdict: 'unbound' }], kernel);
-    }
+    const verdicts = [];
+    for (const kernel of ['letters', 'ghosted', 'packed', 'twice'])
+      verdicts.push((await lab.perform(verifyFile(lab.write('bare.cu', source), kernel))).life!.verdict);
+    assert.deepEqual(verdicts, ['correct', 'correct', 'correct', 'unbound']);
+    const report = await lab.perform(verifyFile(lab.write('bare.cu', source), 'twice'));
+    assert.equal(report.exitStatus, 1);
+    assert.match(
+      errorsOf(report)[0]!.message,
+      /It tried \d+ launches with [^]*\/\/ glider: twice<<<.*>>>\(board, next/,
+    );
   },
 
-  async 'keeps the binding of a kernel that an edit has ruined'(lab) {
+  async 'keeps the binding of a kernel that an edit has ruined, across a restart'(lab) {
     assertOk(await lab.perform(verifyFile(lab.write('ruined.cu', lab.example))));
     const ruined = edited(lab.example, '= neighbours == 3 || (alive && neighbours == 2)', '= neighbours + alive');
+    await lab.restart();
     assert.equal((await lab.perform(verifyFile(lab.write('ruined.cu', ruined)))).life!.verdict, 'wrong');
   },
 

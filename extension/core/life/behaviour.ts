@@ -1,7 +1,7 @@
 // Reads a probe: which rule and edges explain what the kernel did, and whether it looks like Life at all.
 import type { Edges } from '../report';
 import type { Probe } from '../run/trial';
-import { cellAt, liveNeighbours } from './board';
+import { cellAt, liveNeighbours, type Board } from './board';
 import { conway, nextState, type Rule } from './rule';
 
 export interface Behaviour {
@@ -18,6 +18,7 @@ const mostSide = 256;
 const patchSide = 8;
 
 interface Cell {
+  before: Board;
   x: number;
   y: number;
   was: number;
@@ -27,7 +28,7 @@ interface Cell {
 
 function cellOf({ before, after, neither, unwritten }: Probe, x: number, y: number): Cell {
   const now = !cellAt(neither, x, y) ? cellAt(after, x, y) : cellAt(unwritten, x, y) ? 'unwritten' : 'neither';
-  return { x, y, was: cellAt(before, x, y), neighbours: liveNeighbours(before, x, y, 'dead'), now };
+  return { before, x, y, was: cellAt(before, x, y), neighbours: liveNeighbours(before, x, y, 'dead'), now };
 }
 
 function splitCells(probe: Probe): { inner: Cell[]; border: Cell[] } {
@@ -73,8 +74,9 @@ function writesEverywhere(inner: Cell[]): boolean {
   return new Set(inner.map(patchOf)).size === new Set(inner.filter(({ now }) => now !== 'unwritten').map(patchOf)).size;
 }
 
-export function readBehaviour(probe: Probe, stated: { rule?: Rule; edges?: Edges }): Behaviour {
-  const { inner, border } = splitCells(probe);
+export function readBehaviour(probes: Probe[], stated: { rule?: Rule; edges?: Edges }): Behaviour {
+  const parts = probes.map(splitCells);
+  const [inner, border] = [parts.flatMap((part) => part.inner), parts.flatMap((part) => part.border)];
   // A kernel that skips cells expects them to be dead already, or to keep their state.
   const skippedDie = fitRule(inner, ({ now }) => Number(now === 1));
   const skippedStay = fitRule(inner, ({ now, was }) => (now === 'unwritten' ? was : Number(now === 1)));
@@ -86,10 +88,10 @@ export function readBehaviour(probe: Probe, stated: { rule?: Rule; edges?: Edges
 
   const skipsCells = inner.some(({ now }) => now === 'unwritten');
   const rightOnBorder = (edges: Edges): number =>
-    border.filter(({ x, y, was, now }) =>
+    border.filter(({ before, x, y, was, now }) =>
       edges === 'frozen'
         ? now === was || (now === 'unwritten' && !skipsCells)
-        : now === nextState(rule, was, liveNeighbours(probe.before, x, y, edges)),
+        : now === nextState(rule, was, liveNeighbours(before, x, y, edges)),
     ).length;
   const choices: Edges[] = stated.edges ? [stated.edges] : ['torus', 'dead', 'frozen'];
   const best = choices
@@ -97,7 +99,7 @@ export function readBehaviour(probe: Probe, stated: { rule?: Rule; edges?: Edges
     .reduce((a, b) => (b.right > a.right ? b : a));
   // Counting a few wrong cells hides most of a rule. So does calling a padded kernel as a plain one, but
   // that also leaves holes in the output.
-  const isTidy = probe.strayWrite === undefined && !skipsCells;
+  const isTidy = probes.every(({ strayWrite }) => strayWrite === undefined) && !skipsCells;
   return {
     rule,
     edges: best.edges,

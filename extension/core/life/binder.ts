@@ -1,38 +1,47 @@
 // Finds how to call a Life kernel that has no launch directive, by trying candidates on a small board.
 import { Failure } from '../failure';
 import type { Fault } from '../run/protocol';
-import type { Probe } from '../run/trial';
 import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
-import { launchFromText } from '../source/directives';
+import type { Probe } from '../run/trial';
+import { launchFromText, lifeOptionsFromText } from '../source/directives';
 import type { KernelOutline } from '../source/outline';
+import { hashOf } from '../toolchain/cache';
 import { readBehaviour, type Behaviour } from './behaviour';
 import { planStep, type Bench, type Binding, type Step } from './binding';
 import type { Size } from './board';
-import { candidatesFor, couldBeLife, mentionsLife, type Candidate } from './candidates';
+import { candidatesFor, couldBeLife, type Candidate } from './candidates';
 import { cautiousClaims, characterise, probeGuardBytes, probeSize, probeStep } from './characterise';
 import { nearestSize } from './claims';
+import { Hints } from './hints';
 import { conway, sameRule } from './rule';
 
-export type Search =
-  | { binding: Binding }
-  /** `fault` is the first that a candidate met, with that candidate. */
-  | { binding?: undefined; tried: string[]; fault?: { fault: Fault; launch: string } };
+export interface FailedSearch {
+  binding?: undefined;
+  /** As `Candidate.variants`. */
+  tried: string[];
+  /** The first that a candidate met, with that candidate. */
+  fault?: { fault: Fault; step: string };
+}
+
+export type Search = { binding: Binding } | FailedSearch;
 
 interface Attempt {
-  step: Step;
   probe: Probe;
   behaviour: Behaviour;
+  isClean: boolean;
   isPerfect: boolean;
 }
 
-/** Each fault costs a GPU its context. The emulator loses less, and can carry the search on. */
-const mostBlindFaults = 2;
+/** Each fault costs a GPU its context. The emulator loses only its worker, and can carry the search on. */
+const mostFaults = { blind: 2, pinpointed: 6 };
+/** How many more are tried once a candidate is nearly right. */
+const mostRivals = 8;
 const oblong: Size = { width: 192, height: 96 };
 
 class Binder {
   readonly tried: string[] = [];
-  fault?: { fault: Fault; launch: string };
+  fault?: FailedSearch['fault'];
   private faults = 0;
 
   constructor(
@@ -43,16 +52,24 @@ class Binder {
   ) {}
 
   get hasGivenUp(): boolean {
-    return !this.bench.module.backend.pinpointsFaults && this.faults >= mostBlindFaults;
+    return this.faults >= mostFaults[this.bench.module.backend.pinpointsFaults ? 'pinpointed' : 'blind'];
   }
 
   stepOf(text: string): Step {
-    return { ...this.written, launches: [launchFromText(text, this.kernel.place, this.written.lets)] };
+    const { written, kernel } = this;
+    const [optionText = '', ...launches] = text.split('\n');
+    const { options, optionTexts } = lifeOptionsFromText(optionText, kernel.place);
+    return {
+      ...written,
+      options: { ...options, ...written.options },
+      optionTexts: new Map([...optionTexts, ...written.optionTexts]),
+      launches: launches.map((launch) => launchFromText(launch, kernel.place, written.lets)),
+    };
   }
 
   async attempt(text: string, size: Size): Promise<Attempt | undefined> {
-    const step = this.stepOf(text);
     try {
+      const step = this.stepOf(text);
       const plan = planStep(
         step,
         this.bench,
@@ -62,40 +79,51 @@ class Binder {
       this.tried.push(text);
       const probe = await probeStep(this.run, this.bench, plan);
       if (probe.fault) this.noteFault(probe.fault, text);
-      const behaviour = readBehaviour(probe, step.options);
-      return {
-        step,
-        probe,
-        behaviour,
-        isPerfect: behaviour.agreement === 1 && !probe.fault && probe.strayWrite === undefined,
-      };
+      const behaviour = readBehaviour([probe], step.options);
+      const isClean = !probe.fault && probe.strayWrite === undefined;
+      return { probe, behaviour, isClean, isPerfect: isClean && behaviour.agreement === 1 };
     } catch (error) {
       // Such as a size that its parameter cannot hold. A mistake in the written options still counts.
-      if (error instanceof Failure && error.place === this.kernel.place) return undefined;
+      if (error instanceof Failure && (error.place === this.kernel.place || this.written.place === this.kernel.place))
+        return undefined;
       if (!(error instanceof FaultError)) throw error;
       if (error.fault.kind !== 'launch') this.noteFault(error.fault, text);
       return undefined;
     }
   }
 
-  private noteFault(fault: Fault, launch: string): void {
+  private noteFault(fault: Fault, step: string): void {
     // These would end every other candidate in the same way.
     if (['timeout', 'killed', 'driver', 'memory', 'unsupported'].includes(fault.kind)) throw new FaultError(fault);
-    this.fault ??= { fault, launch };
+    this.fault ??= { fault, step };
     this.faults++;
   }
 
-  /** The candidate's variant that does best on a board that is not square. */
-  async bestVariant({ variants }: Candidate): Promise<string | undefined> {
-    let best = { text: variants[0], agreement: -1 };
+  /** The variant that does best on a board that is not square. */
+  async bestVariant(variants: string[]): Promise<string> {
+    let best = { text: variants[0] ?? '', agreement: 0.9 };
     for (const text of variants.length > 1 ? variants : []) {
       const attempt = await this.attempt(text, oblong);
       if (attempt?.isPerfect) return text;
+      // Where none is nearly right, the likeliest stays.
       if (attempt && attempt.behaviour.agreement > best.agreement)
         best = { text, agreement: attempt.behaviour.agreement };
     }
     return best.text;
   }
+}
+
+const proven = 3;
+
+/** Above 0 if the kernel's verdict may rest on it. */
+function rankOf({ leastAgreement, mayFault }: Candidate, attempt: Attempt, speaksOfLife: boolean): number {
+  const { looksLikeLife, rule, agreement } = attempt.behaviour;
+  const isConway = sameRule(rule, conway);
+  // With alive and dead swapped, Conway's rule looks like one in which nothing gives birth.
+  if (!looksLikeLife || (rule.birth & 1 && leastAgreement > 0)) return 0;
+  if (attempt.isPerfect && (speaksOfLife || isConway)) return proven;
+  const isLikely = agreement >= leastAgreement && (speaksOfLife || (isConway && agreement > 0.9));
+  return !isLikely || (mayFault && !attempt.isClean) ? 0 : agreement * (attempt.isClean ? 1 : 0.95);
 }
 
 /** `written` holds the options of a life directive that has no launch; without one they are empty. */
@@ -105,32 +133,48 @@ export async function findBinding(
   kernel: KernelOutline,
   written: Omit<Step, 'launches'>,
 ): Promise<Search> {
-  const { unit, kernels } = bench.module;
-  const parameters = kernels.get(kernel.name)?.parameters ?? [];
-  if (!couldBeLife(parameters)) return { tried: [] };
-  const key = JSON.stringify([unit.file, kernel.name, parameters, kernel.parameters]);
-  const remembered = run.session.bindings.get(key);
-  const candidates = candidatesFor(kernel, parameters, unit);
-  const familiar = candidates.find(({ text }) => text === remembered);
+  const { module } = bench;
+  const [{ bindings }, folder] = [run.session, run.settings.historyFolder];
+  const parameters = module.kernels.get(kernel.name)?.parameters ?? [];
+  const isDeclared = written.place !== kernel.place;
+  const hints = new Hints(kernel, module.unit, isDeclared);
+  if (!couldBeLife(parameters, hints)) return { tried: [] };
+  const key = JSON.stringify([module.unit.file, kernel.name, kernel.parameters.map(({ text }) => text)]);
+  const codeKey = hashOf(JSON.stringify([key, module.path, [...written.optionTexts]]));
+  const known = bindings.failureOf(codeKey);
+  if (known) return known;
+
+  const remembered = (await bindings.recall(folder, key)) ?? '';
+  const guesses = candidatesFor(hints, module, written.options);
+  const familiar = guesses.find(({ variants }) => variants.includes(remembered));
+  const candidates = familiar
+    ? [
+        { ...familiar, variants: [...new Set([remembered, ...familiar.variants])] },
+        ...guesses.filter((one) => one !== familiar),
+      ]
+    : guesses;
   const binder = new Binder(run, bench, kernel, written);
-  const speaksOfLife = mentionsLife(kernel, unit) || written.place !== kernel.place;
-
-  let best: { candidate: Candidate; attempt: Attempt; rank: number } | undefined;
-  for (const candidate of new Set(familiar ? [familiar, ...candidates] : candidates)) {
-    if (binder.hasGivenUp) break;
-    const attempt = await binder.attempt(candidate.text, probeSize);
+  let best: { candidate: Candidate; probe: Probe; rank: number } | undefined;
+  let last = candidates.length;
+  for (const [at, candidate] of candidates.entries()) {
+    if (at > last || binder.hasGivenUp) break;
+    const attempt = await binder.attempt(candidate.variants[0] ?? '', probeSize);
     if (!attempt) continue;
-    const { looksLikeLife, rule, agreement } = attempt.behaviour;
-    const isProven = looksLikeLife && attempt.isPerfect && (speaksOfLife || sameRule(rule, conway));
-    const isLikely =
-      looksLikeLife && candidate.isAttested && (speaksOfLife || (sameRule(rule, conway) && agreement > 0.9));
-    const rank = isProven ? 3 : candidate === familiar ? 2 : isLikely ? agreement : -1;
-    if (rank > (best?.rank ?? 0)) best = { candidate, attempt, rank };
-    if (isProven) break;
+    const isFamiliar = familiar !== undefined && at === 0;
+    const rank = Math.max(rankOf(candidate, attempt, hints.speaksOfLife), isFamiliar ? 2 : 0);
+    if (rank > (best?.rank ?? 0)) best = { candidate, probe: attempt.probe, rank };
+    if (rank === proven) break;
+    if (rank > 0 && attempt.behaviour.agreement > 0.9) last = Math.min(last, isFamiliar ? 0 : at + mostRivals);
   }
-  if (!best) return { tried: binder.tried, fault: binder.fault };
-
-  run.session.bindings.set(key, best.candidate.text);
-  const text = (await binder.bestVariant(best.candidate)) ?? best.candidate.text;
-  return { binding: await characterise(run, bench, binder.stepOf(text), best.attempt.probe) };
+  if (!best) {
+    const failed = { tried: binder.tried, fault: binder.fault };
+    bindings.keepFailure(codeKey, failed);
+    return failed;
+  }
+  const { variants } = best.candidate;
+  const text = await binder.bestVariant(variants);
+  await bindings.keep(folder, key, text);
+  return {
+    binding: await characterise(run, bench, binder.stepOf(text), text === variants[0] ? best.probe : undefined),
+  };
 }

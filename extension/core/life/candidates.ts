@@ -1,114 +1,184 @@
-// The ways in which a kernel might be called. Names and `const` only decide which is tried first.
+// The steps that might call a kernel as Life, the likeliest first. Names and text only order and prune the search.
+import type { Module } from '../run/module';
+import type { LifeOptions } from '../source/directives';
 import type { KernelOutline } from '../source/outline';
-import type { Unit } from '../source/unit';
 import type { ParameterType } from '../toolchain/table';
+import {
+  describeParameters,
+  guessBuffers,
+  guessSizes,
+  hasOnlyBuffersAndSizes,
+  launchText,
+  type Parameter,
+} from './guess-arguments';
+import { guessLayouts } from './guess-layouts';
+import { guessShapes, type ValueOf } from './guess-shapes';
+import { Hints } from './hints';
 
 export interface Candidate {
-  /** A launch directive. */
-  text: string;
-  /** Launches that are the same on a square board, this one first. */
+  /**
+   * Steps that are the same on a square board. Each is the options of a life directive, and then its launches, a
+   * line each.
+   */
   variants: string[];
-  /** Whether the guess rests on enough that a wrong result can be blamed on the kernel. */
-  isAttested: boolean;
+  /** The share of cells that must be right before the others are blamed on the kernel. Above 1 for a weak guess. */
+  leastAgreement: number;
+  /** Whether a fault may be the guess's doing even so. */
+  mayFault: boolean;
 }
 
-const sizeName = /size|width|height|rows?|col|side|dim|len|cells|total|count|^_?[nmwhxy]_?$|^n_?[xy]$/i;
-const heightName = /height|rows|^h$|y$/i;
-const totalName = /total|cells|area|count|len/i;
-const outputName = /out|next|new|dst|dest|buf|res|tmp|temp/i;
-const lifeWords = /life|conway|\bgol\b|neighbou?r|alive|generation/i;
+const mostCandidates = 48;
+/** For a kernel that reads its sizes from memory. */
+const sizesInMemory = 'constant(2, value=width)';
 
-/** Two buffers of one cell type, and one or two integers. */
-export function couldBeLife(parameters: readonly ParameterType[]): boolean {
+/** Two buffers of one cell type and one or two integers; or, in a promising kernel, up to three of each. */
+export function couldBeLife(parameters: readonly ParameterType[], { isPromising, code }: Hints): boolean {
   const [a, b, ...more] = parameters.filter(({ isPointer }) => isPointer);
-  const scalars = parameters.filter(({ isPointer }) => !isPointer);
-  if (!a || !b || more.length > 0 || (a.pointsAtConst && b.pointsAtConst)) return false;
-  const areSizes =
-    scalars.length >= 1 && scalars.length <= 2 && scalars.every(({ kind }) => kind === 'signed' || kind === 'unsigned');
-  return areSizes && a.bytes === b.bytes && a.kind === b.kind && [1, 2, 4, 8].includes(a.bytes);
+  const sizes = parameters.filter(({ isPointer }) => !isPointer).length;
+  if (!a || more.length > 1 || !hasOnlyBuffersAndSizes(parameters)) return false;
+  const isPair =
+    more.length === 0 && a.bytes === b?.bytes && a.kind === b.kind && !(a.pointsAtConst && b.pointsAtConst);
+  return isPair ? isPromising || sizes === 1 || sizes === 2 : isPromising && /[=<>]3\b|case3/.test(code);
 }
 
-/** Whether the file that holds the kernel speaks of Life. */
-export function mentionsLife(kernel: KernelOutline, unit: Unit): boolean {
-  return unit.outlines.some(({ source }) => source.file === kernel.place.file && lifeWords.test(source.text));
+/** Which buffers the kernel gets, and what runs before it. */
+interface Wiring {
+  buffers: string[];
+  cell: Parameter;
+  /** The launch that counts neighbours into `scratch`. */
+  counter?: (configuration: string, sizes: string[]) => string;
 }
 
-/** Whether a kernel is worth offering to visualize, before anything is compiled. */
-export function resemblesLife(kernel: KernelOutline, text: string): boolean {
-  const pointers = kernel.parameters.filter((parameter) => /[*[]/.test(parameter.text)).length;
-  return pointers >= 1 && pointers <= 2 && lifeWords.test(text);
-}
+class Guesser {
+  private readonly parameters: Parameter[];
+  private readonly valueOf: ValueOf;
 
-/** Numbers that could be a block's side: those in the kernel, and the file's simple constants that it uses. */
-function sidesIn({ body }: KernelOutline, unit: Unit): number[] {
-  const texts = unit.outlines.map(({ source }) => source.text).join('\n');
-  const definitions = texts.matchAll(/(?:#\s*define\s+(\w+)\s+|(\w+)\s*=\s*)\(?(\d+)\)?\s*(?:[;,\r\n]|\/[/*])/g);
-  const constants = new Map(Array.from(definitions, ([, macro, name, digits]) => [macro ?? name, Number(digits)]));
-  const launched = Array.from(texts.matchAll(/dim3[\s\w]*[({]\s*(\w+)\s*,\s*\1\b/g), ([, side = '']) => side);
-  const numbers = [...launched, ...body.map(({ text }) => text)].map((text) => constants.get(text) ?? Number(text));
-  return [...new Set(numbers.filter((side) => Number.isInteger(side) && side >= 8 && side <= 32))].slice(0, 2);
-}
+  constructor(
+    private readonly hints: Hints,
+    private readonly module: Module,
+  ) {
+    this.parameters = this.parametersOf(hints.kernel);
+    this.valueOf = (name) =>
+      /^\d+$/.test(name) || module.values.has(name) ? Number(module.values.get(name) ?? name) : undefined;
+  }
 
-function sizeOrders(names: string[]): string[][][] {
-  const [first = '', second] = names;
-  if (second === undefined) return [[['width']]];
-  const sides = [
-    ['width', 'height'],
-    ['height', 'width'],
-  ];
-  const totals = [[['width * height', 'width']], [['width', 'width * height']]];
-  if (heightName.test(first) && !heightName.test(second)) sides.reverse();
-  if (totalName.test(second)) totals.reverse();
-  return names.some((name) => totalName.test(name)) ? [...totals, sides] : [sides, ...totals];
-}
-
-export function candidatesFor(kernel: KernelOutline, parameters: readonly ParameterType[], unit: Unit): Candidate[] {
-  const described = parameters.map((type, index) => ({ ...type, name: kernel.parameters[index]?.name ?? '' }));
-  const [a, b] = described.filter(({ isPointer }) => isPointer);
-  const sizeNames = described.filter(({ isPointer }) => !isPointer).map(({ name }) => name);
-  const bufferOrders = [
-    ...(b?.pointsAtConst ? [] : [['board', 'next']]),
-    ...(a?.pointsAtConst ? [] : [['next', 'board']]),
-  ];
-  if (outputName.test(a?.name ?? '') && !outputName.test(b?.name ?? '')) bufferOrders.reverse();
-
-  const uses = (word: string): boolean => kernel.body.some(({ text }) => text === word);
-  const isTiled = uses('__shared__');
-  const attested = sidesIn(kernel, unit);
-  const shared = (cells: number): string =>
-    isTiled && uses('extern') ? `, ${cells * Math.max(4, a?.bytes ?? 0)}` : '';
-  const squares = [...new Set(isTiled ? [...attested, 16, 32] : [32, ...attested, 16])].map((side) => ({
-    // A tile fits one block size, so under any other a right kernel would look wrong.
-    isAttested: !isTiled || attested.includes(side),
-    configurations: [
-      ['width', 'height'],
-      ['height', 'width'],
-    ].map(
-      ([x = '', y = '']) =>
-        `dim3(ceil_div(${x}, ${side}), ceil_div(${y}, ${side})), dim3(${side}, ${side})${shared((side + 2) ** 2)}`,
-    ),
-  }));
-  const line = { isAttested: !isTiled, configurations: [`ceil_div(width * height, 256), 256${shared(3 * 258)}`] };
-  const code = kernel.body.map(({ text }) => text).join('');
-  const indexesOnlyX = code.includes('Idx.x') && !code.includes('Idx.y');
-  const shapes = indexesOnlyX ? [line] : [...squares, line];
-
-  const launch = (configuration: string, buffers: string[], sizes: string[]): string => {
-    const queues = { buffers: [...buffers], sizes: [...sizes] };
-    return `${kernel.name}<<<${configuration}>>>(${parameters.map(({ isPointer }) => (isPointer ? queues.buffers : queues.sizes).shift()).join(', ')})`;
-  };
-  return sizeOrders(sizeNames).flatMap((orders) =>
-    shapes.flatMap(({ configurations, isAttested }) =>
-      bufferOrders.map((buffers) => {
-        const variants = configurations
-          .slice(0, sizeNames.length)
-          .flatMap((configuration) => orders.map((sizes) => launch(configuration, buffers, sizes)));
-        return {
-          text: variants[0] ?? '',
-          variants,
-          isAttested: isAttested && sizeNames.every((name) => sizeName.test(name)),
-        };
+  candidates(written: LifeOptions): Candidate[] {
+    const { hints, parameters, valueOf } = this;
+    const ranked = this.wirings().flatMap(({ buffers, cell, counter }, wiringRank) =>
+      guessLayouts(hints, valueOf, cell, written).flatMap((layout, layoutRank) => {
+        const { across } = layout;
+        const isSized = written.width ?? written.height ?? buffers.includes(sizesInMemory);
+        const allSizes =
+          isSized && parameters.every(({ isPointer }) => isPointer)
+            ? [{ orders: [[]], options: [], isAttested: true, areSidesNamed: false }]
+            : guessSizes(hints, parameters, across, valueOf);
+        return allSizes.flatMap((sizes, sizeRank) =>
+          guessShapes(hints, valueOf, cell.bytes).map((shape, shapeRank) => {
+            const options = [
+              ...layout.options,
+              ...sizes.options,
+              ...(shape.multiple && sizes.options.length === 0 ? [`multiple=${shape.multiple}`] : []),
+            ];
+            const mayBeOblong =
+              sizes.orders.length > 1 || sizes.options.length > 0 || (sizes.orders[0] ?? []).length > 1;
+            const configurations = [
+              shape.configure(across, 'height'),
+              ...(shape.hasAxes && mayBeOblong ? [shape.configure('height', across)] : []),
+            ];
+            const steps = (order: string[], more: string[] = []): string[] =>
+              configurations.map((configuration) =>
+                [
+                  [...options, ...more].join(' '),
+                  ...(layout.isPadded ? this.ghostLaunches(order) : []),
+                  ...(counter ? [counter(configuration, order)] : []),
+                  launchText(hints.kernel, parameters, configuration, buffers, order),
+                ].join('\n'),
+              );
+            const [meant = [], ...others] = sizes.orders;
+            // Columns first is rows first with the sides swapped, but only one of the two draws the board as it is meant.
+            const byColumns =
+              sizes.areSidesNamed && across === 'width' && !written.order ? steps(meant, ['order=column']) : [];
+            const isBold = counter !== undefined || sizes.options.length > 0;
+            const candidate = {
+              variants: [...steps(meant), ...byColumns, ...others.flatMap((order) => steps(order))],
+              leastAgreement:
+                shape.isAttested && sizes.isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,
+              mayFault: hints.uses('extern') || layout.isPadded === true || sizes.options.length > 0,
+            };
+            return { candidate, rank: 1.2 * wiringRank + layoutRank + 1.3 * sizeRank + 1.1 * shapeRank };
+          }),
+        );
       }),
-    ),
-  );
+    );
+    const inOrder = ranked.sort((a, b) => a.rank - b.rank).map(({ candidate }) => candidate);
+    return inOrder
+      .filter((one, at) => inOrder.findIndex(({ variants }) => variants[0] === one.variants[0]) === at)
+      .slice(0, mostCandidates);
+  }
+
+  private parametersOf(kernel: KernelOutline): Parameter[] {
+    return describeParameters(kernel, this.module.kernels.get(kernel.name)?.parameters ?? []);
+  }
+
+  /** The kernel's partners that take the same sizes, and this many buffers. */
+  private partnersWith(pointers: number): KernelOutline[] {
+    const count = (parameters: Parameter[], wanted: boolean): number =>
+      parameters.filter(({ isPointer }) => isPointer === wanted).length;
+    return this.hints.partners.filter((partner) => {
+      const own = this.parametersOf(partner);
+      return (
+        hasOnlyBuffersAndSizes(own) &&
+        count(own, true) === pointers &&
+        count(own, false) === count(this.parameters, false)
+      );
+    });
+  }
+
+  private wirings(): Wiring[] {
+    const { hints, parameters } = this;
+    const wire = (roles: string[], written: string, counter?: Wiring['counter']): Wiring[] =>
+      guessBuffers(hints.kernel, parameters, roles, written).flatMap((buffers) => {
+        const cell = parameters.filter(({ isPointer }) => isPointer)[buffers.indexOf('board')];
+        return cell ? { buffers, cell, counter } : [];
+      });
+    const counters = (hints.isPromising ? this.partnersWith(2).slice(-2).reverse() : []).flatMap((partner) => {
+      const own = this.parametersOf(partner);
+      return guessBuffers(partner, own, ['board', 'scratch'], 'scratch')
+        .slice(0, 1)
+        .map(
+          (buffers) => (configuration: string, sizes: string[]) =>
+            launchText(partner, own, configuration, buffers, sizes),
+        );
+    });
+    return [
+      ...wire(['board', 'next'], 'next'),
+      ...counters.flatMap((counter) => [
+        ...wire(['board', 'scratch', 'next'], 'next', counter).slice(0, 2),
+        ...wire(['board', 'scratch'], 'board', counter),
+      ]),
+      ...(parameters.every(({ isPointer }) => isPointer)
+        ? wire(['board', sizesInMemory, 'next'], 'next').slice(0, 3)
+        : []),
+      ...wire(['board'], 'board'),
+    ];
+  }
+
+  /** The partners that copy a board's edges into its padding. They have one buffer, and both read and write it. */
+  private ghostLaunches(sizes: string[]): string[] {
+    return this.partnersWith(1).flatMap((partner) => {
+      const parameters = this.parametersOf(partner);
+      const { code } = new Hints(partner, this.hints.unit);
+      const buffer = parameters.find(({ isPointer }) => isPointer)?.name ?? '';
+      if (!code.includes(`=${buffer}[`) || /[=<>]3\b/.test(code)) return [];
+      const configuration = code.includes('Idx.y')
+        ? 'dim3(ceil_div(width + 2, 16), ceil_div(height + 2, 16)), dim3(16, 16)'
+        : 'ceil_div(max(width, height) + 2, 64), 64';
+      return launchText(partner, parameters, configuration, ['board'], sizes);
+    });
+  }
+}
+
+/** `written` holds the options of a life directive that has no launch. */
+export function candidatesFor(hints: Hints, module: Module, written: LifeOptions): Candidate[] {
+  return new Guesser(hints, module).candidates(written);
 }

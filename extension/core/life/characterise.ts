@@ -22,16 +22,18 @@ import {
 } from './binding';
 import type { Size } from './board';
 import { nearestSize, square, type Claims } from './claims';
+import { findOwnership } from './ownership';
 import { conway } from './rule';
 
 export const probeSize = square(128);
 /** Wide enough that a probe's stray accesses land in it, and the worker lives on. */
 export const probeGuardBytes = 256 * 1024;
+const leastProbedCells = 8192;
 /** Beyond this, `y * width + x` overflows an int. */
 const mostIntSide = 46340;
 
-export function probeStep(run: Run, { module }: Bench, plan: DeviceStepperPlan): Promise<Probe> {
-  return run.call(module.backend, 'probe', { plan, soup: 1 });
+export function probeStep(run: Run, { module }: Bench, plan: DeviceStepperPlan, soup = 1): Promise<Probe> {
+  return run.call(module.backend, 'probe', { plan, soup });
 }
 
 function mentions(name: string, expressions: Expression[], step: Step): boolean {
@@ -135,17 +137,22 @@ export async function characterise(run: Run, bench: Bench, step: Step, known?: P
   const size = nearestSize(probeSize, claims);
   const plan = planStep(step, bench, size, probeGuardBytes);
   const { multiple } = claims;
-  const roundsUp = gridsAt(multiple + 1, step, module).join() !== gridsAt(multiple, step, module).join();
-  const mayTakeAnySize = multiple > 1 && roundsUp && !options.multiple && !claims.fixed && !plan.layout.packed;
-  if (options.rule && options.edges && !mayTakeAnySize)
-    return { ...step, rule: options.rule, edges: options.edges, claims };
-
+  const roundsUp =
+    gridsAt(multiple + (plan.layout.packed ? 8 * plan.layout.unitBytes : 1), step, module).join() !==
+    gridsAt(multiple, step, module).join();
+  const mayTakeAnySize = multiple > 1 && roundsUp && !options.multiple && !claims.fixed;
   const probe = known ?? (await probeStep(run, bench, plan));
-  if (mayTakeAnySize && !probe.fault && (await hasBoundsGuard(run, bench, plan, probe))) claims.multiple = 1;
+  if (mayTakeAnySize && !probe.fault && (await hasBoundsGuard(run, bench, plan, probe)))
+    claims.multiple = plan.layout.packed ? 8 * plan.layout.unitBytes : 1;
+  const probes = [probe];
+  // One soup on a small board does not have every count of neighbours.
+  while (!options.rule && !probe.fault && probes.length < Math.min(100, leastProbedCells / (size.width * size.height)))
+    probes.push(await probeStep(run, bench, plan, probes.length + 1));
   // One step of several generations does not show which rule made it.
   const { rule, edges } =
     generationsOf(step, module) === 1
-      ? readBehaviour(probe, options)
+      ? readBehaviour(probes, options)
       : { rule: options.rule ?? conway, edges: options.edges ?? 'torus' };
-  return { ...step, rule, edges, claims };
+  const ownership = probe.fault ? undefined : await findOwnership(run, bench, plan);
+  return { ...step, rule, edges, claims, ownership };
 }

@@ -1,6 +1,6 @@
 // Binds and verifies one kernel, and comes to a verdict.
 import { Failure } from '../failure';
-import { plural } from '../format';
+import { listWords, plural } from '../format';
 import type { LifeReport } from '../report';
 import { failureOf, provesWrong } from '../run/faults';
 import { builtInKernels, type Module } from '../run/module';
@@ -12,9 +12,10 @@ import { findBinding, type Search } from './binder';
 import { formatBinding, type Bench, type Binding } from './binding';
 import { characterise } from './characterise';
 import { describeClaims } from './claims';
+import { draftBinding } from './draft';
 import { formatRule } from './rule';
 import type { Subject } from './subjects';
-import { explainMismatch, verify } from './verify';
+import { verify } from './verify';
 
 export interface Judgement {
   subject: Subject;
@@ -41,18 +42,33 @@ function describe(binding: Binding, verdict: 'correct' | 'wrong'): LifeReport {
   };
 }
 
-function unbound({ name, place }: Subject, tried: string[]): Failure {
+function unbound(subject: Subject, tried: string[]): Failure {
+  const all = tried.join('\n');
+  const ways = [
+    [/\bboard\b/, 'plain cells'],
+    [/alive=/, 'other values for alive and dead'],
+    [/pad=/, 'a ring of ghost cells'],
+    [/cells=bits/, 'packed bits'],
+    [/width=/, 'sizes from macros'],
+    [/scratch/, 'a step of two kernels'],
+  ] as const;
   const attempt =
     tried.length === 0
-      ? 'By itself it finds only kernels that take two buffers of cells and one or two sizes.'
-      : `It tried ${plural(tried.length, 'launch', 'launches')}, such as ${tried[0] ?? ''}, and none stepped a board.`;
-  const cure = `Say how to call it, in comments above it:\n// glider: life\n// glider: ${name}<<<blocks, threads>>>(board, next, width)`;
-  return new Failure(
-    'code',
-    'unbound',
-    `Glider could not work out how to call ${name} as a Life kernel. ${attempt} ${cure}`,
-    place,
-  );
+      ? 'By itself it finds only kernels that take up to three buffers and three whole numbers.'
+      : `It tried ${plural(tried.length, 'launch', 'launches')} with ${listWords(
+          ways.flatMap(([sign, words]) => (sign.test(all) ? words : [])),
+          'and',
+        )}, such as ${spellStep(tried[0])}, and none stepped a board.`;
+  const draft = subject.step
+    ? ''
+    : ` Say how to call it, in comments above it:\n${draftBinding(subject.kernel).join('\n')}`;
+  const message = `Glider could not work out how to call ${subject.name} as a Life kernel. ${attempt}${draft}`;
+  return new Failure('code', 'unbound', message, subject.place);
+}
+
+/** A candidate's launches, on one line. */
+function spellStep(step = ''): string {
+  return step.split('\n').slice(1).join(' then ');
 }
 
 /** With `known`, the kernel is not bound again. */
@@ -71,7 +87,7 @@ async function judgeOn(run: Run, bench: Bench, subject: Subject, known?: Binding
       const { message, place } = unbound(subject, search.tried);
       const cause = search.fault && (await explain(search.fault.fault));
       const related = cause && [
-        { ...subject.place, ...cause.place, message: `Called as ${search.fault?.launch ?? ''}: ${cause.message}` },
+        { ...subject.place, ...cause.place, message: `Called as ${spellStep(search.fault?.step)}: ${cause.message}` },
       ];
       return {
         ...judgement,
@@ -80,20 +96,12 @@ async function judgeOn(run: Run, bench: Bench, subject: Subject, known?: Binding
       };
     }
     binding = search.binding;
-    const { mismatch, strayWrite } = (await verify(run, bench, binding)) ?? {};
-    if (strayWrite !== undefined) throw new FaultError({ kind: 'address', message: strayWrite });
-    if (!mismatch) return { ...judgement, binding, isSafe: true, life: describe(binding, 'correct') };
-    const { width, height, generation, x, y, expected, actual } = mismatch;
-    const life = {
-      ...describe(binding, 'wrong'),
-      firstMismatch: { width, height, generation, x, y, expected, actual },
-    };
+    const wrong = await verify(run, bench, binding);
+    if (!wrong) return { ...judgement, binding, isSafe: true, life: describe(binding, 'correct') };
     return {
-      ...judgement,
-      binding,
-      isSafe: true,
-      life,
-      failure: new Failure('code', 'wrong-cell', explainMismatch(mismatch), subject.place),
+      ...{ ...judgement, binding, isSafe: true },
+      life: { ...describe(binding, 'wrong'), firstMismatch: wrong.mismatch },
+      failure: new Failure('code', 'wrong-cell', wrong.message, subject.place),
     };
   } catch (error) {
     if (error instanceof Failure) return { ...judgement, failure: error };

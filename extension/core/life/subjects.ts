@@ -6,9 +6,11 @@ import type { Directives } from '../source/directives';
 import { badDirective } from '../source/expression';
 import type { LaunchDirective } from '../source/launch-directive';
 import type { KernelOutline } from '../source/outline';
-import { findKernel } from '../source/unit';
+import { findKernel, type Unit } from '../source/unit';
+import type { TableRow } from '../toolchain/table';
 import type { Step } from './binding';
 import { couldBeLife } from './candidates';
+import { Hints } from './hints';
 
 export type Subject = { name: string; place: Place } & (
   | { step: Step }
@@ -39,7 +41,23 @@ export function subjectsOf({ unit, kernels }: Module, { lives, launches }: Direc
     (kernel) =>
       !spokenFor.has(kernel) &&
       findKernel(unit, kernel.name) === kernel &&
-      couldBeLife(kernels.get(kernel.name)?.parameters ?? []),
+      couldBeLife(kernels.get(kernel.name)?.parameters ?? [], new Hints(kernel, unit)),
   );
   return [...directed, ...guessed.map(guessedSubject)];
+}
+
+/** The macros and constants that the binder may want, for the kernels that it may have to bind. */
+export function binderRows(unit: Unit, { launches, lives }: Directives): TableRow[] {
+  const directed = [...launches, ...lives.flatMap((life) => life.launches)].map(({ kernel }) =>
+    findKernel(unit, kernel),
+  );
+  return unit.kernels.flatMap((kernel) => {
+    if (directed.includes(kernel) || kernel.templateParameters) return [];
+    const hints = new Hints(
+      kernel,
+      unit,
+      lives.some(({ below }) => below === kernel),
+    );
+    return hints.isPromising ? hints.wantedValues.map((text): TableRow => ({ kind: 'value', text })) : [];
+  });
 }

@@ -12,7 +12,7 @@ import { workOf } from './rates';
 
 /** Compiles a file and checks its directives. It launches nothing. */
 export async function buildUnit(run: Run, unit: Unit): Promise<void> {
-  const prepared = await prepare(run, unit, { mustRun: false });
+  const prepared = await prepare(run, unit, { mustRun: false, isStrict: true });
   if (!prepared) return;
   const { module, directives } = prepared;
   const checks = [

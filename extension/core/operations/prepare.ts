@@ -1,14 +1,17 @@
 // The start of every operation on a file: read it, build it with its table, and load it.
 import { Failure } from '../failure';
 import type { Bench } from '../life/binding';
+import { resemblesLife } from '../life/hints';
 import { benchFor } from '../life/judge';
+import { binderRows } from '../life/subjects';
 import { openUnit, requestFor } from '../project/project';
 import type { Diagnostic, KernelReport } from '../report';
 import type { Backend } from '../run/backend';
-import { bufferTools, buildWithTable, loadModule, reportBuild, type Module } from '../run/module';
+import { bufferTools, buildWithTable, loadModule, reportBuild, type Module, type TabledBuild } from '../run/module';
 import { launchRows, referenceOf, valueRows } from '../run/rows';
 import type { Run } from '../run/run';
 import { parseDirectives, type Directives } from '../source/directives';
+import { editedUnit } from '../source/edits';
 import type { LaunchDirective, Let } from '../source/launch-directive';
 import { overridden, overridesOf } from '../source/overrides';
 import type { Unit } from '../source/unit';
@@ -34,7 +37,8 @@ export async function readSource(run: Run, file: string): Promise<Unit> {
   return unit;
 }
 
-export function rowsFor(unit: Unit, { launches, lives }: Directives): TableRow[] {
+export function rowsFor(unit: Unit, directives: Directives): TableRow[] {
+  const { launches, lives } = directives;
   const references = launches.flatMap((launch) => referenceOf(launch, launches, unit) ?? []);
   return [
     ...unit.kernels
@@ -43,6 +47,7 @@ export function rowsFor(unit: Unit, { launches, lives }: Directives): TableRow[]
     ...[...launches, ...references, ...lives.flatMap((life) => life.launches)].flatMap((launch) =>
       launchRows(launch, unit),
     ),
+    ...binderRows(unit, directives),
     ...lives.flatMap(({ options, lets }) =>
       valueRows(
         Object.values(options).filter((option) => typeof option === 'object' && 'text' in option),
@@ -69,13 +74,38 @@ export async function withMacros(run: Run, source: Unit, visible?: readonly Let[
 }
 
 /**
+ * An old Life program often fails only on a host call that CUDA has renamed. Its kernels do not need that, so they
+ * are built with the new name, and the errors become warnings.
+ */
+async function buildDespiteOldNames(
+  run: Run,
+  backend: Backend,
+  unit: Unit,
+  rows: TableRow[],
+  failed: TabledBuild,
+): Promise<TabledBuild> {
+  const errors = failed.diagnostics.filter(isError);
+  const edits = errors.flatMap(({ file, line, column, endColumn, replacement }) =>
+    file && line && column && endColumn && replacement?.startsWith('cuda')
+      ? { file, line, column, endColumn, replacement }
+      : [],
+  );
+  const isLife = unit.outlines.some((outline) => outline.kernels.some((kernel) => resemblesLife(kernel, outline)));
+  if (edits.length === 0 || edits.length < errors.length || !isLife) return failed;
+  const build = await buildWithTable(backend.builder, requestFor(run, await editedUnit(unit, edits)), rows);
+  const warnings = errors.map((error): Diagnostic => ({ ...error, severity: 'warning' }));
+  return build.product === undefined ? failed : { ...build, diagnostics: [...warnings, ...build.diagnostics] };
+}
+
+/**
  * Nothing, if the file does not build or a directive has a mistake; the report then says why.
- * Unless the caller `mustRun` it, a sound file that this device cannot run earns only a warning.
+ * Unless the caller `mustRun` it, a sound file that this device cannot run earns only a warning. If it `isStrict`,
+ * the file must compile as it is written.
  */
 export async function prepare(
   run: Run,
   source: Unit,
-  { mustRun, lets }: { mustRun: boolean; lets?: readonly Let[] },
+  { mustRun, lets, isStrict }: { mustRun: boolean; lets?: readonly Let[]; isStrict?: boolean },
 ): Promise<Prepared | undefined> {
   const unit = await withMacros(run, source, lets);
   const directives = parseDirectives(unit.outlines);
@@ -83,7 +113,10 @@ export async function prepare(
   const backend = await run.backend();
   const tools = bufferTools(run, backend);
   tools.catch(() => undefined);
-  const build = await buildWithTable(backend.builder, requestFor(run, unit), rowsFor(unit, directives));
+  const rows = rowsFor(unit, directives);
+  const first = await buildWithTable(backend.builder, requestFor(run, unit), rows);
+  const build =
+    isStrict || first.product !== undefined ? first : await buildDespiteOldNames(run, backend, unit, rows, first);
   const excuse = (diagnostic: Diagnostic): Diagnostic =>
     !mustRun && diagnostic.code === 'unsupported' && build.kernels.length > 0
       ? { ...diagnostic, severity: 'warning' }

@@ -170,9 +170,26 @@ export class Planner {
       : opaque;
   }
 
+  /** A Life step's third buffer, which its launches share. It has an element for each cell of a padded board. */
+  private scratch({ text, place }: Expression, type: ParameterType, slot: Slot, scope: Scope): Argument {
+    if (this.buffers.some(({ name }) => name === text)) return { buffer: text };
+    const value = (BigInt(scope('width') ?? 0) + 2n) * (BigInt(scope('height') ?? 0) + 2n);
+    const count: Expression = { kind: 'number', value, text: String(value), place };
+    const zeros: Expression = {
+      kind: 'call',
+      name: 'zeros',
+      operands: [count],
+      named: new Map(),
+      text: `zeros(${value})`,
+      place,
+    };
+    return this.pointer(zeros, type, { ...slot, name: text }, scope);
+  }
+
   private pointer(expression: Expression, type: ParameterType, slot: Slot, scope: Scope): Argument {
     const [{ text, place }, { name }] = [expression, slot];
     if (this.boards.includes(text)) return { buffer: text };
+    if (text === 'scratch' && this.boards.length > 0) return this.scratch(expression, type, slot, scope);
     if (['nullptr', 'NULL', '0'].includes(text)) return new Uint8Array(8);
     if (expression.kind !== 'call' || expression.operands.length === 0) {
       throw badDirective(

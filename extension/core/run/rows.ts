@@ -9,7 +9,7 @@ import { isOnlyAssigned } from '../source/uses';
 import type { TableRow } from '../toolchain/table';
 
 /** Names that Glider gives a meaning in some directive. They are never looked up in the file. */
-const reservedNames = ['width', 'height', 'board', 'next', 'nullptr', 'NULL'];
+const reservedNames = ['width', 'height', 'board', 'next', 'scratch', 'nullptr', 'NULL'];
 const mostDepth = 4;
 
 /** The macros and constants that the expressions take from the file. */

@@ -19,8 +19,10 @@ export interface Trial {
   mismatch?: Mismatch & {
     wrongCells: number;
     isUnwritten: boolean;
-    /** The cell one generation earlier, unless the kernel does several at once. */
-    before?: { alive: boolean; neighbours: number };
+    /** Absent on a large board. */
+    wrong?: Board;
+    /** One generation earlier. Absent on a large board, or if the kernel does several at once. */
+    previous?: Board;
   };
   strayWrite?: string;
 }

@@ -89,11 +89,19 @@ function parseLet(parser: Parser): Let {
   return { name, place, values };
 }
 
-/** Parses a launch that Glider wrote itself. Any mistake in it is blamed on `place`. */
-export function launchFromText(text: string, place: Place, lets: readonly Let[]): LaunchDirective {
+/** For what Glider wrote itself. Any mistake in it is blamed on `place`. */
+function parserOf(text: string, place: Place): Parser {
   const source = new SourceText(place.file, text);
   source.placeOf = () => place;
-  return parseLaunch(new Parser({ source, start: 0, end: text.length }), lets, []);
+  return new Parser({ source, start: 0, end: text.length });
+}
+
+export function launchFromText(text: string, place: Place, lets: readonly Let[]): LaunchDirective {
+  return parseLaunch(parserOf(text, place), lets, []);
+}
+
+export function lifeOptionsFromText(text: string, place: Place): Pick<LifeDirective, 'options' | 'optionTexts'> {
+  return parseLifeOptions(parserOf(text, place));
 }
 
 /** Whether only comments lie between two directives, with no blank line. */

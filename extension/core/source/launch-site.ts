@@ -3,7 +3,7 @@ import { Failure } from '../failure';
 import { Parser, partsOf } from './expression';
 import { matching, SourceText, spell, splitAtCommas, tokenize, type Token } from './lexer';
 import type { KernelOutline } from './outline';
-import { definedNames } from './overrides';
+import { definitionsOf } from './overrides';
 import { findLaunches } from './syntax';
 import { namesKernel, type Unit } from './unit';
 
@@ -22,7 +22,7 @@ export class LaunchSite {
   };
 
   constructor(kernel: KernelOutline, unit: Unit) {
-    this.atFileScope = definedNames(unit);
+    this.atFileScope = new Set(definitionsOf(unit).keys());
     const list = (tokens: Token[], angles: boolean): string[] => splitAtCommas(tokens, angles).map(spell);
     for (const { code, functions } of unit.outlines) {
       for (const { start, chevron, open, close, configuration } of findLaunches(code)) {
@@ -45,6 +45,32 @@ export class LaunchSite {
     const sides = this.sidesOf(text ?? '')?.map((side) => this.translate(side));
     if (!sides) return this.translate(text);
     return sides.includes(undefined) ? undefined : sides.length === 1 ? sides[0] : `dim3(${sides.join(', ')})`;
+  }
+
+  /** The block's sides, in numbers and names from file scope alone. */
+  blockSides(): string[] | undefined {
+    const text = this.parts.configuration[1];
+    const inline = (side: string): string =>
+      side.replace(/\w+/g, (word) => {
+        const value = this.lets.get(word);
+        return value === undefined ? word : /^\w+$/.test(value) ? inline(value) : `(${inline(value)})`;
+      });
+    const sides = (this.sidesOf(text ?? '') ?? [text]).map((side) => this.translate(side));
+    return sides.every((side) => side !== undefined) ? sides.map(inline) : undefined;
+  }
+
+  /** What the same function launches before this, without template arguments. */
+  get earlierKernels(): string[] {
+    return this.statements.flatMap((statement) => /(\w+) ?< ?< ?</.exec(statement)?.[1] ?? []);
+  }
+
+  get isFound(): boolean {
+    return this.parts.configuration.length > 0;
+  }
+
+  /** Whether the launch gives a block as many threads as one of its arguments says, such as a row's length. */
+  get hasBlockOfArgument(): boolean {
+    return this.parts.arguments.includes(this.parts.configuration[1] ?? '');
   }
 
   argument(index: number): string | undefined {

@@ -36,8 +36,11 @@ function constantsOf({ code }: Outline): Definition[] {
   return constants;
 }
 
-export function definedNames({ outlines }: Unit): Set<string> {
-  return new Set(outlines.flatMap((one) => [...macrosOf(one), ...constantsOf(one)]).map(({ name }) => name));
+/** The file's macros and constants, as written. */
+export function definitionsOf({ outlines }: Pick<Unit, 'outlines'>): Map<string, Token[]> {
+  return new Map(
+    outlines.flatMap((one) => [...macrosOf(one), ...constantsOf(one)]).map(({ name, value }) => [name, value]),
+  );
 }
 
 export interface Overrides {

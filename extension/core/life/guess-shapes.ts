@@ -1,0 +1,97 @@
+// The launch shapes that might cover a board with a kernel's threads.
+import type { Hints } from './hints';
+
+export interface ShapeGuess {
+  /** What goes between <<< and >>>, for `across` units along the launch's x and `down` along its y. */
+  configure(across: string, down: string): string;
+  /** Whether swapping the two makes another launch. */
+  hasAxes: boolean;
+  /** False where the kernel may need another block size, under which a right one would look wrong. */
+  isAttested: boolean;
+  /** Each side of the board must be a multiple of this. */
+  multiple?: string;
+}
+
+export type ValueOf = (name: string) => number | undefined;
+
+const grouped = (text: string): string => (/^\w+$|^\([^()]*\)$/.test(text) ? text : `(${text})`);
+const times = (a: string, b: string): string => (b === '1' ? a : `${grouped(a)} * ${b}`);
+
+/** Numbers that could be a block's side: those of the file's square blocks, and those that the kernel uses. */
+function sidesIn({ unit, tokens, constants }: Hints, valueOf: ValueOf): string[] {
+  const text = unit.outlines.map(({ source }) => source.text).join('\n');
+  const launched = Array.from(text.matchAll(/dim3[\s\w]*[({]\s*(\w+)\s*,\s*\1\b/g), ([, side = '']) => side);
+  const locals = new Map(Array.from(text.matchAll(/(\w+)\s*=\s*(\d+)\s*[;,]/g), ([, name, digits]) => [name, digits]));
+  const sides = [...launched, ...constants, ...tokens.map((token) => token.text)]
+    .map((side) => (valueOf(side) === undefined && launched.includes(side) ? (locals.get(side) ?? side) : side))
+    .filter((side) => Number.isInteger(valueOf(side)) && (valueOf(side) ?? 0) >= 8 && (valueOf(side) ?? 0) <= 32);
+  return sides.filter((side, at) => sides.findIndex((other) => valueOf(other) === valueOf(side)) === at).slice(0, 2);
+}
+
+/** How many cells a thread may take along an axis, the likeliest first. */
+function countsPerThread({ constants, code, isPromising }: Hints, valueOf: ValueOf): string[] {
+  const factors = Array.from(
+    code.matchAll(/Idx\.[xy]\)?\*(\d+)\b|\b(\d+)\*\((?:thread|block)(?:Idx|Dim)/g),
+    ([, a, b]) => a ?? b ?? '',
+  );
+  const counts = [...new Set([...constants, ...factors])].filter(
+    (name) => isPromising && (valueOf(name) ?? 0) >= 2 && (valueOf(name) ?? 0) <= 16,
+  );
+  const named = counts.filter((name) => /per_?thread/i.test(name));
+  return [...named, '1', ...counts.filter((name) => !named.includes(name) && !/block|tile/i.test(name))].slice(0, 3);
+}
+
+export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number): ShapeGuess[] {
+  const { code, site } = hints;
+  const isTiled = hints.uses('__shared__');
+  const shared = (cells: string): string =>
+    isTiled && hints.uses('extern') ? `, ${cells} * ${Math.max(4, cellBytes)}` : '';
+  const launched = site.blockSides();
+  const counts = countsPerThread(hints, valueOf);
+
+  const tiles = ([x = '', y = '1']: string[], isAttested: boolean): ShapeGuess[] => {
+    const covers = counts.flatMap((count) =>
+      count === '1'
+        ? [[x, y]]
+        : [
+            [times(x, count), y],
+            [x, times(y, count)],
+            [times(x, count), times(y, count)],
+          ],
+    );
+    if (isTiled && code.includes('-2'))
+      covers[/-2\)\*blockIdx|blockIdx\.x\*\([\w.]+-2\)/.test(code) ? 'unshift' : 'push']([`${x} - 2`, `${y} - 2`]);
+    return covers.map(([wide = '', tall = '']) => ({
+      configure: (across, down) =>
+        `dim3(ceil_div(${across}, ${wide}), ceil_div(${down}, ${tall})), dim3(${x}, ${y})${shared(`(${x} + 2) * (${y} + 2)`)}`,
+      hasAxes: true,
+      isAttested,
+    }));
+  };
+  const lines = (threads: string, isAttested: boolean): ShapeGuess[] =>
+    counts.map((count) => ({
+      configure: (across, down) =>
+        `ceil_div(${across} * ${down}, ${times(threads, count)}), ${threads}${shared(`3 * (${times(threads, count)} + 2)`)}`,
+      hasAxes: false,
+      isAttested,
+      // A tile of one dimension is part of one row.
+      multiple: isTiled ? times(threads, count).replaceAll(' ', '') : undefined,
+    }));
+  const rows: ShapeGuess = {
+    configure: (across, down) => `${down}, ${across}${shared(`3 * (${across} + 2)`)}`,
+    hasAxes: true,
+    isAttested: site.hasBlockOfArgument || !isTiled,
+  };
+
+  const isFlat = code.includes('Idx.x') && !code.includes('Idx.y');
+  const [threads] = launched?.length === 1 || launched?.slice(1).every((side) => side === '1') ? launched : [];
+  const flat = [...(threads === undefined ? [] : lines(threads, true)), ...lines('256', !isTiled)];
+  if (isFlat) return site.hasBlockOfArgument || !code.includes('blockDim') ? [rows, ...flat] : [...flat, rows];
+  const named = sidesIn(hints, valueOf);
+  const sides = [...new Set(isTiled ? [...named, '16', '32'] : ['32', ...named, '16'])];
+  return [
+    ...(launched ? tiles(launched, true) : []),
+    ...sides.flatMap((side) => tiles([side, side], !isTiled || named.includes(side))),
+    ...flat.slice(0, 1),
+  ];
+}
