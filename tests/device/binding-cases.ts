@@ -68,12 +68,12 @@ export const bindingCases: Cases = {
     const cells = neighbourhood!.join('').replaceAll('.', '').length;
     assert.equal(Number(cells === 3 || (cells === 4 && neighbourhood![1]![1] === 'O')), expected);
 
-    const seams = edited(lab.example, '(x + 1) % size', 'threadIdx.x == 31 ? x - 31 : x + 1');
+    const seams = edited(lab.example, '(x + 1) % size', 'threadIdx.x == blockDim.x - 1 ? x - threadIdx.x : x + 1');
     assert.deepEqual((await verdictOf('seams.cu', seams)).inCommon, ['all on the borders of blocks']);
     const inPlace = edited(
       edited(lab.example, 'buffer[y * size + x] =', 'world[y * size + x] ='),
-      'const unsigned char* world, unsigned char* buffer',
-      'unsigned char* world',
+      'const char* world, char* buffer',
+      'char* world',
     );
     assert.equal((await verdictOf('in-place.cu', inPlace)).generation, 1);
   },
@@ -82,7 +82,7 @@ export const bindingCases: Cases = {
     const source = edited(
       readFileSync(lab.fixture('life/layouts.cu'), 'utf8'),
       'return neighbours == 3 ||',
-      'return (neighbours == 8 && !isAlive(x, y) && x % 4 == 1 && y % 4 == 1) || neighbours == 3 ||',
+      'return (neighbours == 8 && x % 4 == 1 && y % 4 == 1 && !(isAlive(x, y) | isAlive(x + 2, y) | isAlive(x + 2, y - 1) | isAlive(x + 2, y + 1))) || neighbours == 3 ||',
     );
     const report = await lab.perform(
       verifyFile(

@@ -89,7 +89,7 @@ class Guesser {
               configurations.map((configuration) =>
                 [
                   [...options, ...more].join(' '),
-                  ...(layout.isPadded ? this.ghostLaunches(order) : []),
+                  ...(layout.ghostThreads ? this.ghostLaunches(order, layout.ghostThreads) : []),
                   ...(counter ? [counter(configuration, order)] : []),
                   launchText(hints.kernel, parameters, configuration, buffers, order),
                 ].join('\n'),
@@ -103,7 +103,7 @@ class Guesser {
               variants: [...steps(meant), ...byColumns, ...others.flatMap((order) => steps(order))],
               leastAgreement:
                 shape.isAttested && sizes.isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,
-              mayFault: hints.uses('extern') || layout.isPadded === true || sizes.options.length > 0,
+              mayFault: hints.uses('extern') || layout.ghostThreads !== undefined || sizes.options.length > 0,
             };
             return { candidate, rank: 1.2 * wiringRank + layoutRank + 1.3 * sizeRank + 1.1 * shapeRank };
           }),
@@ -164,7 +164,7 @@ class Guesser {
   }
 
   /** The partners that copy a board's edges into its padding. They have one buffer, and both read and write it. */
-  private ghostLaunches(sizes: string[]): string[] {
+  private ghostLaunches(sizes: string[], threads: string): string[] {
     return this.partnersWith(1).flatMap((partner) => {
       const parameters = this.parametersOf(partner);
       const { code } = new Hints(partner, this.hints.unit);
@@ -172,7 +172,7 @@ class Guesser {
       if (!code.includes(`=${buffer}[`) || /[=<>]3\b/.test(code)) return [];
       const configuration = code.includes('Idx.y')
         ? 'dim3(ceil_div(width + 2, 16), ceil_div(height + 2, 16)), dim3(16, 16)'
-        : 'ceil_div(max(width, height) + 2, 64), 64';
+        : `ceil_div(${threads}, 64), 64`;
       return launchText(partner, parameters, configuration, ['board'], sizes);
     });
   }

@@ -68,7 +68,12 @@ export function guessSizes(hints: Hints, parameters: Parameter[], across: string
     ...{ options: [], isAttested, areSidesNamed },
     orders: orders.map((order) => (extra < 0 ? order : order.toSpliced(extra, 0, '1'))),
   });
-  return [...new Set([across, 'width'])].flatMap((row) => {
+  // A kernel that divides the width itself takes it in cells.
+  const rows =
+    /\/(8|16|32|64)\b|>>[3-6]\b/.test(hints.code) && !names.some((name) => /word|byte|data/i.test(name))
+      ? ['width', across]
+      : [across, 'width'];
+  return [...new Set(rows)].flatMap((row) => {
     const total = `${row} * height`;
     if (names.length === 1) return guess([[row]]);
     if (names.length === 3)

@@ -9,12 +9,15 @@ export interface LayoutGuess {
   options: string[];
   /** A row's length in elements. */
   across: string;
-  isPadded?: boolean;
+  /** For a padded board, the threads that a kernel of one dimension gets to fill the padding. */
+  ghostThreads?: string;
   /** The share of cells that must be right before the others are blamed on the kernel, and not on this guess. */
   leastAgreement: number;
 }
 
 const plain: LayoutGuess = { options: [], across: 'width', leastAgreement: 0 };
+
+const ghostThreads = ['max(width, height) + 2', '(width + 2) * (height + 2)'];
 
 /** Pairs of values that the kernel compares cells with, or stores. */
 function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf): string[][] {
@@ -39,11 +42,13 @@ export function guessLayouts(hints: Hints, valueOf: ValueOf, cell: ParameterType
   const { code, isPromising } = hints;
   const across = `width / ${8 * cell.bytes}`;
   if (written.cells && written.cells !== 'values') return [{ ...plain, across }];
-  if (written.pad) return [{ ...plain, isPadded: true }];
+  if (written.pad) return ghostThreads.map((threads) => ({ ...plain, ghostThreads: threads }));
   if (!isPromising) return [plain];
   const states = (written.alive ?? written.dead) ? [] : stateOptions(hints, valueOf);
   const valued = states.map((options) => ({ ...plain, options, leastAgreement: 0.5 }));
-  const padded = /\+2\b/.test(code) ? [{ ...plain, options: ['pad=1'], isPadded: true, leastAgreement: 0.9 }] : [];
+  const padded = /\+2\b/.test(code)
+    ? ghostThreads.map((threads) => ({ ...plain, options: ['pad=1'], ghostThreads: threads, leastAgreement: 0.9 }))
+    : [];
   const mayPack = !written.cells && /<<|>>/.test(code) && (cell.kind === 'signed' || cell.kind === 'unsigned');
   const packed = (mayPack ? ['bits', 'bits_msb'] : []).map((cells) => ({
     options: [`cells=${cells}`],

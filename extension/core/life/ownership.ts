@@ -14,8 +14,8 @@ export async function findOwnership(
   plan: DeviceStepperPlan,
 ): Promise<Ownership | undefined> {
   const main = mainLaunchOf(plan);
-  if (!main || main.grid[0] < 2 || main.grid[2] > 1 || main.block[2] > 1) return undefined;
-  const grid: Dim3 = [2, 1, 1];
+  if (!main || main.grid[0] * main.grid[1] < 2 || main.grid[2] > 1 || main.block[2] > 1) return undefined;
+  const grid: Dim3 = [Math.min(2, main.grid[0]), 1, 1];
   const strides = plan.strides.map((stride) => ({
     ...stride,
     launches: stride.launches.map((launch) => (launch === main ? { ...launch, grid } : launch)),
@@ -44,7 +44,7 @@ export async function findOwnership(
     for (let y = 0; y < Math.min(height, mostSide); y++) {
       for (let x = 0; x < Math.min(width, mostSide); x++) {
         const [across = 0, down = 0] = ownerOf(map, x, y).block;
-        const isOwned = across < 2 && down === 0;
+        const isOwned = across < grid[0] && down === 0;
         if (wasWritten(x, y) && !isOwned) return false;
         [owned, written] = [owned + Number(isOwned), written + Number(wasWritten(x, y))];
       }

@@ -1,5 +1,6 @@
 // `glider bench`: the built-in benchmarks, each beside a baseline from the same run.
 import { benchAccuracy } from '../bench/accuracy';
+import { benchBinding } from '../bench/binding';
 import { benchEmulator } from '../bench/emulator';
 import { benchLife } from '../bench/life';
 import { benchMemory } from '../bench/memory';
@@ -14,6 +15,7 @@ const groups = {
   verdicts: benchVerdicts,
   memory: benchMemory,
   life: benchLife,
+  binding: benchBinding,
   emulator: benchEmulator,
 };
 
@@ -24,7 +26,7 @@ export const benchGroups = Object.keys(groups) as BenchGroup[];
 export function bench(only?: BenchGroup[]): Operation {
   return async (run) => {
     const hasGpu = async (): Promise<boolean> => (await engineBackend(run)) !== undefined;
-    for (const group of only ?? ((await hasGpu()) ? benchGroups : (['life', 'emulator'] as const)))
+    for (const group of only ?? ((await hasGpu()) ? benchGroups : (['life', 'binding', 'emulator'] as const)))
       await groups[group](run);
   };
 }
