@@ -82,7 +82,7 @@ export const bindingCases: Cases = {
     const source = edited(
       readFileSync(lab.fixture('life/layouts.cu'), 'utf8'),
       'return neighbours == 3 ||',
-      'return (neighbours == 8 && x % 4 == 1 && y % 4 == 1 && !(isAlive(x, y) | isAlive(x + 2, y) | isAlive(x + 2, y - 1) | isAlive(x + 2, y + 1))) || neighbours == 3 ||',
+      'return (neighbours == 8 && x % 4 == 1 && y % 4 == 1 && y + 1 < height && !(isAlive(x, y) | isAlive(x + 2, y) | isAlive(x + 2, y - 1) | isAlive(x + 2, y + 1))) || neighbours == 3 ||',
     );
     const report = await lab.perform(
       verifyFile(

@@ -34,6 +34,29 @@ const cases: Record<string, () => Promise<void>> = {
     assert.match((await lensesOf(document))[2]!, /^8: correct · .*s\/gen.* cells\/s/);
   },
 
+  async 'a lens writes the binding into the file, in place of a bare life directive'() {
+    const document = await open('bound.cu', '');
+    await save(document, edited(example, '__global__', '// glider: life edges=torus\n__global__'));
+    assert.equal((await lensesOf(document)).at(-1), '9: Write Binding');
+    await vscode.commands.executeCommand('glider.writeBinding', document.uri, 'life');
+    assert.match(
+      document.getText(),
+      /dead\.\n\/\/ glider: life edges=torus rule=B3\/S23 .*\n\/\/ glider: life<<<.*\n__global__/,
+    );
+    assert.equal((await reportAfter(document.uri, () => document.save())).kernels![0]!.life!.verdict, 'correct');
+    assert.doesNotMatch((await lensesOf(document)).join(), /Write Binding/);
+  },
+
+  async 'Verify inserts a draft for a kernel that it cannot bind, once'() {
+    const document = await open('unbound.cu', '__global__ void k(char* a, char* b, int n) { *b = *a; }\n');
+    const draft =
+      '// glider: life\n// glider: k<<<ceil_div(width * height, 256), 256>>>(board, next, width)\n__global__';
+    for (let turn = 0; turn < 2; turn++) {
+      await vscode.commands.executeCommand('glider.verify', document.uri);
+      assert.equal(document.getText().slice(0, draft.length), draft);
+    }
+  },
+
   async 'a mistake in a directive is marked in its comment'() {
     const document = await open('directive.cu', '');
     await save(document, '// glider: fill<<<1, thread>>>(zeros(8))\n__global__ void fill(int* p) {}');
