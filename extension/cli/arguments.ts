@@ -4,8 +4,8 @@ import path from 'node:path';
 import { version } from '../../package.json';
 import { Failure } from '../core/failure';
 import type { Size } from '../core/life/board';
+import { longestSide } from '../core/life/pattern-files';
 import { parseRule, type Rule } from '../core/life/rule';
-
 import { defaultHistoryFolder } from '../core/history/store';
 import { bench, benchGroups, type BenchGroup } from '../core/operations/bench';
 import { buildFile } from '../core/operations/build';
@@ -73,9 +73,9 @@ function seconds(text: string): number {
 
 function size(text: string): Size {
   const [, width, height] = /^(\d+)[x×](\d+)$/i.exec(text)?.map(Number) ?? [];
-  return width && height && Math.max(width, height) <= 2 ** 30
+  return width && height && Math.max(width, height) <= longestSide
     ? { width, height }
-    : invalid('Give a width and a height from 1 to 1073741824, as in 512x256.');
+    : invalid(`Give a width and a height from 1 to ${longestSide}, as in 512x256.`);
 }
 
 function rule(text: string): Rule {
@@ -207,7 +207,11 @@ export function parseArguments(words: string[], console: ProgramConsole): Invoca
   glider
     .command('life [file]')
     .description("step a board with the file's kernel, or with the built-in engine")
-    .addOption(new Option('--pattern <file>', 'start from an RLE or plaintext pattern').conflicts('soup'))
+    .addOption(
+      new Option('--pattern <file>', 'start from an RLE, plaintext, Life 1.05, Life 1.06 or macrocell file').conflicts(
+        'soup',
+      ),
+    )
     .option('--soup <seed>', 'start from random cells', wholeNumber)
     .requiredOption('--generations <count>', 'how far to step', wholeNumber)
     .option('--size <WxH>', "the board's size", size)

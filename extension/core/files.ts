@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 import { readdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { Failure, fileProblemOf } from './failure';
+import { formatBytes } from './format';
 
 /** Reads UTF-8 or UTF-16 by its byte order mark, and Latin-1 where the bytes are not UTF-8. */
 export function decodeText(bytes: Uint8Array): string {
@@ -17,28 +19,47 @@ export function decodeText(bytes: Uint8Array): string {
   }
 }
 
-/** Reads a file that the user named. */
-export async function readInput(file: string): Promise<Buffer> {
-  try {
-    return await readFile(file);
-  } catch (error) {
-    throw new Failure('input', 'bad-file', `Cannot read ${file}: ${fileProblemOf(error)}.`);
+/** Nothing, if there is more than `mostBytes`. */
+async function readWithin(file: string, mostBytes: number): Promise<Buffer | undefined> {
+  const found = await stat(file);
+  if (found.isFile()) return found.size > mostBytes ? undefined : readFile(file);
+  // A pipe has no size until it ends.
+  const chunks: Buffer[] = [];
+  let totalBytes = 0;
+  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+    totalBytes += chunk.length;
+    if (totalBytes > mostBytes) return undefined;
+    chunks.push(chunk);
   }
+  return Buffer.concat(chunks);
+}
+
+/** Reads a file that the user named. */
+export async function readInput(file: string, mostBytes = Infinity): Promise<Buffer> {
+  const bytes = await readWithin(file, mostBytes).catch((error: unknown) => {
+    throw new Failure('input', 'bad-file', `Cannot read ${file}: ${fileProblemOf(error)}.`);
+  });
+  if (bytes) return bytes;
+  throw new Failure('input', 'too-large', `${file} is too large. Glider reads at most ${formatBytes(mostBytes)}.`);
 }
 
 export async function isFile(file: string): Promise<boolean> {
   return (await stat(file).catch(() => undefined))?.isFile() ?? false;
 }
 
-/** The file is either as it was or wholly new, whatever happens. */
-export async function writeAtomically(file: string, content: string): Promise<void> {
+/** The file is either as it was or wholly new. `flush` waits for the disk, so that this outlasts a power cut. */
+export async function writeAtomically(
+  file: string,
+  content: string | Uint8Array,
+  { flush = false } = {},
+): Promise<void> {
   const target = await realpath(file).catch(() => file);
   // Renaming over a device or a pipe would replace it.
   const existing = await stat(target).catch(() => undefined);
   if (existing && !existing.isFile()) return writeFile(target, content);
-  const draft = `${target}.${randomUUID()}.tmp`;
+  const draft = path.join(path.dirname(target), `${randomUUID()}.tmp`);
   try {
-    await writeFile(draft, content, { mode: existing?.mode });
+    await writeFile(draft, content, { mode: existing?.mode, flush });
     await rename(draft, target);
   } finally {
     await rm(draft, { force: true });

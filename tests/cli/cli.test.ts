@@ -1,7 +1,8 @@
 // The `glider` command, run as a script would run it.
 import { spawn, spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import type { Report } from '../../extension/core/report';
 import { findOnPath } from '../../extension/core/toolchain/discover';
@@ -114,6 +115,35 @@ test('life centres a pattern, steps it and saves it in the format of the name', 
   );
   expect(reportOf('life --pattern high.rle --generations 0').life!.rule).toBe('B36/S23');
   expect(reportOf('life life.cu --pattern high.rle --rule B3/S23 --generations 40').life!.population).toBe(5);
+});
+
+test('life reads a gzipped pattern whatever its name, and says where a bad one goes wrong', () => {
+  lab.write('packed.cells', gzipSync('#Life 1.06\n0 -1\n1 0\n-1 1\n0 1\n1 1\n'));
+  expect(reportOf('life --pattern packed.cells --generations 8').life!.population).toBe(5);
+  expect(reportOf(`life --pattern ${lab.write('bad.mc', '[M2]\n*$\n4 1 7 0 0')} --generations 0`)).toMatchObject({
+    exitStatus: 2,
+    diagnostics: [{ code: 'bad-pattern', file: path.join(lab.folder, 'bad.mc'), line: 3 }],
+  });
+});
+
+test('life reads a pattern from a pipe', () => {
+  const script = 'cat glider.rle | "$@" --json --device cpu life --pattern /dev/stdin --generations 4';
+  const { stdout } = spawnSync('sh', ['-c', script, 'sh', process.execPath, cli], {
+    cwd: lab.folder,
+    encoding: 'utf8',
+  });
+  expect((JSON.parse(stdout) as Report).life!.population).toBe(5);
+});
+
+test('a save that fails midway leaves the old file and nothing else', () => {
+  const out = lab.write('saves/board.rle', 'o!');
+  const script = 'ulimit -f 64 && "$@" --json --device cpu life --soup 1 --generations 0 --out saves/board.rle';
+  const { stdout } = spawnSync('sh', ['-c', script, 'sh', process.execPath, cli], {
+    cwd: lab.folder,
+    encoding: 'utf8',
+  });
+  expect((JSON.parse(stdout) as Report).diagnostics[0]!.message).toMatch(/^Cannot write .*too large/);
+  expect([readdirSync(path.dirname(out)), readFileSync(out, 'utf8')]).toEqual([['board.rle'], 'o!']);
 });
 
 test('-I, -D and --flag reach the compiler', () => {

@@ -1,78 +1,92 @@
 // Run-length encoded patterns, as LifeWiki and Golly keep them.
-import { centredStart, forEachAlive, type Board, type World } from './board';
-import { badPattern, collectRuns, type Pattern, type VisitRun } from './pattern';
+import { formatCount } from '../format';
+import { centredStart, forEachAlive, mostHostCells, type Board, type World } from './board';
+import { badPattern, checkSize, collectRuns, hugePattern, type Pattern, type VisitRun } from './pattern';
+import { readNotes, ruleNotes } from './pattern-notes';
+import { findLine, isData, linesOf, quoteCharacter, type Line } from './pattern-text';
 import { formatRule } from './rule';
 
-const headerForm = /^x\s*=\s*(\d+)\s*,?\s*y\s*=\s*(\d+)\s*(?:,?\s*rule\s*=\s*(.*?))?\s*,?$/i;
+const headerForm = /^x ?= ?(\d+) ?,? ?y ?= ?(\d+) ?(?:,? ?rule ?= ?([^$!]*?))? ?,?$/i;
+const longestHeader = 1000;
 
-function walkRuns(file: string, lines: string[], firstLine: number, hasStates: boolean, visit: VisitRun): void {
-  let [x, y, count] = [0, 0, 0];
-  for (let index = firstLine; index < lines.length; index++) {
-    const line = lines[index] ?? '';
-    if (line.startsWith('#')) continue;
-    for (const character of line) {
-      if (character >= '0' && character <= '9') {
-        count = count * 10 + Number(character);
-        continue;
-      }
-      if (character === ' ' || character === '\t') continue;
-      if (character === '!') return;
-      const length = count || 1;
-      count = 0;
-      if (character === '$') {
-        [x, y] = [0, y + length];
-        continue;
-      }
-      // LifeHistory's states are A, B, C and so on, and the odd ones are alive.
-      const state =
-        hasStates && /[A-F]/.test(character)
-          ? character.charCodeAt(0) - 64
-          : /[b.]/i.test(character)
-            ? 0
-            : /[a-z*]/i.test(character)
-              ? 1
-              : undefined;
-      if (state === undefined) {
+export function isRleHeader(line: string): boolean {
+  return /^x\s*=/i.test(line);
+}
+
+type Tag = 'digit' | 'dead' | 'alive' | 'row' | 'end';
+
+/** By character code. A letter that is not among `dead` is alive. */
+function tagsOf(dead: RegExp): (Tag | undefined)[] {
+  const forms: [Tag, RegExp][] = [
+    ['digit', /\d/],
+    ['dead', dead],
+    ['alive', /[a-z*]/i],
+    ['row', /\$/],
+    ['end', /!/],
+  ];
+  return Array.from({ length: 128 }, (_, code) => forms.find(([, form]) => form.test(String.fromCharCode(code)))?.[0]);
+}
+
+const twoStateTags = tagsOf(/[b.]/i);
+/** LifeHistory's states are A to F, and the odd ones are alive. */
+const historyTags = tagsOf(/[bdf.]/i);
+
+function walkRuns(file: string, text: string, firstLine: number, tags: (Tag | undefined)[], visit: VisitRun): void {
+  let x = 0;
+  let y = 0;
+  let count = 0;
+  for (const line of linesOf(text)) {
+    if (line.number < firstLine || !isData(line)) continue;
+    const runs = line.text;
+    for (let index = 0; index < runs.length; index++) {
+      const code = runs.charCodeAt(index);
+      const tag = tags[code];
+      if (tag === 'digit') {
+        count = count * 10 + code - 48;
+        if (count > mostHostCells)
+          throw hugePattern(file, line.number, `over ${formatCount(mostHostCells)} cells across`);
+      } else if (tag === 'end') {
+        return;
+      } else if (tag !== undefined) {
+        const length = count || 1;
+        count = 0;
+        if (tag === 'alive') visit(x, y, length);
+        if (tag === 'row') y += length;
+        x = tag === 'row' ? 0 : x + length;
+      } else if (runs.charAt(index).trim() !== '') {
         throw badPattern(
           file,
-          index + 1,
-          `"${character}" has no meaning in an RLE pattern, which is made of counts, b, o, $ and !.`,
+          line.number,
+          `${quoteCharacter(runs, index)} has no meaning in an RLE pattern, which is made of counts, b, o, $ and !.`,
         );
       }
-      if (state % 2 === 1) visit(x, y, length);
-      x += length;
     }
   }
 }
 
-/** `lines` are trimmed. */
-export function readRle(file: string, lines: string[]): Pattern {
-  const comments = lines.slice(
-    0,
-    Math.max(
-      0,
-      lines.findIndex((line) => line !== '' && !line.startsWith('#')),
-    ),
-  );
-  const first = lines[comments.length] ?? '';
-  const header = headerForm.exec(first);
-  if (!header && /^x\s*=/i.test(first)) {
-    throw badPattern(file, comments.length + 1, 'The header should read like "x = 3, y = 3, rule = B3/S23".');
-  }
-  const commented = (form: RegExp): string[] => comments.map((line) => form.exec(line)).find(Boolean) ?? [];
-  const [spelled, grid] = (header?.[3] ?? commented(/^#r\s+(\S*\/\S*)$/)[1] ?? '')
-    .split(':')
-    .map((part) => part.trim());
-  const hasStates = /^lifehistory$/i.test(spelled ?? '');
-  const [, left, top] = commented(/^#CXRLE\b.*\bPos\s*=\s*(-?\d+)\s*,\s*(-?\d+)/i);
-  const declared = { width: Number(header?.[1] ?? 0), height: Number(header?.[2] ?? 0) };
+/** `first` is the first line that is not a comment: the header, if there is one. */
+export function readRle(file: string, text: string, first: Line): Pattern {
+  const header = first.text.length > longestHeader ? null : headerForm.exec(first.text.replace(/\s+/g, ' '));
+  if (!header && isRleHeader(first.text))
+    throw badPattern(
+      file,
+      first.number,
+      'The header should read like "x = 3, y = 3, rule = B3/S23", on a line of its own.',
+    );
+  const [, width = 0, height = 0, spelled] = header ?? [];
+  const declared = { width: Number(width), height: Number(height) };
+  checkSize(file, first.number, declared);
+  const firstRuns = header
+    ? (findLine(text, (line) => line.number > first.number && isData(line))?.number ?? Infinity)
+    : first.number;
+  const notes = { ...readNotes(text, firstRuns - 1), ...(spelled ? ruleNotes(spelled, first.number) : {}) };
+  const isHistory = /^lifehistory$/i.test(notes.rule ?? '');
   return {
+    ...notes,
+    ...(isHistory && { rule: 'B3/S23' }),
     board: collectRuns(file, declared, (visit) => {
-      walkRuns(file, lines, comments.length + (header ? 1 : 0), hasStates, visit);
+      walkRuns(file, text, firstRuns, isHistory ? historyTags : twoStateTags, visit);
     }),
-    rule: hasStates ? 'B3/S23' : spelled === '' ? undefined : spelled,
-    grid,
-    position: left === undefined ? undefined : { x: Number(left), y: Number(top) },
   };
 }
 
@@ -86,15 +100,19 @@ export function writeRle(board: Board, { rule, edges }: Pick<World, 'rule' | 'ed
     `#CXRLE Pos=${centredStart(width, 0)},${centredStart(height, 0)}`,
     `x = ${width}, y = ${height}, rule = ${formatRule(rule)}:${edges === 'torus' ? 'T' : 'P'}${width},${height}`,
   ];
-  let line = '';
+  // A string that grows by += keeps each of its pieces, which for a large soup is more than the heap holds.
+  const line = Buffer.alloc(longestLine);
+  let used = 0;
+  const endLine = (): void => {
+    lines.push(line.toString('latin1', 0, used));
+    used = 0;
+  };
   const emit = (count: number, tag: string): void => {
     if (count === 0) return;
-    const item = count === 1 ? tag : `${count}${tag}`;
-    if (line.length + item.length > longestLine) {
-      lines.push(line);
-      line = '';
-    }
-    line += item;
+    const digits = count === 1 ? '' : String(count);
+    if (used + digits.length >= longestLine) endLine();
+    for (let index = 0; index < digits.length; index++) line[used++] = digits.charCodeAt(index);
+    line[used++] = tag.charCodeAt(0);
   };
   let [endX, endY, run] = [0, 0, 0];
   forEachAlive(board, (x, y) => {
@@ -104,10 +122,12 @@ export function writeRle(board: Board, { rule, edges }: Pick<World, 'rule' | 'ed
       emit(y === endY ? x - endX : x, 'b');
       run = 0;
     }
-    [endX, endY] = [x + 1, y];
+    endX = x + 1;
+    endY = y;
     run++;
   });
   emit(run, 'o');
   emit(1, '!');
-  return `${[...lines, line].join('\n')}\n`;
+  endLine();
+  return `${lines.join('\n')}\n`;
 }

@@ -16,8 +16,11 @@ function toSet(digits = ''): number {
 
 /** Reads B3/S23, S23/B3, B3S23, the older 23/3, and Conway's rule by name. */
 export function parseRule(text: string): Rule | undefined {
-  const plain = text.trim().toLowerCase();
-  if (/^(life|conway('?s)?( ?life)?)$/.test(plain)) return conway;
+  const plain = text
+    .trim()
+    .toLowerCase()
+    .replace(/ ?\/ ?/g, '/');
+  if (/^((conway('?s)? ?)?(game of )?life|conway('?s)?)$/.test(plain)) return conway;
   const forms = [
     /^b(?<b>[0-8]*)(?:\/?s(?<s>[0-8]*)|\/)?$/,
     /^s(?<s>[0-8]*)\/?b(?<b>[0-8]*)$/,
@@ -25,6 +28,19 @@ export function parseRule(text: string): Rule | undefined {
   ];
   const groups = forms.map((form) => form.exec(plain)?.groups).find(Boolean);
   return groups && { birth: toSet(groups.b), survival: toSet(groups.s) };
+}
+
+/** In words, the family of a rule that `parseRule` does not read. */
+export function familyOf(text: string): string | undefined {
+  const families: [form: RegExp, words: string][] = [
+    [/^[bs]?\d*\/[bs]?\d*\/[cg]?\d+$/i, 'a Generations rule'],
+    [/^[bs]?\d*\/?[bs]?\d*h$/i, 'a hexagonal rule'],
+    [/^[bs]?\d*\/?[bs]?\d*v$/i, 'a von Neumann rule'],
+    [/^(b\d[-\dcekainyqjrtwz]*\/?s[-\dcekainyqjrtwz]*$(?<=[cekainyqjrtwz].*)|map.{6})/i, 'a non-totalistic rule'],
+    [/^r\d+,c\d/i, 'a Larger than Life rule'],
+    [/^w\d+$/i, 'a one-dimensional rule'],
+  ];
+  return families.find(([form]) => form.test(text))?.[1];
 }
 
 export function formatRule({ birth, survival }: Rule): string {

@@ -184,21 +184,11 @@ export function stepLife(request: LifeRequest): Operation {
     const { on, plan, world, life, method } = driver;
     const { width, height } = world;
     const save = out === undefined ? undefined : patternSaver(out, world);
-    if (pattern && width * height > mostHostCells)
-      throw new Failure(
-        'input',
-        'too-large',
-        `A pattern can go on a board of up to ${formatCount(mostHostCells)} cells, not ${formatSize(world)}.`,
-      );
+    const seed = pattern ? { board: boardFor(pattern, world) } : { soup: 'soup' in start ? start.soup : 0 };
 
     let board: OpenBoard | undefined;
     try {
-      board = await OpenBoard.open(
-        run,
-        on,
-        plan,
-        pattern ? { board: boardFor(pattern, world) } : { soup: 'soup' in start ? start.soup : 0 },
-      );
+      board = await OpenBoard.open(run, on, plan, seed);
       const ns = await advance(run, board, generations);
       const rate = generations > 0 && { cellsPerSecond: (width * height * generations * 1e9) / ns, method };
       const { population } = await board.view();
