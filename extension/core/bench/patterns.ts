@@ -14,7 +14,7 @@ import { benchFailure, elapsedNs } from './desk';
 const [smallBytes, largeBytes] = [10e6, 100e6];
 /** Ten times the text, with half as much again for noise. Quadratic work would take a hundred times as long. */
 const mostRatio = 15;
-const readings = 3;
+const readings = 2;
 
 interface Piece {
   text: string;

@@ -39,7 +39,8 @@ export function checkSize(file: string, line: number | undefined, size: Size): v
 export type VisitRun = (x: number, y: number, length: number) => void;
 type Walk = (visit: VisitRun) => void;
 
-function paint(file: string, size: Size, corner: Point, walk: Walk): Board {
+/** For runs that are known to lie within `size` of `corner`. */
+export function paintRuns(file: string, size: Size, corner: Point, walk: Walk): Board {
   checkSize(file, undefined, size);
   const board = emptyBoard(size);
   walk((x, y, length) => {
@@ -58,10 +59,9 @@ function measure(walk: Walk): Box {
 
 /** Calls `walk` once to measure the live cells and once to store them, so that nothing huge is allocated. */
 export function collectRuns(file: string, declared: Size, walk: Walk): Board {
-  checkSize(file, undefined, declared);
   const { right, bottom } = measure(walk);
   const size = { width: Math.max(declared.width, right), height: Math.max(declared.height, bottom) };
-  return paint(file, size, { x: 0, y: 0 }, walk);
+  return paintRuns(file, size, { x: 0, y: 0 }, walk);
 }
 
 /** The same for runs that may lie anywhere on the plane. The board is their bounding box. */
@@ -69,5 +69,5 @@ export function collectScatteredRuns(file: string, walk: Walk): Pick<Pattern, 'b
   const { left, top, right, bottom } = measure(walk);
   if (left > right) return { board: emptyBoard({ width: 0, height: 0 }) };
   const position = { x: left, y: top };
-  return { board: paint(file, { width: right - left, height: bottom - top }, position, walk), position };
+  return { board: paintRuns(file, { width: right - left, height: bottom - top }, position, walk), position };
 }

@@ -1,6 +1,6 @@
 // Plaintext patterns (.cells): a dot for a dead cell, an O for a live one, and "!" before a comment.
 import { forEachAlive, type Board, type Size, type World } from './board';
-import { badPattern, collectRuns, type Pattern, type VisitRun } from './pattern';
+import { badPattern, paintRuns, type Pattern, type VisitRun } from './pattern';
 import { readNotes } from './pattern-notes';
 import { linesOf, quoteCharacter, type Line } from './pattern-text';
 import { conway, formatRule, sameRule } from './rule';
@@ -50,7 +50,7 @@ function measureRows(file: string, text: string): Size {
 }
 
 export function readPlaintext(file: string, text: string): Pattern {
-  const board = collectRuns(file, measureRows(file, text), (visit) => {
+  const board = paintRuns(file, measureRows(file, text), { x: 0, y: 0 }, (visit) => {
     forEachRow(text, (row, y) => {
       walkRow(file, row, 0, y, 'a plaintext pattern, which is made of . and O', visit);
     });

@@ -6,6 +6,9 @@ import { addBits, emptyBox, widen, widenByBits, type Box, type Point } from './p
 
 /** A square's side is 2 to the power of its level. */
 export const leafLevel = 3;
+/** A square of this level has a word for each row. */
+const tileLevel = 5;
+const mostKeptTiles = 2 ** 16;
 /** The highest level at which a cell's coordinates are sure to be exact numbers. */
 const exactLevel = 50;
 /** The level, then four quarters: north-west, north-east, south-west, south-east. A leaf's are two rows each. */
@@ -19,6 +22,7 @@ interface Square extends Point {
 export class Quadtree {
   count = 0;
   private words = new Uint32Array(nodeWords * 1024);
+  private readonly tiles = new Map<number, Uint32Array>();
 
   /** Each of a leaf's `quarters` is two rows of eight bits. */
   add(level: number, quarters: number[]): void {
@@ -73,7 +77,6 @@ export class Quadtree {
   /** A small pattern may lie in a vast tree. This descends to at most four neighbouring squares of an exact size. */
   private closeIn(file: string): { squares: Square[]; origin: Point } {
     let level = this.levelOf(this.count);
-    // Golly counts from the middle, with the rows shifted by one.
     const origin = { x: -(2 ** (level - 1)), y: -(2 ** (level - 1)) };
     // Until the end, x and y count whole squares.
     let squares = [{ node: this.count, x: 0, y: 0 }];
@@ -89,6 +92,7 @@ export class Quadtree {
     }
     return {
       squares: squares.map(({ node, x, y }) => ({ node, x: x * 2 ** level, y: y * 2 ** level })),
+      // Golly puts the south-east quarter's first cell at (0, 1).
       origin: { x: origin.x, y: origin.y + 1 },
     };
   }
@@ -115,9 +119,26 @@ export class Quadtree {
     const level = this.levelOf(node);
     if (level === leafLevel) {
       for (let row = 0; row < 8; row++) addBits(board, x, y + row, this.row(node, row));
-      return;
+    } else if (level === tileLevel) {
+      const tile = this.tileOf(node);
+      for (let row = 0; row < 32; row++) addBits(board, x, y + row, tile[row] ?? 0);
+    } else {
+      this.paintQuarters(board, node, x, y);
     }
-    const side = 2 ** (level - 1);
+  }
+
+  /** A pattern that is far larger than its file is a few tiles many times over. */
+  private tileOf(node: number): Uint32Array {
+    const kept = this.tiles.get(node);
+    if (kept) return kept;
+    const tile = emptyBoard({ width: 32, height: 32 });
+    this.paintQuarters(tile, node, 0, 0);
+    if (this.tiles.size < mostKeptTiles) this.tiles.set(node, tile.words);
+    return tile.words;
+  }
+
+  private paintQuarters(board: Board, node: number, x: number, y: number): void {
+    const side = 2 ** (this.levelOf(node) - 1);
     for (let index = 0; index < 4; index++)
       this.paint(board, this.quarter(node, index), x + (index & 1) * side, y + (index >> 1) * side);
   }
