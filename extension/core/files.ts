@@ -66,6 +66,13 @@ export async function writeAtomically(
   }
 }
 
+/** Writes a file that the user named. */
+export async function writeOutput(file: string, content: string | Uint8Array): Promise<void> {
+  await writeAtomically(file, content, { flush: true }).catch((error: unknown) => {
+    throw new Failure('input', 'bad-file', `Cannot write ${file}: ${fileProblemOf(error)}.`);
+  });
+}
+
 export async function isFolder(folder: string): Promise<boolean> {
   return (await stat(folder).catch(() => undefined))?.isDirectory() ?? false;
 }

@@ -1,20 +1,17 @@
 // The Life viewer's panel. It follows one kernel of one file from save to save.
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { square } from '../core/life/claims';
 import type { Judgement } from '../core/life/judge';
-import { LiveBoard } from '../core/life/live-board';
-import { fromViewerSchema } from '../core/life/viewer-commands';
-import type { Notice, Followed, ToViewer } from '../core/life/viewer-protocol';
+import type { LiveBoard } from '../core/life/live-board';
+import type { Notice, Followed } from '../core/life/viewer-protocol';
 import type { Settings } from '../core/settings';
 import { namesKernel } from '../core/source/unit';
 import type { FileState } from '../core/workbench';
+import { BoardPage, untrustedNotice } from './board-page';
 import type { Glider, Subscription } from './glider';
-import { pickPattern } from './pattern-picker';
-import { configurationFor } from './settings';
-import { loadPage } from './webview-page';
 
 export class ViewerPanel implements vscode.Disposable {
+  private readonly page: BoardPage;
   private readonly board: LiveBoard;
   private readonly subscriptions: Subscription[];
   private hasCode = false;
@@ -27,17 +24,13 @@ export class ViewerPanel implements vscode.Disposable {
     readonly panel: vscode.WebviewPanel,
     readonly followed: Followed,
   ) {
-    const { webview } = panel;
-    const post = (message: ToViewer): void => void webview.postMessage(message);
-    this.board = new LiveBoard(glider.workbench.session, square(configurationFor(followed.file).life.boardSize), post);
+    this.page = new BoardPage(glider, panel.webview, followed.file, () => {
+      this.page.post({ type: 'follow', followed });
+    });
+    this.board = this.page.board;
     panel.title = `Life: ${path.basename(followed.file)}`;
     this.subscriptions = [
-      webview.onDidReceiveMessage(async (data: unknown) => {
-        const message = fromViewerSchema.safeParse(data).data;
-        if (message?.type === 'ready') post({ type: 'follow', followed });
-        if (message?.type === 'choosePattern') await this.choosePattern();
-        else if (message) this.board.handle(message);
-      }),
+      this.page,
       glider.onJudged(({ file, judgement, settings }) => {
         if (file === followed.file) this.consider(judgement, settings);
       }),
@@ -45,24 +38,25 @@ export class ViewerPanel implements vscode.Disposable {
         if (file === followed.file && state) this.follow(state);
       }),
     ];
-    loadPage(webview, glider.context.extensionUri, 'viewer');
   }
 
-  /** Switches to another kernel of the same file, on the same board. */
-  async start(kernel = this.followed.kernel): Promise<void> {
+  /** Switches to another kernel of the same file, on the same board. Says so if a kernel could not be bound. */
+  async start(kernel = this.followed.kernel): Promise<'unbound' | undefined> {
     this.followed.kernel = kernel;
-    if (vscode.workspace.isTrusted) await this.glider.runKernels(this.followed.file, { isAsked: true });
-    else this.board.announce({ tone: 'warning', text: 'Glider runs code only in a workspace that you trust.' });
+    if (!vscode.workspace.isTrusted) {
+      this.board.announce(untrustedNotice);
+      return undefined;
+    }
+    const report = await this.glider.runKernels(this.followed.file, { isAsked: true });
+    const isUnbound = report?.diagnostics.some(({ code, line }) => code === 'unbound' && line !== undefined);
+    const isGuessUnbound = report !== undefined && this.judgements.some(({ life }) => life?.verdict === 'unbound');
+    return !this.judgements.some(({ binding }) => binding) && (isUnbound === true || isGuessUnbound)
+      ? 'unbound'
+      : undefined;
   }
 
   dispose(): void {
     for (const subscription of this.subscriptions) subscription.dispose();
-    void this.board.dispose();
-  }
-
-  private async choosePattern(): Promise<void> {
-    const read = await pickPattern();
-    if (read) this.board.loadPattern(read);
   }
 
   private consider(judgement: Judgement, settings: Settings): void {
@@ -79,6 +73,7 @@ export class ViewerPanel implements vscode.Disposable {
     this.adopted = judgement;
     this.hasCode = true;
     this.followed.kernel = subject.name;
+    this.page.post({ type: 'follow', followed: this.followed });
     this.board.adopt(judgement, binding, settings);
   }
 

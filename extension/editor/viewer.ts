@@ -1,8 +1,9 @@
-// The Visualize command. A window has one viewer.
+// The Visualize command. A window has one viewer for kernels, and any number for pattern files.
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { followedSchema } from '../core/life/viewer-commands';
+import { followedIn } from '../core/life/viewer-commands';
 import type { Glider, Subscription } from './glider';
+import { registerPatternEditor } from './pattern-editor';
 import { configurationFor } from './settings';
 import { ViewerPanel } from './viewer-panel';
 
@@ -15,13 +16,13 @@ function hasViewerTab(): boolean {
   );
 }
 
-async function visualizeOnStartup(): Promise<void> {
+async function visualizeOnStartup(show: (file: string) => Promise<unknown>): Promise<void> {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
   const file = configurationFor().life.visualizeOnStartup;
   if (folder === undefined || file === '' || hasViewerTab()) return;
   const uri = vscode.Uri.file(path.resolve(folder, file));
   await vscode.window.showTextDocument(uri, { preview: false, viewColumn: vscode.ViewColumn.One });
-  if (vscode.workspace.isTrusted) await vscode.commands.executeCommand('glider.visualize', uri);
+  if (vscode.workspace.isTrusted) await show(uri.fsPath);
 }
 
 export function registerViewer(glider: Glider): Subscription[] {
@@ -35,27 +36,32 @@ export function registerViewer(glider: Glider): Subscription[] {
     });
     return (viewer = attached);
   };
-  const visualize = async ({ uri: { fsPath: file } }: vscode.TextDocument, kernel?: string): Promise<void> => {
+  const show = (file: string, kernel?: string): Promise<'unbound' | undefined> => {
     const viewColumn = viewer?.panel.viewColumn ?? vscode.ViewColumn.Beside;
     const shown =
       viewer?.followed.file === file
         ? viewer
         : attach(vscode.window.createWebviewPanel(viewType, 'Life', { viewColumn, preserveFocus: true }), file);
     shown.panel.reveal(undefined, true);
-    await shown.start(kernel);
+    return shown.start(kernel);
+  };
+  const visualize = async ({ uri }: vscode.TextDocument, kernel?: string): Promise<void> => {
+    if ((await show(uri.fsPath, kernel)) === 'unbound')
+      await vscode.commands.executeCommand('glider.writeBinding', uri, kernel);
   };
   const startUp = (): void => {
-    visualizeOnStartup().catch((error: unknown) => {
+    visualizeOnStartup(show).catch((error: unknown) => {
       glider.log.error(`glider.life.visualizeOnStartup: ${String(error)}`);
     });
   };
   const timer = setTimeout(startUp);
 
   return [
+    ...registerPatternEditor(glider),
     glider.fileCommand('visualize', visualize),
     vscode.window.registerWebviewPanelSerializer(viewType, {
-      deserializeWebviewPanel(panel, state: { followed?: unknown } | undefined) {
-        const followed = followedSchema.safeParse(state?.followed).data;
+      deserializeWebviewPanel(panel, state: unknown) {
+        const followed = followedIn(state);
         if (followed) void attach(panel, followed.file).start(followed.kernel);
         else panel.dispose();
         return Promise.resolve();

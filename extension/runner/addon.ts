@@ -49,7 +49,7 @@ interface Addon {
   stepSliced(board: Board, world: Uint8Array, generations: number): void;
   fillSoup(board: Board, seed: number): void;
   population(board: Board): number;
-  density(board: Board, left: number, top: number, side: number): number;
+  cutDensity(board: Board, left: number, top: number, columns: number, rows: number, side: number): Uint8Array;
 }
 
 /** What the addon throws for a fault. */

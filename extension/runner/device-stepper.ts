@@ -2,6 +2,7 @@
 import { formatSize, plural } from '../core/format';
 import { wordsPerRow, type Board } from '../core/life/board';
 import { frameBytes, type FrameWindow } from '../core/life/frame';
+import type { Patch } from '../core/life/patch';
 import {
   bytesOf,
   encodeInts,
@@ -20,6 +21,9 @@ import type { Stepper } from './stepper';
 /** As `life::Plane` in native/life/cells.h. */
 const planes = { alive: 0, neither: 1, unwritten: 2 };
 const poisonByte = 0xa5;
+const blockThreads = 256;
+/** About as many threads as a large GPU runs at once. */
+const mostCountingThreads = 2 ** 18;
 
 export class DeviceStepper implements Stepper {
   private readonly buffers: Buffers;
@@ -50,16 +54,21 @@ export class DeviceStepper implements Stepper {
   }
 
   /** Both buffers get the board, because a kernel with a frozen border never writes it. */
-  load(start: Start): void {
+  load(start?: Start): void {
     using staging = new Buffers(this.device);
-    let bits: Uint8Array | Pointer = new Uint8Array(8);
-    if ('board' in start) {
-      const { buffer, byteOffset, byteLength } = start.board.words;
-      bits = staging.allocate(byteLength, 'the pattern');
-      this.device.native.write(bits.buffer, 0, new Uint8Array(buffer, byteOffset, byteLength));
+    const bits = start && 'board' in start ? this.stage(staging, start.board) : new Uint8Array(8);
+    const seed = encodeScalar(start && 'soup' in start ? start.soup : 0, { kind: 'unsigned', bytes: 8 });
+    for (const cells of [this.board, this.next]) {
+      if (start) this.onBoard('store_board', cells, this.units, [bits, seed]);
+      else this.onBoard('clear_board', cells, this.units, []);
     }
-    const seed = encodeScalar('soup' in start ? start.soup : 0, { kind: 'unsigned', bytes: 8 });
-    for (const cells of [this.board, this.next]) this.onBoard('store_board', cells, this.units, [bits, seed]);
+  }
+
+  patch({ x, y, marked, alive }: Patch): void {
+    using staging = new Buffers(this.device);
+    const numbers = [x, y, marked.width, marked.height, Number(alive)].map((value) => encodeInts(value));
+    const more = [this.stage(staging, marked), ...numbers];
+    for (const cells of [this.board, this.next]) this.onBoard('patch_board', cells, marked.width * marked.height, more);
   }
 
   step(generations: number): void {
@@ -126,10 +135,14 @@ export class DeviceStepper implements Stepper {
 
   population(): number {
     const { width, height } = this.plan.layout;
-    const total = this.landingFor(8);
-    this.device.native.write(total.buffer, 0, new Uint8Array(8));
-    this.onBoard('count_population', this.board, Math.ceil((wordsPerRow(width) * height) / 8), [total]);
-    return Number(new BigUint64Array(this.device.read(total, 8).buffer)[0]);
+    const squares = (side: number): number => Math.ceil(width / side) * Math.ceil(height / side);
+    let side = 16;
+    while (squares(side) > mostCountingThreads) side *= 2;
+    const bytes = 8 * blockThreads;
+    const totals = this.landingFor(bytes);
+    this.device.native.write(totals.buffer, 0, new Uint8Array(bytes));
+    this.onBoard('count_population', this.board, squares(side), [totals, encodeInts(side)]);
+    return Number(new BigUint64Array(this.device.read(totals, bytes).buffer).reduce((sum, part) => sum + part));
   }
 
   [Symbol.dispose](): void {
@@ -139,6 +152,12 @@ export class DeviceStepper implements Stepper {
 
   private get units(): number {
     return layoutBytes(this.plan.layout) / this.plan.layout.unitBytes;
+  }
+
+  private stage(staging: Buffers, { words: { buffer, byteOffset, byteLength } }: Board): Pointer {
+    const bits = staging.allocate(byteLength, 'the pattern');
+    this.device.native.write(bits.buffer, 0, new Uint8Array(buffer, byteOffset, byteLength));
+    return bits;
   }
 
   private landingFor(bytes: number): Pointer {
@@ -151,13 +170,13 @@ export class DeviceStepper implements Stepper {
 
   private onBoard(name: keyof BoardKernels, cells: Pointer, threads: number, more: (Uint8Array | Pointer)[]): void {
     const { module, entry } = this.plan.boardKernels[name];
-    const blocks = Math.min(4096, Math.max(1, Math.ceil(threads / 256)));
+    const blocks = Math.min(4096, Math.max(1, Math.ceil(threads / blockThreads)));
     const launch = {
       module: this.device.module(module),
       entry,
       sharedBytes: 0,
       arguments: [cells, encodeLayout(this.plan.layout), ...more],
     };
-    this.device.native.run([{ ...launch, grid: [blocks, 1, 1], block: [256, 1, 1] }], 1);
+    this.device.native.run([{ ...launch, grid: [blocks, 1, 1], block: [blockThreads, 1, 1] }], 1);
   }
 }

@@ -4,7 +4,8 @@ import type { StepperPlan } from '../core/run/plan';
 import { callRequest, type Call, type Reply, type WorkerMethods } from '../core/run/protocol';
 import type { Probe } from '../core/run/trial';
 import { connect } from '../core/run/wire';
-import { addon, deviceError } from './addon';
+import { addon } from './addon';
+import { boardMethods } from './boards';
 import { Device } from './device';
 import { DeviceStepper } from './device-stepper';
 import { faultOf } from './fault';
@@ -14,19 +15,6 @@ import { HostStepper, type Stepper } from './stepper';
 import { probe, timeSteppers, trial } from './trials';
 
 let opened: Device | undefined;
-const boards = new Map<number, Stepper>();
-
-function boardOf(id: number): Stepper {
-  const stepper = boards.get(id);
-  if (!stepper) throw deviceError('lost', 'The worker process that held the board has ended.');
-  return stepper;
-}
-
-function closeBoard(id: number): null {
-  boards.get(id)?.[Symbol.dispose]();
-  boards.delete(id);
-  return null;
-}
 
 function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
   const device = (): Device => {
@@ -61,23 +49,7 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
     },
     timeSteppers: ({ plans, budget }) => timeSteppers(device(), plans, budget, timeoutSeconds),
 
-    openBoard({ id, plan, start }) {
-      closeBoard(id);
-      boards.set(id, stepperFor(plan));
-      boardOf(id).load(start);
-      return null;
-    },
-    stepBoard({ id, generations }) {
-      const startMs = performance.now();
-      boardOf(id).step(generations);
-      return (performance.now() - startMs) * 1e6;
-    },
-    viewBoard: ({ id, window }) => ({
-      population: boardOf(id).population(),
-      frame: window && { ...window, data: boardOf(id).frame(window) },
-    }),
-    readBoard: ({ id }) => boardOf(id).read(),
-    closeBoard: ({ id }) => closeBoard(id),
+    ...boardMethods(stepperFor),
   };
 }
 

@@ -68,12 +68,19 @@ Napi::Value population(Call call) {
   return Napi::Number::New(call.Env(), static_cast<double>(alive));
 }
 
-// (board, left, top, side), in cells
-Napi::Value density(Call call) {
+// (board, left, top, columns, rows, side), in squares of `side` cells
+Napi::Value cut_density(Call call) {
   const Board board(call[0]);
   const life::Layout plain{board.width, board.height, 4, 1, 1, 0, 0, 0, 1, 0};
-  return Napi::Number::New(
-      call.Env(), life::density(board.words, plain, to_int(call[1]), to_int(call[2]), to_int(call[3])));
+  const int left = to_int(call[1]), top = to_int(call[2]), columns = to_int(call[3]), rows = to_int(call[4]),
+            side = to_int(call[5]);
+  auto frame = Napi::Uint8Array::New(call.Env(), size_t(columns) * rows);
+  uint8_t* out = frame.Data();
+  for (int row = top; row < top + rows; ++row) {
+    for (int column = left; column < left + columns; ++column)
+      *out++ = life::density(board.words, plain, column * side, row * side, side);
+  }
+  return frame;
 }
 
 }  // namespace
@@ -83,7 +90,7 @@ void export_cells(Napi::Env env, Napi::Object exports) {
   exports["stepSliced"] = Napi::Function::New(env, step<life::step_sliced>);
   exports["fillSoup"] = Napi::Function::New(env, fill_soup);
   exports["population"] = Napi::Function::New(env, population);
-  exports["density"] = Napi::Function::New(env, density);
+  exports["cutDensity"] = Napi::Function::New(env, cut_density);
 }
 
 }  // namespace glider

@@ -1,5 +1,5 @@
-// Work on a board that stays on the device: filling it, counting it and cutting frames from it.
-// Each kernel covers its items with a grid-stride loop, so any launch shape will do.
+// Work on a board that stays on the device: filling it, drawing on it, counting it and cutting frames from
+// it. Each kernel covers its items with a grid-stride loop, so any launch shape will do.
 #include "cells.h"
 
 using life::Layout;
@@ -23,6 +23,12 @@ __device__ bool source_cell(const unsigned* bits, u64 seed, const Layout& layout
   return word >> (x % 32) & 1;
 }
 
+// The column of the cell that is bit `bit` of a packed unit, counted from its first cell.
+__device__ int packed_column(const Layout& layout, int unit, int bit) {
+  const int interleave = layout.interleave;
+  return (unit / interleave * life::cells_per_unit(layout) + bit) * interleave + unit % interleave;
+}
+
 // Fills the board from plain bits, or with the soup of `seed` if `bits` is null. Padding is dead.
 __global__ void store_board(void* cells, Layout layout, const unsigned* bits, u64 seed) {
   const int columns = life::units_per_row(layout) + 2 * layout.pad, perUnit = life::cells_per_unit(layout);
@@ -32,10 +38,42 @@ __global__ void store_board(void* cells, Layout layout, const unsigned* bits, u6
     u64 value = 0;
     if (!layout.packed) value = source_cell(bits, seed, layout, unit, y) ? layout.alive : layout.dead;
     for (int bit = 0; layout.packed && unit >= 0 && bit < perUnit; ++bit) {
-      const int x = (unit / layout.interleave * perUnit + bit) * layout.interleave + unit % layout.interleave;
+      const int x = packed_column(layout, unit, bit);
       value |= (u64)source_cell(bits, seed, layout, x, y) << (layout.msbFirst ? perUnit - 1 - bit : bit);
     }
     write_unit(cells, layout, unit, y, value);
+  }
+}
+
+// Makes every cell dead, and the padding too.
+__global__ void clear_board(void* cells, Layout layout) {
+  const int columns = life::units_per_row(layout) + 2 * layout.pad;
+  for (u64 item = first_item(); item < (u64)columns * (layout.height + 2 * layout.pad);
+       item += item_stride()) {
+    write_unit(cells, layout, (int)(item % columns) - layout.pad, (int)(item / columns) - layout.pad,
+               layout.packed ? 0 : layout.dead);
+  }
+}
+
+// Gives one state to the cells that `bits` marks, in a rectangle within the board. A thread takes a whole
+// unit, so that no two write the same word.
+__global__ void patch_board(void* cells, Layout layout, const unsigned* bits, int left, int top, int width,
+                            int height, int alive) {
+  const int perUnit = life::cells_per_unit(layout), groupCells = perUnit * layout.interleave;
+  const int first = left / groupCells * layout.interleave;
+  const int columns = ((left + width - 1) / groupCells + 1) * layout.interleave - first;
+  for (u64 item = first_item(); item < (u64)columns * height; item += item_stride()) {
+    const int unit = first + (int)(item % columns), row = (int)(item / columns);
+    u64 marked = 0;
+    for (int bit = 0; bit < perUnit; ++bit) {
+      const int x = packed_column(layout, unit, bit) - left;
+      if (x >= 0 && x < width && bits[(u64)row * life::words_per_row(width) + x / 32] >> (x % 32) & 1)
+        marked |= 1ull << (layout.msbFirst ? perUnit - 1 - bit : bit);
+    }
+    if (marked == 0) continue;
+    const u64 old = life::read_unit(cells, layout, unit, top + row);
+    const u64 packed = alive ? old | marked : old & ~marked, single = alive ? layout.alive : layout.dead;
+    write_unit(cells, layout, unit, top + row, layout.packed ? packed : single);
   }
 }
 
@@ -60,6 +98,7 @@ __global__ void cut_bits(const void* cells, Layout layout, unsigned* out, int le
 }
 
 // Reduces a window to one byte for each square of `side` cells. `left` and `top` count squares.
+// Neighbouring threads take neighbouring squares, so a warp reads each row in one piece.
 __global__ void cut_density(const void* cells, Layout layout, unsigned char* out, int left, int top,
                             int columns, int rows, int side) {
   for (u64 item = first_item(); item < (u64)columns * rows; item += item_stride()) {
@@ -68,12 +107,12 @@ __global__ void cut_density(const void* cells, Layout layout, unsigned char* out
   }
 }
 
-__global__ void count_population(const void* cells, Layout layout, u64* total) {
-  const int columns = life::words_per_row(layout.width);
+// Counts in squares of `side` cells. `totals` has a sum for each thread of a block, so that few adds collide.
+__global__ void count_population(const void* cells, Layout layout, u64* totals, int side) {
+  const int columns = (layout.width + side - 1) / side, rows = (layout.height + side - 1) / side;
   u64 alive = 0;
-  for (u64 item = first_item(); item < (u64)columns * layout.height; item += item_stride()) {
+  for (u64 item = first_item(); item < (u64)columns * rows; item += item_stride())
     alive +=
-        __popc(life::read_word(cells, layout, (int)(item % columns), (int)(item / columns), life::kAlive));
-  }
-  if (alive != 0) atomicAdd(total, alive);
+        life::count_square(cells, layout, (int)(item % columns) * side, (int)(item / columns) * side, side);
+  if (alive != 0) atomicAdd(totals + threadIdx.x, alive);
 }

@@ -92,15 +92,44 @@ LIFE_FUNCTION unsigned read_word(const void* cells, const Layout& layout, int wo
   return bits;
 }
 
-// How full a square of cells is, from 0 to 255. Only an empty square is 0.
-LIFE_FUNCTION unsigned char density(const void* cells, const Layout& layout, int left, int top, int side) {
+LIFE_FUNCTION unsigned count_bits(unsigned word) {
+#ifdef __CUDACC__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
+// The live cells of a square. `side` is a power of two, and `left` a multiple of it.
+LIFE_FUNCTION u64 count_square(const void* cells, const Layout& layout, int left, int top, int side) {
+  const int right = layout.width - left < side ? layout.width : left + side;
+  const int bottom = layout.height - top < side ? layout.height : top + side;
+  const int interleave = layout.interleave;
   u64 alive = 0;
-  for (int y = top; y < top + side && y < layout.height; ++y) {
-    for (int x = left; x < left + side && x < layout.width; ++x)
-      alive += read_cell(cells, layout, x, y, kAlive);
+  if (!layout.packed || layout.unitBytes != 4 || layout.msbFirst || layout.columnMajor || side < interleave) {
+    for (int y = top; y < bottom; ++y) {
+      for (int x = left; x < right; ++x) alive += read_cell(cells, layout, x, y, kAlive);
+    }
+    return alive;
   }
+  // The order of cells within a group does not matter to a count, so whole words will do. Only the last
+  // group can be partly outside the square: it is the only one, or the board ends in it.
+  const int groupCells = 32 * interleave, lastGroup = (right - 1) / groupCells;
+  const int first = left / groupCells * interleave, last = lastGroup * interleave;
+  const unsigned mask = cells_mask(right / interleave, lastGroup) & ~0u << (left % groupCells / interleave);
+  const u64 pitch = units_per_row(layout) + 2 * layout.pad, corner = unit_index(layout, 0, top);
+  for (int y = 0; y < bottom - top; ++y) {
+    const unsigned* row = (const unsigned*)cells + corner + y * pitch;
+    for (int word = first; word < last + interleave; ++word)
+      alive += count_bits(word < last ? row[word] : row[word] & mask);
+  }
+  return alive;
+}
+
+// How full such a square is, from 0 to 255. Only an empty square is 0.
+LIFE_FUNCTION unsigned char density(const void* cells, const Layout& layout, int left, int top, int side) {
   const u64 area = (u64)side * side;
-  return (unsigned char)((alive * 255 + area - 1) / area);
+  return (unsigned char)((count_square(cells, layout, left, top, side) * 255 + area - 1) / area);
 }
 
 }  // namespace life

@@ -10,6 +10,7 @@ import { lifeCases } from './life-cases';
 import { programCases } from './program-cases';
 import { projectCases } from './project-cases';
 import { tuneCases } from './tune-cases';
+import { viewerCases } from './viewer-cases';
 
 /** One suite for every back end: vitest runs it here, and gpu-main.ts on a machine with only Node. */
 export const deviceCases = Object.entries({
@@ -20,6 +21,7 @@ export const deviceCases = Object.entries({
   ...tuneCases,
   ...projectCases,
   ...lifeCases,
+  ...viewerCases,
   ...programCases,
   ...coverageCases,
   ...checkCases,

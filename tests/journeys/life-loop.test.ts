@@ -87,7 +87,7 @@ test('the board takes new code, and keeps the old through every kind of failure'
 test('the viewer pauses, steps, changes speed, zooms, pans and takes patterns', async () => {
   const editor = await visualize({ files: { 'broken.rle': 'x = 3, y = 1\n3o%!' } });
   const { viewer, page } = editor;
-  const press = (name: string) => viewer.getByRole('button', { name }).click();
+  const press = (name: string) => editor.press(name);
   const changesPixels = async (action: () => Promise<unknown>) => {
     const before = await editor.boardPixels();
     await action();
@@ -145,7 +145,8 @@ test('the viewer survives a hidden tab and a window reload', async () => {
   expect(await editor.figure('Rate')).toBe('paused');
 
   await editor.tab('life.cu').click();
-  await editor.command('Developer: Reload Window');
-  await editor.page.waitForEvent('load');
+  await editor.reload();
+  await until('the board is back', async () => (await editor.generation()) === paused);
+  await editor.press('Play');
   await until('the board plays again', async () => (await editor.figure('Rate')).includes('cells/s'));
 });

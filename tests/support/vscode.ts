@@ -191,6 +191,21 @@ export class Editor {
     return this.viewer.locator(`dd[aria-label="${name}"]`).innerText();
   }
 
+  /** Waits until the figures under the board read so. */
+  async shows(figures: Record<string, string>) {
+    for (const [name, value] of Object.entries(figures))
+      await until(`${name} is ${value}`, async () => (await this.figure(name)) === value);
+  }
+
+  /** One of the viewer's buttons. */
+  press(name: string) {
+    return this.viewer.getByRole('button', { name, exact: true }).click();
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
+  }
+
   async generation() {
     return Number((await this.figure('Generation')).replaceAll(',', ''));
   }

@@ -1,48 +1,47 @@
 #version 300 es
 precision highp float;
-precision highp int;
 
-// With side 1, eight cells a byte. Otherwise one byte of density for each square of side x side cells.
-uniform highp usampler2D frame;
-uniform ivec2 frameCorner;  // in cells
-uniform int side;
+// A texel is a cell or a square of cells. planes.ts says what each plane holds.
+uniform sampler2D fullnessPlane, agesPlane, wrongPlane;
+uniform bool hasAges, hasWrong;
+uniform vec2 frameSize;  // in texels
 
-uniform ivec2 boardSize;
-uniform vec2 viewCorner;  // in cells
-uniform float pixelsPerCell;
-uniform float canvasHeight;
-uniform vec3 outsideColour, deadColour, aliveColour, lineColour;
+// In pixels from the top left of the canvas.
+uniform vec2 frameCorner;
+uniform vec4 boardEdges;
+uniform float pixelsPerTexel, canvasHeight;
+
+uniform float lineStrength;
+uniform vec3 outsideColour, deadColour, aliveColour, lineColour, youngColour, grownColour, wrongColour;
 
 out vec4 colour;
 
-float fullness(ivec2 cell) {
-  ivec2 within = min(cell, boardSize - 1) - frameCorner;
-  ivec2 texel = side == 1 ? ivec2(within.x >> 3, within.y) : within / side;
-  if (any(lessThan(within, ivec2(0))) || any(greaterThanEqual(texel, textureSize(frame, 0)))) return 0.0;
-  uint value = texelFetch(frame, texel, 0).r;
-  if (side == 1) return float((value >> uint(within.x & 7)) & 1u);
-  // A lone glider on a huge board should still show.
-  return value == 0u ? 0.0 : 0.25 + 0.75 * sqrt(float(value) / 255.0);
-}
-
 void main() {
-  float pixel = 1.0 / pixelsPerCell;
-  vec2 middle = viewCorner + vec2(gl_FragCoord.x, canvasHeight - gl_FragCoord.y) * pixel;
-  vec2 beyond = max(-middle, middle - vec2(boardSize)) * pixelsPerCell;
-  if (max(beyond.x, beyond.y) >= 0.0) {
-    colour = vec4(max(beyond.x, beyond.y) < 1.0 ? lineColour : outsideColour, 1.0);
-    return;
+  vec2 pixel = vec2(gl_FragCoord.x, canvasHeight - gl_FragCoord.y);
+  vec2 texel = (pixel - frameCorner) / pixelsPerTexel;
+
+  // Filtering is squeezed into the one pixel that straddles two texels, so cells look sharp and equal at any zoom.
+  vec2 seam = floor(texel + 0.5);
+  vec2 at = (seam + clamp((texel - seam) * max(pixelsPerTexel, 1.0), -0.5, 0.5)) / max(frameSize, 1.0);
+  float inFrame = float(all(greaterThanEqual(texel, vec2(0.0))) && all(lessThan(texel, frameSize)));
+  float fullness = textureLod(fullnessPlane, at, 0.0).r * inFrame;
+
+  vec3 live = aliveColour;
+  if (hasAges) {
+    float age = 2.0 * textureLod(agesPlane, at, 0.0).r / max(fullness, 0.004);
+    live = mix(mix(youngColour, grownColour, min(age, 1.0)), aliveColour, clamp(age - 1.0, 0.0, 1.0));
+  }
+  vec3 mixed = mix(deadColour, live, fullness);
+  if (hasWrong) {
+    // The right cells fade, and a wrong one is darker where the kernel left it dead.
+    float wrong = min(1.0, 2.0 * textureLod(wrongPlane, at, 0.0).r) * inFrame;
+    mixed = mix(mix(deadColour, mixed, 0.45), mix(deadColour, wrongColour, 0.7 + 0.3 * fullness), wrong);
   }
 
-  // A pixel that straddles cells mixes them by area, so cells look equal at any zoom.
-  vec2 start = max(middle - 0.5 * pixel, 0.0);
-  ivec2 cell = ivec2(start) / side * side;
-  vec2 share = clamp((start + pixel - vec2(cell + side)) * pixelsPerCell, 0.0, 1.0);
-  float alive = mix(mix(fullness(cell), fullness(cell + ivec2(side, 0)), share.x),
-                    mix(fullness(cell + ivec2(0, side)), fullness(cell + side), share.x), share.y);
-  vec3 mixed = mix(deadColour, aliveColour, alive);
+  vec2 fromLine = fract(texel) * pixelsPerTexel;
+  mixed = mix(mixed, mix(deadColour, lineColour, 0.25), min(fromLine.x, fromLine.y) < 1.0 ? lineStrength : 0.0);
 
-  vec2 fromLine = fract(middle) * pixelsPerCell;
-  float line = min(fromLine.x, fromLine.y) < 1.0 ? smoothstep(7.0, 16.0, pixelsPerCell) : 0.0;
-  colour = vec4(mix(mixed, mix(deadColour, lineColour, 0.4), line), 1.0);
+  vec2 beyond = max(boardEdges.xy - pixel, pixel - boardEdges.zw);
+  float outside = max(beyond.x, beyond.y);
+  colour = vec4(outside < 0.0 ? mixed : outside < 1.0 ? lineColour : outsideColour, 1.0);
 }

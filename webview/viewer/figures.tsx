@@ -1,40 +1,54 @@
 import type { JSX } from 'preact';
 import { formatCount, formatRate, formatSize } from '../../extension/core/format';
+import type { Census } from '../../extension/core/life/census';
 import type { FrameMessage, ViewerStatus } from '../../extension/core/life/viewer-protocol';
+import { Graph } from './graph';
 
-export type Counts = Pick<FrameMessage, 'generation' | 'population' | 'generationsPerSecond'>;
+export type Counts = Pick<FrameMessage, 'generation' | 'population' | 'generationsPerSecond' | 'wrongCells'>;
 
-export function Figures({
-  status: { board, isPlaying },
-  counts,
-}: {
+interface Props {
   status: ViewerStatus;
   counts?: Counts;
-}): JSX.Element | null {
-  if (!board || !counts) return null;
-  const { generation, population, generationsPerSecond: pace } = counts;
+  /** Absent while the graph is hidden. */
+  census?: Census;
+  onNotes: () => void;
+}
+
+export function Figures({ status: { board, isPlaying }, counts, census, onNotes }: Props): JSX.Element | null {
+  if (!board) return null;
+  const { generationsPerSecond: pace, wrongCells } = counts ?? {};
   const rate =
     pace === undefined
       ? '…'
       : formatRate(pace * board.width * board.height, 'cells') + (board.isEmulated ? ', emulated' : '');
-  const figures = {
-    Generation: formatCount(generation),
-    Population: formatCount(population),
+  const figures = counts && {
+    Generation: formatCount(counts.generation),
+    Population: formatCount(counts.population),
+    ...(board.showsWrong && { Wrong: wrongCells === undefined ? 'step to see' : formatCount(wrongCells) }),
     Rate: isPlaying ? rate : 'paused',
     Device: board.device,
   };
   return (
     <footer>
+      {census && <Graph census={census} />}
       <dl>
-        {Object.entries(figures).map(([name, value]) => (
-          <div key={name}>
+        {Object.entries(figures ?? {}).map(([name, value]) => (
+          <div key={name} class={name.toLowerCase()}>
             <dt>{name}</dt>
             <dd aria-label={name}>{value}</dd>
           </div>
         ))}
       </dl>
       <p>
-        Stepped by <code>{board.kernel}</code> · {board.world} · {formatSize(board)}
+        Stepped by {board.kernel === undefined ? 'the built-in engine' : <code>{board.kernel}</code>} · {board.world} ·{' '}
+        {formatSize(board)}
+        {board.seed !== undefined && ` · seed ${board.seed}`}
+        {board.notes && ' · '}
+        {board.notes && (
+          <button class="link" title="About this pattern" onClick={onNotes}>
+            {board.notes.name}
+          </button>
+        )}
       </p>
     </footer>
   );

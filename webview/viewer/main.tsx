@@ -1,21 +1,38 @@
 // The Life viewer's page.
 import { render, type JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Point } from '../../extension/core/life/board';
+import { counted, type Census } from '../../extension/core/life/census';
+import type { View } from '../../extension/core/life/frame';
 import type { Notice, ToViewer, ViewerStatus } from '../../extension/core/life/viewer-protocol';
+import { actionsFor, type Controls, type Situation } from './actions';
 import { Figures, type Counts } from './figures';
-import { send, store } from './host';
+import { send, store, stored } from './host';
+import { Icon } from './icons';
+import { listenToKeyboard } from './keyboard';
+import { Overlay } from './overlay';
+import { listenToPointer } from './pointer';
+import { Sheet } from './sheets';
 import { Stage } from './stage';
-import { actionsFor, Toolbar } from './toolbar';
+import { Rail, Toolbar } from './toolbar';
 import './viewer.css';
+import './sheets.css';
 
-/** Space presses a focused button, and a list has its own use for most keys. */
-function isForTheBoard({ target, key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
-  return !(
-    ctrlKey ||
-    metaKey ||
-    altKey ||
-    target instanceof HTMLSelectElement ||
-    (target instanceof HTMLButtonElement && key === ' ')
+const firstControls: Controls = { tool: 'pan', ages: false, graph: true, launchGrid: false, ...stored().looks };
+
+function NoticeBox({ notice, canDismiss }: { notice: Notice; canDismiss: boolean }): JSX.Element {
+  const dismiss = (): void => {
+    send({ type: 'dismiss' });
+  };
+  return (
+    <div class={`notice ${notice.tone}`}>
+      <p>{notice.text}</p>
+      {canDismiss && (
+        <button aria-label="Dismiss" title="Dismiss" onClick={dismiss}>
+          <Icon name="close" />
+        </button>
+      )}
+    </div>
   );
 }
 
@@ -25,61 +42,99 @@ function Viewer(): JSX.Element {
   const [trouble, setTrouble] = useState<Notice>();
   const [status, setStatus] = useState<ViewerStatus>({ isPlaying: true, speed: 30 });
   const [counts, setCounts] = useState<Counts>();
+  const [census, setCensus] = useState<Census>([]);
+  const [controls, setControls] = useState(firstControls);
+  const [view, setView] = useState<View>();
+  const [hover, setHover] = useState<Point>();
+
+  const change = (to: Partial<Controls>): void => {
+    setControls((before) => ({ ...before, ...to }));
+  };
+  const pasteAt = (): Point => stage?.cellAt(hover) ?? { x: 0, y: 0 };
+  const situation: Situation = { status, generation: counts?.generation ?? 0, stage, controls, change, pasteAt };
+  const latest = useRef(situation);
+  latest.current = situation;
 
   useEffect(() => {
     let made: Stage | undefined;
     try {
-      if (canvas.current) made = new Stage(canvas.current);
+      if (canvas.current) made = new Stage(canvas.current, setView);
     } catch (error) {
       setTrouble({ tone: 'error', text: error instanceof Error ? error.message : String(error) });
     }
     setStage(made);
+    const onSelect = (selection: Controls['selection']): void => {
+      change({ selection });
+    };
+    if (made) listenToPointer(made, { tool: () => latest.current.controls.tool, onHover: setHover, onSelect });
+    listenToKeyboard(() => latest.current);
     addEventListener('message', ({ data: message }: MessageEvent<ToViewer>) => {
-      if (message.type === 'follow') store({ followed: message.followed });
-      else if (message.type === 'frame') {
-        made?.show(message.frame);
-        setCounts(message);
-      } else {
-        if (message.status.board) made?.setBoard(message.status.board);
-        setStatus(message.status);
+      switch (message.type) {
+        case 'follow':
+          store({ followed: message.followed });
+          break;
+        case 'keep':
+          store({ kept: message.kept });
+          break;
+        case 'focus':
+          made?.focus(message.area);
+          break;
+        case 'census':
+          made?.forgetAges();
+          setCensus(message.census);
+          break;
+        case 'frame':
+          made?.show(message);
+          setCounts(message);
+          setCensus((before) => counted(before, message.generation, message.population));
+          break;
+        case 'status':
+          if (message.status.board) made?.setBoard(message.status.board);
+          setStatus(message.status);
       }
     });
-    send({ type: 'ready' });
+    send({ type: 'ready', kept: stored().kept });
   }, []);
 
+  const { ages, graph, launchGrid, sheet, tool } = controls;
   useEffect(() => {
-    const onKey = (event: KeyboardEvent): void => {
-      const action = Object.values(actionsFor(status, stage))
-        .flat()
-        .find(({ keys }) => keys.includes(event.key));
-      if (!action || !isForTheBoard(event)) return;
-      event.preventDefault();
-      action.act();
-    };
-    addEventListener('keydown', onKey);
-    return () => {
-      removeEventListener('keydown', onKey);
-    };
-  }, [status, stage]);
+    store({ looks: { ages, graph, launchGrid } });
+  }, [ages, graph, launchGrid]);
+  useEffect(() => stage?.showAges(ages), [stage, ages]);
 
-  const notice =
-    trouble ??
-    status.notice ??
-    (status.board ? undefined : { tone: 'info', text: 'Compiling and checking the kernel…' });
+  const { board } = status;
+  const actions = actionsFor(situation);
+  const notice = trouble ?? status.notice ?? (board ? undefined : { tone: 'info', text: 'Getting the board ready…' });
+  const closeSheet = (): void => {
+    change({ sheet: undefined });
+    canvas.current?.focus();
+  };
+  const toggleNotes = (): void => {
+    change({ sheet: sheet === 'notes' ? undefined : 'notes' });
+  };
   return (
     <>
-      <Toolbar status={status} stage={stage} />
-      <main>
-        <canvas
-          ref={canvas}
-          class={status.board ? '' : 'empty'}
-          tabIndex={0}
-          role="img"
-          aria-label="The Life board. Drag or use the arrow keys to pan, and scroll to zoom."
-        />
-        <div role="status">{notice && <p class={`notice ${notice.tone}`}>{notice.text}</p>}</div>
-      </main>
-      <Figures status={status} counts={counts} />
+      <Toolbar status={status} actions={actions} />
+      <div class="middle">
+        <Rail status={status} actions={actions} />
+        <main>
+          <canvas
+            ref={canvas}
+            class={board ? tool : 'empty'}
+            tabIndex={0}
+            role="img"
+            aria-label="The Life board. Press the question mark for a list of keys."
+          />
+          {board && view && (
+            <Overlay board={board} view={view} controls={controls} pointed={hover && stage?.cellAt(hover)} />
+          )}
+          <div role="status">
+            {notice && <NoticeBox notice={notice} canDismiss={board !== undefined && !trouble} />}
+          </div>
+          {board && sheet && <Sheet name={sheet} board={board} actions={actions} onClose={closeSheet} />}
+        </main>
+      </div>
+      <Figures status={status} counts={counts} census={graph ? census : undefined} onNotes={toggleNotes} />
     </>
   );
 }

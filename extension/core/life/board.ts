@@ -6,6 +6,14 @@ export interface Size {
   height: number;
 }
 
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** A rectangle of cells, by its top left corner. */
+export interface Area extends Point, Size {}
+
 /** Plain bits: rows of 32-bit words, cell x in bit x % 32, spare bits zero. */
 export interface Board extends Size {
   words: Uint32Array;

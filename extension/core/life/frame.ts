@@ -21,14 +21,19 @@ export interface FrameWindow {
 
 export interface Frame extends FrameWindow {
   data: Uint8Array;
+  /** The cells that the kernel got wrong, in the same form. */
+  wrong?: Uint8Array;
 }
 
 export function frameBytes({ columns, rows, side }: FrameWindow): number {
   return columns * rows * (side === 1 ? 4 : 1);
 }
 
-/** The finest window that covers the view within the size limit, and has no more texels than pixels. */
-export function windowFor(view: View, board: Size): FrameWindow {
+/**
+ * The finest window that covers the view, with `planes` of it within the size limit. It has no more squares than
+ * pixels, but up to four single cells a pixel, which take less room than one square.
+ */
+export function windowFor(view: View, board: Size, planes = 1): FrameWindow {
   const span = (start: number, length: number, limit: number, unit: number): [first: number, count: number] => {
     const edge = (cell: number): number => Math.min(Math.max(cell, 0), limit) / unit;
     const first = Math.floor(edge(start));
@@ -39,6 +44,7 @@ export function windowFor(view: View, board: Size): FrameWindow {
     const [top, rows] = span(view.y, view.height, board.height, side);
     const window = { left, top, columns, rows, side };
     const isCoarsest = side >= Math.max(board.width, board.height);
-    if (isCoarsest || (side * view.pixelsPerCell >= 1 && frameBytes(window) <= mostFrameBytes)) return window;
+    const isVisible = Math.max(2, side) * view.pixelsPerCell >= 1;
+    if (isCoarsest || (isVisible && planes * frameBytes(window) <= mostFrameBytes)) return window;
   }
 }

@@ -1,165 +1,216 @@
-// The board behind the viewer. It plays, takes new code as it comes, and outlives its worker.
-import { randomInt } from 'node:crypto';
+// The board behind the viewer. It plays, takes new code and edits as they come, and outlives its worker.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeEdges } from '../describe';
-import { Failure, messageOf } from '../failure';
+import { Failure } from '../failure';
+import { writeOutput } from '../files';
 import { formatCount, formatSize } from '../format';
-import { failureOf } from '../run/faults';
-import type { Start } from '../run/plan';
 import type { Fault } from '../run/protocol';
 import { Run } from '../run/run';
 import { FaultError } from '../run/runner';
 import type { Session } from '../session';
 import type { Settings } from '../settings';
-import { planStep, type Binding } from './binding';
-import { placeOn, type Size } from './board';
-import { nearestSize, sameSize } from './claims';
-import { windowFor, type View } from './frame';
+import type { Binding } from './binding';
+import type { Area, Size } from './board';
+import { BoardEditor, pauses, type Effect } from './board-editor';
+import { copyAsRle } from './board-export';
+import { boardStatusOf, noticeOf } from './board-status';
+import { engineDriver, kernelDriver, mostCarriedCells } from './drivers';
+import { Feed } from './feed';
+import { windowFor } from './frame';
 import type { Judgement } from './judge';
-import { OpenBoard } from './open-board';
+import { packKept, unpackKept } from './kept-board';
+import { carriedOver, storyOfPattern } from './new-stories';
 import { Pace } from './pace';
-import { boardFor, gridOf, ruleOf, type PatternFile } from './pattern-files';
-import { formatRule, sameRule } from './rule';
+import { patternSaver, type PatternFile } from './pattern-files';
+import { Playhead } from './playhead';
+import { conway } from './rule';
+import { newStory, type Story } from './story';
 import type { BoardCommand, Notice, ToViewer } from './viewer-protocol';
 
-/** A larger board is not copied out of its worker, and starts again from its seed if that dies. */
-const mostCheckpointCells = 2 ** 26;
-const checkpointMs = 1000;
-const frameMs = 25;
-
-interface Code {
-  judgement: Judgement;
-  binding: Binding;
-  run: Run;
-}
-
-function noticeOf(error: unknown): Notice {
-  const line = error instanceof Failure ? error.place?.line : undefined;
-  return { tone: 'error', text: `${line === undefined ? '' : `Line ${line}: `}${messageOf(error)}` };
-}
+/** With the time to cut and carry a frame, flat out then makes just over 30 frames a second. */
+const stepMs = 29;
+const keepAfterMs = 150;
 
 export class LiveBoard {
-  private code?: Code;
-  private open?: OpenBoard;
-  /** What the board is opened from: its seed, or a later checkpoint. */
-  private saved: { start: Start; generation: number; atMs: number } = { start: { soup: 1 }, generation: 0, atMs: 0 };
-  private generation = 0;
+  private head?: Playhead;
+  /** The board until there is something to step it. */
+  private opening: Story;
+  private isFresh = true;
   private isPlaying = true;
   private readonly pace = new Pace(30);
+  private readonly editor = new BoardEditor();
+  private readonly feed: Feed;
   private notices: { code?: Notice; board?: Notice } = {};
 
-  private view?: View;
-  private panelIsWaiting = false;
-  private needsFrame = true;
   private isRetrying = false;
   /** Everything that touches the worker happens here, one thing at a time. */
   private readonly tasks: (() => Promise<void>)[] = [];
   private pumping?: Promise<void>;
+  private keepTimer?: NodeJS.Timeout;
+  private keeping = Promise.resolve();
   private readonly closing = new AbortController();
 
   constructor(
     private readonly session: Session,
-    private size: Size,
+    size: Size,
     private readonly post: (message: ToViewer) => void,
-  ) {}
+  ) {
+    this.opening = newStory({ ...size, rule: conway, edges: 'torus' }, 1);
+    this.feed = new Feed(post);
+  }
 
   /** Carries on with this kernel, from the same cells and generation. */
   adopt(judgement: Judgement, binding: Binding, settings: Settings): void {
     this.enqueue(async () => {
-      const size = nearestSize(this.size, binding.claims);
+      const old = this.head;
       // New code needs the cells whatever their number. If the old worker is gone, the checkpoint serves.
-      await this.checkpoint(Infinity).catch(() => undefined);
-      await this.closeBoard();
-      const { start } = this.saved;
-      if ('board' in start && !sameSize(size, this.size)) this.saved.start = { board: placeOn(start.board, size) };
-      this.size = size;
-      this.code = { judgement, binding, run: new Run(this.session, { settings, signal: this.closing.signal }) };
+      await old?.checkpoint(mostCarriedCells).catch(() => old.rollBack());
+      await old?.close();
+      const driver = kernelDriver(this.newRun(settings), judgement, binding);
+      const story = old?.story ?? this.opening;
+      this.head = new Playhead(driver, carriedOver(story, driver.fit(story.world)));
+      this.head.isChecking = old?.isChecking ?? false;
       this.notices.board = undefined;
+      await this.head.leastStep();
+    });
+  }
+
+  /**
+   * Shows a pattern, paused, or else a soup, on the built-in engine. The first time, a board that the page has kept
+   * takes the pattern's place.
+   */
+  openPattern(settings: Settings, read?: () => Promise<PatternFile>): void {
+    this.enqueue(async () => {
+      this.notices = {};
+      const driver = this.head?.driver ?? (await engineDriver(this.newRun(settings)));
+      const isKept = !this.head && !this.isFresh;
+      const pattern = isKept ? undefined : await read?.();
+      if (pattern) this.isPlaying = false;
+      if (this.head) {
+        if (pattern) this.show(await this.editor.load(pattern, this.head));
+        return;
+      }
+      const { story, focus } = pattern ? storyOfPattern(pattern, this.opening.world, driver) : { story: this.opening };
+      await driver.plan(story.world);
+      this.head = new Playhead(driver, story);
+      this.show({ focus });
     });
   }
 
   /** Says how the file's latest run went. */
   announce(notice: Notice | undefined): void {
     this.notices.code = notice;
+    if (notice) this.notices.board = undefined;
     this.postStatus();
   }
 
   loadPattern(read: () => Promise<PatternFile>): void {
-    this.enqueue(async () => {
-      const pattern = await read();
-      if (!this.code) return;
-      const { rule, claims } = this.code.binding;
-      const { width, height } = pattern.board;
-      const size = nearestSize(
-        gridOf(pattern) ?? { width: Math.max(this.size.width, width), height: Math.max(this.size.height, height) },
-        claims,
-      );
-      const wanted = ruleOf(pattern) ?? rule;
-      if (size.width * size.height > 2 ** 30)
-        throw new Failure(
-          'input',
-          'too-large',
-          `The pattern needs a ${formatSize(size)} board, which is too large for the viewer.`,
-        );
-      await this.restart({ board: boardFor(pattern, size) });
-      this.size = size;
-      if (sameRule(wanted, rule)) return;
-      this.notices.board = {
-        tone: 'warning',
-        text: `The pattern is meant for ${formatRule(wanted)}, but this kernel follows ${formatRule(rule)}.`,
-      };
+    this.onBoard(async (head) => {
+      this.show(await this.editor.load(await read(), head));
+    });
+  }
+
+  copy(area: Area | undefined, take: (text: string) => PromiseLike<void>): void {
+    this.onBoard(async (head) => {
+      const { text, size } = await copyAsRle(head, area);
+      await take(text);
+      this.notices.board = { tone: 'info', text: `Copied a ${formatSize(size)} pattern as RLE.` };
+    });
+  }
+
+  /** As RLE or plaintext, by the file's name. */
+  save(file: string): void {
+    this.onBoard(async (head) => {
+      await patternSaver(file, head.story.world)(await head.read());
+      this.notices.board = { tone: 'info', text: `Saved generation ${formatCount(head.story.generation)} as ${file}.` };
+    });
+  }
+
+  savePicture(file: string, png: Uint8Array): void {
+    this.onBoard(async () => {
+      await writeOutput(file, png);
+      this.notices.board = { tone: 'info', text: `Saved the picture as ${file}.` };
     });
   }
 
   handle(command: BoardCommand): void {
     switch (command.type) {
       case 'ready':
-        this.panelIsWaiting = this.needsFrame = true;
-        this.view = undefined;
+        if (this.isFresh && command.kept !== undefined) this.restore(command.kept);
+        this.feed.handle(command);
         this.postStatus();
         break;
       case 'frameDrawn':
-        this.panelIsWaiting = true;
-        break;
       case 'view':
-        this.view = command.view;
-        this.needsFrame = true;
+        this.feed.handle(command);
         break;
       case 'speed':
         this.pace.setSpeed(command.speed);
         this.postStatus();
+        this.keepSoon();
         break;
-      case 'soup':
-        this.enqueue(() => this.restart({ soup: randomInt(2 ** 32) }));
+      case 'dismiss':
+        this.notices[this.notices.board ? 'board' : 'code'] = undefined;
+        this.postStatus();
         break;
       case 'play':
       case 'pause':
+        this.enqueue(async () => {
+          this.isPlaying = command.type === 'play';
+          if (this.isPlaying) this.notices.board = undefined;
+          this.pace.reset();
+          await this.head?.checkpoint();
+        });
+        break;
+      case 'showWrong':
       case 'step':
-        this.enqueue(() => this.control(command.type));
+      case 'back':
+      case 'reset':
+      case 'soup':
+      case 'undo':
+      case 'redo':
+      case 'draw':
+      case 'clear':
+      case 'paste':
+      case 'settings':
+        this.onBoard(async (head) => {
+          if (pauses(command)) this.isPlaying = false;
+          this.show(await this.editor.apply(command, head));
+        });
     }
     this.pump();
   }
 
   async dispose(): Promise<void> {
     this.closing.abort();
+    clearTimeout(this.keepTimer);
     await this.pumping;
-    await this.closeBoard();
+    await this.head?.close();
   }
 
-  private async control(action: string): Promise<void> {
-    this.isPlaying = action === 'play';
-    this.pace.reset();
-    if (action !== 'pause') this.notices.board = undefined;
-    const open = action === 'step' ? await this.openBoard() : undefined;
-    if (open) this.generation += (await open.stepFor(0, open.leastStep)).generations;
-    await this.checkpoint(mostCheckpointCells);
+  private newRun(settings: Settings): Run {
+    return new Run(this.session, { settings, signal: this.closing.signal });
   }
 
-  private async restart(start: Start): Promise<void> {
-    await this.closeBoard();
-    this.saved = { start, generation: 0, atMs: 0 };
-    this.generation = 0;
-    this.notices.board = undefined;
+  private restore(text: string): void {
+    const kept = unpackKept(text);
+    if (!kept) return;
+    [this.opening, this.isPlaying, this.isFresh] = [kept.story, kept.isPlaying, false];
+    this.pace.setSpeed(kept.speed);
+    this.onBoard((head) => head.moveTo(carriedOver(kept.story, head.driver.fit(kept.story.world))));
+  }
+
+  private show({ warning, isNew, focus }: Effect): void {
+    if (warning !== undefined) this.notices.board = { tone: 'warning', text: warning };
+    if (isNew) this.feed.startCensus();
+    if (focus) this.post({ type: 'focus', area: focus });
+  }
+
+  private onBoard(task: (head: Playhead) => Promise<void>): void {
+    this.enqueue(async () => {
+      if (!this.head) return;
+      this.notices.board = undefined;
+      await task(this.head);
+    });
   }
 
   private enqueue(task: () => Promise<void>): void {
@@ -167,121 +218,87 @@ export class LiveBoard {
     this.pump();
   }
 
-  private get owesFrame(): boolean {
-    return (
-      this.code !== undefined && this.view !== undefined && this.panelIsWaiting && (this.isPlaying || this.needsFrame)
-    );
-  }
-
   private pump(): void {
-    if (this.pumping || this.closing.signal.aborted || (this.tasks.length === 0 && !this.owesFrame)) return;
+    const { head } = this;
+    const owesFrame = head !== undefined && this.feed.wantsFrame(this.isPlaying);
+    if (this.pumping || this.closing.signal.aborted || (this.tasks.length === 0 && !owesFrame)) return;
     const task = this.tasks.shift();
     const work = async (): Promise<void> => {
-      if (!task) return this.tick();
+      if (!task) return head && this.tick(head);
+      this.feed.outdate();
       await task();
-      this.needsFrame = true;
       this.postStatus();
     };
     this.pumping = work()
-      .catch((error: unknown) => this.recover(error))
+      .catch((error: unknown) => this.recover(error, task !== undefined))
       .finally(() => {
+        if (task) this.keepSoon();
         this.pumping = undefined;
         this.pump();
       });
   }
 
-  private async tick(): Promise<void> {
-    const open = await this.openBoard();
-    if (!open || !this.view) return;
-    const due = this.isPlaying ? this.pace.due(open.leastStep) : 0;
-    if (due === 0 && !this.needsFrame) return sleep(Math.min(frameMs, this.pace.waitMs(open.leastStep)));
-    if (due > 0) {
-      const { generations } = await open.stepFor(frameMs, due);
-      this.generation += generations;
-      this.pace.played(generations);
-    }
-    this.needsFrame = false;
-    const { frame, population } = await open.view(windowFor(this.view, this.size));
-    this.panelIsWaiting = this.isRetrying = false;
-    if (frame)
-      this.post({
-        type: 'frame',
-        // A Node Buffer would reach the page as a plain object.
-        frame: { ...frame, data: new Uint8Array(frame.data) },
-        population,
-        generation: this.generation,
-        generationsPerSecond: this.isPlaying ? this.pace.rate : undefined,
-      });
-    if (performance.now() - this.saved.atMs > checkpointMs) await this.checkpoint(mostCheckpointCells);
+  private async tick(head: Playhead): Promise<void> {
+    const leastStep = await head.leastStep();
+    const due = this.isPlaying ? this.pace.due(leastStep) : 0;
+    if (due === 0 && !this.feed.isStale) return sleep(Math.min(stepMs, this.pace.waitMs(leastStep)));
+    if (due > 0) this.pace.played(await head.stepFor(stepMs, due));
+    const view = this.feed.takeView();
+    if (!view) return;
+    const { world, generation } = head.story;
+    const { frame, ...counts } = await head.view(windowFor(view, world, head.isChecking ? 2 : 1));
+    this.isRetrying = this.isFresh = false;
+    const generationsPerSecond = this.isPlaying ? this.pace.rate : undefined;
+    if (frame) this.feed.offer({ type: 'frame', frame, ...counts, generation, generationsPerSecond });
+    if (this.isPlaying) await head.checkpointIfDue();
   }
 
-  private async openBoard(): Promise<OpenBoard | undefined> {
-    if (this.open || !this.code) return this.open;
-    const { judgement, binding, run } = this.code;
-    this.open = await OpenBoard.open(
-      run,
-      judgement.bench.module.backend,
-      planStep(binding, judgement.bench, this.size),
-      this.saved.start,
-    );
-    this.generation = this.saved.generation;
-    return this.open;
-  }
-
-  private async closeBoard(): Promise<void> {
-    const { open } = this;
-    this.open = undefined;
-    await open?.close();
-  }
-
-  private async checkpoint(mostCells: number): Promise<void> {
-    if (!this.open || this.saved.generation === this.generation || this.size.width * this.size.height > mostCells)
-      return;
-    this.saved = { start: { board: await this.open.read() }, generation: this.generation, atMs: performance.now() };
-  }
-
-  private async recover(error: unknown): Promise<void> {
+  private async recover(error: unknown, wasAsked: boolean): Promise<void> {
     if (this.closing.signal.aborted) return;
     // A board gets one more try after each good frame. Without that limit, a lasting fault would loop.
     const mayRetry = !this.isRetrying;
-    const isBadPattern = error instanceof Failure && error.blame === 'input';
+    const isRefusal = wasAsked && error instanceof Failure && error.blame === 'input';
     const notice = error instanceof FaultError ? await this.rollBack(error.fault, mayRetry) : noticeOf(error);
-    if (!isBadPattern) {
+    if (!isRefusal) {
       if (notice?.tone === 'error') this.isPlaying = false;
-      this.needsFrame = mayRetry;
+      this.feed.outdate(mayRetry);
       this.isRetrying = true;
     }
     this.notices.board = notice;
     this.postStatus();
   }
 
-  /** The worker is gone, and the board will be opened again from its checkpoint. */
+  /** The worker is gone, and the board will be opened again from its story. */
   private async rollBack(fault: Fault, mayRetry: boolean): Promise<Notice | undefined> {
-    await this.closeBoard();
-    const back = `The board is back at generation ${formatCount(this.saved.generation)}.`;
-    if (!this.code || (mayRetry && (fault.kind === 'killed' || fault.kind === 'lost'))) {
-      const lostNothing = this.saved.generation === this.generation && !this.isPlaying;
+    const { head } = this;
+    if (!head) return { tone: 'error', text: fault.message };
+    const reached = head.story.generation;
+    await head.rollBack();
+    const back = `The board is back at generation ${formatCount(head.story.generation)}.`;
+    if (mayRetry && (fault.kind === 'killed' || fault.kind === 'lost')) {
+      const lostNothing = head.story.generation === reached && !this.isPlaying;
       return lostNothing ? undefined : { tone: 'info', text: `${fault.message} ${back}` };
     }
-    const { judgement, run } = this.code;
-    const { text } = noticeOf(
-      await failureOf(fault, run, { unit: judgement.bench.module.unit, place: judgement.subject.place }),
-    );
-    return { tone: 'error', text: `${text} ${back}` };
+    return { tone: 'error', text: `${noticeOf(await head.driver.explain(fault)).text} ${back}` };
+  }
+
+  private keepSoon(): void {
+    clearTimeout(this.keepTimer);
+    const keep = async (): Promise<void> => {
+      const { head, isPlaying, pace } = this;
+      const kept = head && (await packKept({ story: head.story, isPlaying, speed: pace.speed }));
+      if (head && !this.closing.signal.aborted) this.post({ type: 'keep', kept });
+    };
+    this.keepTimer = setTimeout(() => (this.keeping = this.keeping.then(keep)), keepAfterMs);
   }
 
   private postStatus(): void {
-    const { code, isPlaying, notices } = this;
-    const backend = code?.judgement.bench.module.backend;
-    const board = code &&
-      backend && {
-        ...this.size,
-        kernel: code.judgement.subject.name,
-        device: backend.report.name,
-        isEmulated: backend.timingMethod === 'emulated',
-        world: `${formatRule(code.binding.rule)}, ${describeEdges(code.binding.edges)}`,
-      };
-    const notice = notices.board?.tone === 'error' ? notices.board : (notices.code ?? notices.board);
-    this.post({ type: 'status', status: { board, isPlaying, speed: this.pace.speed, notice } });
+    if (this.closing.signal.aborted) return;
+    const { head, isPlaying, notices } = this;
+    const board = head && boardStatusOf(head, this.editor.undos);
+    this.post({
+      type: 'status',
+      status: { board, isPlaying, speed: this.pace.speed, notice: notices.board ?? notices.code },
+    });
   }
 }

@@ -3,8 +3,9 @@ import type { Backend } from '../run/backend';
 import type { Start, StepperPlan } from '../run/plan';
 import type { ResultOf } from '../run/protocol';
 import type { Run } from '../run/run';
-import type { Board } from './board';
+import type { Board, World } from './board';
 import type { FrameWindow } from './frame';
+import type { Patch } from './patch';
 
 let nextId = 1;
 
@@ -12,17 +13,18 @@ let nextId = 1;
 const choreSeconds = 300;
 
 export class OpenBoard {
-  private nsPerGeneration = Infinity;
+  /** In the latest step. */
+  nsPerGeneration = Infinity;
   private lastGenerations = 0;
 
   private constructor(
     private readonly run: Run,
     private readonly on: Pick<Backend, 'address'>,
-    private readonly plan: StepperPlan,
+    readonly plan: StepperPlan,
     private readonly id: number,
   ) {}
 
-  static async open(run: Run, on: Pick<Backend, 'address'>, plan: StepperPlan, start: Start): Promise<OpenBoard> {
+  static async open(run: Run, on: Pick<Backend, 'address'>, plan: StepperPlan, start?: Start): Promise<OpenBoard> {
     const id = nextId++;
     await run.call(on, 'openBoard', { id, plan, start }, choreSeconds);
     return new OpenBoard(run, on, plan, id);
@@ -33,19 +35,28 @@ export class OpenBoard {
     return (this.plan.kind === 'device' ? this.plan.strides.at(-1)?.generations : undefined) ?? 1;
   }
 
-  /** Steps towards `most` generations on, for about `milliseconds`. `most` is a multiple of `leastStep`. */
-  async stepFor(milliseconds: number, most: number): Promise<{ generations: number; ns: number }> {
+  /**
+   * Steps towards `most` generations on, for about `milliseconds`. `most` is a multiple of `leastStep`.
+   * With `checkIn`, the last of them is held against the reference in that world.
+   */
+  async stepFor(milliseconds: number, most: number, checkIn?: World): Promise<{ generations: number; ns: number }> {
     const stride = (this.plan.kind === 'device' ? this.plan.strides[0]?.generations : undefined) ?? 1;
     // A short step is a poor guide to a long one, so they lengthen by degrees.
     const affordable = Math.min((milliseconds * 1e6) / this.nsPerGeneration, 8 * this.lastGenerations);
     const generations = Math.min(most, Math.max(1, Math.floor(affordable / stride)) * stride);
-    const ns = await this.run.call(this.on, 'stepBoard', { id: this.id, generations });
+    const check = checkIn && { world: checkIn, generations: this.leastStep };
+    const ns = await this.run.call(this.on, 'stepBoard', { id: this.id, generations, check });
     [this.nsPerGeneration, this.lastGenerations] = [ns / generations, generations];
     return { generations, ns };
   }
 
-  view(window?: FrameWindow): Promise<ResultOf<'viewBoard'>> {
-    return this.run.call(this.on, 'viewBoard', { id: this.id, window }, choreSeconds);
+  async draw(patches: readonly Patch[]): Promise<void> {
+    if (patches.length > 0)
+      await this.run.call(this.on, 'stepBoard', { id: this.id, generations: 0, patches }, choreSeconds);
+  }
+
+  view(window?: FrameWindow, withWrong = false): Promise<ResultOf<'viewBoard'>> {
+    return this.run.call(this.on, 'viewBoard', { id: this.id, window, withWrong }, choreSeconds);
   }
 
   read(): Promise<Board> {

@@ -1,11 +1,6 @@
 // Work on a pattern's cells a word at a time. A few bytes of a file can stand for billions of them.
 import { wordsPerRow, type Board } from './board';
 
-export interface Point {
-  x: number;
-  y: number;
-}
-
 /** `right` and `bottom` are one past the last cell. */
 export interface Box {
   left: number;

@@ -1,10 +1,10 @@
 // Pattern files in and out, and what a pattern says about the world that it lives in.
 import path from 'node:path';
-import { Failure, fileProblemOf } from '../failure';
-import { readInput, writeAtomically } from '../files';
+import { Failure } from '../failure';
+import { readInput, writeOutput } from '../files';
 import { formatCount, formatSize } from '../format';
 import type { Edges } from '../report';
-import { centredStart, emptyBoard, mostHostCells, type Board, type Size, type World } from './board';
+import { centredStart, emptyBoard, mostHostCells, type Board, type Point, type Size, type World } from './board';
 import { badPattern, mostPatternBytes, type Pattern } from './pattern';
 import { addBits, emptyBox, forEachWord, widenByBits } from './pattern-bits';
 import { patternText } from './pattern-bytes';
@@ -63,8 +63,15 @@ export function gridOf({ file, grid, ruleLine }: PatternFile): (Size & { edges: 
   return { width: Number(width), height: Number(height), edges: kind.toUpperCase() === 'T' ? 'torus' : 'dead' };
 }
 
-/** The pattern on a board of `size`: centred, or at its stated position if it has a bounded grid. */
-export function boardFor({ file, board, grid, position }: PatternFile, size: Size): Board {
+/** Where the pattern goes on a board of `size`: centred, or at its stated position if it has a bounded grid. */
+export function cornerOn({ board, grid, position }: Pattern, size: Size): Point {
+  return grid !== undefined && position
+    ? { x: Math.floor(size.width / 2) + position.x, y: Math.floor(size.height / 2) + position.y }
+    : { x: centredStart(board.width, size.width), y: centredStart(board.height, size.height) };
+}
+
+export function boardFor(pattern: PatternFile, size: Size): Board {
+  const { file, board, grid, position } = pattern;
   if (Math.max(32, size.width) * size.height > mostHostCells) {
     throw new Failure(
       'input',
@@ -72,10 +79,7 @@ export function boardFor({ file, board, grid, position }: PatternFile, size: Siz
       `A pattern can go on a board of up to ${formatCount(mostHostCells)} cells, not ${formatSize(size)}.`,
     );
   }
-  const corner =
-    grid !== undefined && position
-      ? { x: Math.floor(size.width / 2) + position.x, y: Math.floor(size.height / 2) + position.y }
-      : { x: centredStart(board.width, size.width), y: centredStart(board.height, size.height) };
+  const corner = cornerOn(pattern, size);
   const box = emptyBox();
   forEachWord(board, (x, y, bits) => {
     widenByBits(box, x, y, bits);
@@ -122,11 +126,5 @@ export function patternSaver(file: string, world: World): (board: Board) => Prom
       `Glider saves boards of up to 16384×16384 cells, and this one is ${formatSize(world)}.`,
     );
   }
-  return async (board) => {
-    try {
-      await writeAtomically(file, write(board, world), { flush: true });
-    } catch (error) {
-      throw new Failure('input', 'bad-file', `Cannot write ${file}: ${fileProblemOf(error)}.`);
-    }
-  };
+  return (board) => writeOutput(file, write(board, world));
 }

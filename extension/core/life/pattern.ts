@@ -1,8 +1,8 @@
 // What the pattern readers share.
 import { Failure } from '../failure';
 import { formatCount, formatSize } from '../format';
-import { emptyBoard, mostHostCells, type Board, type Size } from './board';
-import { emptyBox, fillRun, widen, type Box, type Point } from './pattern-bits';
+import { emptyBoard, mostHostCells, type Board, type Point, type Size } from './board';
+import { emptyBox, fillRun, widen, type Box } from './pattern-bits';
 
 export interface Pattern {
   board: Board;

@@ -1,8 +1,8 @@
 // A macrocell file's tree of squares. It is measured without being expanded, since a few nodes can fill any area.
 import { formatCount } from '../format';
-import { emptyBoard, type Board } from './board';
+import { emptyBoard, type Board, type Point } from './board';
 import { checkSize, hugePattern, type Pattern } from './pattern';
-import { addBits, emptyBox, widen, widenByBits, type Box, type Point } from './pattern-bits';
+import { addBits, emptyBox, widen, widenByBits, type Box } from './pattern-bits';
 
 /** A square's side is 2 to the power of its level. */
 export const leafLevel = 3;

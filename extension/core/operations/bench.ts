@@ -2,8 +2,10 @@
 import { benchAccuracy } from '../bench/accuracy';
 import { benchBinding } from '../bench/binding';
 import { benchEmulator } from '../bench/emulator';
+import { benchFrames } from '../bench/frames';
 import { benchLife } from '../bench/life';
 import { benchMemory } from '../bench/memory';
+import { benchPatterns } from '../bench/patterns';
 import { benchSaves } from '../bench/saves';
 import { benchVerdicts } from '../bench/verdicts';
 import type { Operation } from '../session';
@@ -16,6 +18,8 @@ const groups = {
   memory: benchMemory,
   life: benchLife,
   binding: benchBinding,
+  frames: benchFrames,
+  patterns: benchPatterns,
   emulator: benchEmulator,
 };
 

@@ -109,7 +109,15 @@ export function layoutBytes({ width, height, unitBytes, packed, pad }: Layout): 
   return (Math.ceil(width / (packed ? 8 * unitBytes : 1)) + 2 * pad) * (height + 2 * pad) * unitBytes;
 }
 
-export const boardKernelNames = ['store_board', 'poison_board', 'cut_bits', 'cut_density', 'count_population'] as const;
+export const boardKernelNames = [
+  'store_board',
+  'clear_board',
+  'patch_board',
+  'poison_board',
+  'cut_bits',
+  'cut_density',
+  'count_population',
+] as const;
 
 /** The kernels of native/life/board.cu, built for one device. */
 export type BoardKernels = Record<(typeof boardKernelNames)[number], Entry>;

@@ -1,7 +1,8 @@
 // What core, the supervisor and the workers say to each other.
 import { NotificationType, RequestType } from 'vscode-jsonrpc/node';
-import type { Board } from '../life/board';
+import type { Board, World } from '../life/board';
 import type { Frame, FrameWindow } from '../life/frame';
+import type { Patch } from '../life/patch';
 import type { ToolResult } from '../processes';
 import type { BufferReport, ProgramReport } from '../report';
 import type { DeviceStepperPlan, Dim3, LaunchPlan, Start, StepperPlan } from './plan';
@@ -107,6 +108,12 @@ export interface CompileRequest {
   ptxPath: string;
 }
 
+/** Asks for the last generations of a step to be held against the reference. */
+export interface StepCheck {
+  world: World;
+  generations: number;
+}
+
 /** A worker's methods. Only the board ones keep state, so the others lose nothing when it is replaced. */
 export interface WorkerMethods {
   surveyGpus: (params: null) => GpuSurvey;
@@ -137,10 +144,16 @@ export interface WorkerMethods {
   /** Each sample is of one generation of a soup. */
   timeSteppers: (params: { plans: DeviceStepperPlan[]; budget: Budget }) => Samples;
 
-  openBoard: (params: { id: number; plan: StepperPlan; start: Start }) => null;
-  /** Returns the wall time in nanoseconds. */
-  stepBoard: (params: { id: number; generations: number }) => number;
-  viewBoard: (params: { id: number; window?: FrameWindow }) => { population: number; frame?: Frame };
+  /** With no start, the board is empty. */
+  openBoard: (params: { id: number; plan: StepperPlan; start?: Start }) => null;
+  /** Draws the patches and then steps. Returns the wall time in nanoseconds. */
+  stepBoard: (params: { id: number; generations: number; patches?: readonly Patch[]; check?: StepCheck }) => number;
+  /** With `withWrong`, and after a checked step, the frame has the wrong cells too. */
+  viewBoard: (params: { id: number; window?: FrameWindow; withWrong?: boolean }) => {
+    population: number;
+    frame?: Frame;
+    wrongCells?: number;
+  };
   readBoard: (params: { id: number }) => Board;
   closeBoard: (params: { id: number }) => null;
 }

@@ -1,0 +1,76 @@
+// The viewer's page, joined to a live board. It also gives the page what only the editor has: dialogs and the clipboard.
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { square } from '../core/life/claims';
+import { LiveBoard } from '../core/life/live-board';
+import { fromViewerSchema } from '../core/life/viewer-commands';
+import type { FromViewer, Notice, ToViewer } from '../core/life/viewer-protocol';
+import type { Glider } from './glider';
+import { pickPattern } from './pattern-picker';
+import { configurationFor } from './settings';
+import { loadPage } from './webview-page';
+
+export const untrustedNotice: Notice = {
+  tone: 'warning',
+  text: 'Glider runs code only in a workspace that you trust.',
+};
+
+export class BoardPage implements vscode.Disposable {
+  readonly board: LiveBoard;
+  private readonly listener: vscode.Disposable;
+  private isDisposed = false;
+
+  /** `file` is the kernel's or the pattern's. `onReady` is called each time that the page has loaded. */
+  constructor(
+    glider: Glider,
+    private readonly webview: vscode.Webview,
+    private readonly file: string,
+    onReady: () => void,
+  ) {
+    this.board = new LiveBoard(glider.workbench.session, square(configurationFor(file).life.boardSize), (message) => {
+      this.post(message);
+    });
+    this.listener = webview.onDidReceiveMessage(async (data: unknown) => {
+      const message = fromViewerSchema.safeParse(data).data;
+      if (message) await this.handle(message);
+      if (message?.type === 'ready') onReady();
+    });
+    loadPage(webview, glider.context.extensionUri, 'viewer');
+  }
+
+  post(message: ToViewer): void {
+    if (!this.isDisposed) void this.webview.postMessage(message);
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    this.listener.dispose();
+    void this.board.dispose();
+  }
+
+  private async handle(message: FromViewer): Promise<void> {
+    const { board } = this;
+    const { clipboard } = vscode.env;
+    if (message.type === 'choosePattern') {
+      const read = await pickPattern();
+      if (read) board.loadPattern(read);
+    } else if (message.type === 'savePattern') {
+      // So that the board is saved as it was seen.
+      board.handle({ type: 'pause' });
+      const file = await this.askWhere('rle', { RLE: ['rle'], Plaintext: ['cells'] });
+      if (file !== undefined) board.save(file);
+    } else if (message.type === 'savePicture') {
+      const file = await this.askWhere('png', { PNG: ['png'] });
+      if (file !== undefined) board.savePicture(file, Buffer.from(message.base64, 'base64'));
+    } else if (message.type === 'copy') board.copy(message.area, (text) => clipboard.writeText(text));
+    else if (message.type === 'pasteClipboard')
+      board.handle({ type: 'paste', text: await clipboard.readText(), at: message.at });
+    else board.handle(message);
+  }
+
+  private async askWhere(ending: string, filters: Record<string, string[]>): Promise<string | undefined> {
+    const { dir, name } = path.parse(this.file);
+    const defaultUri = vscode.Uri.file(path.join(dir, `${name}-board.${ending}`));
+    return (await vscode.window.showSaveDialog({ defaultUri, filters }))?.fsPath;
+  }
+}

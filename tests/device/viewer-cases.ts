@@ -1,0 +1,146 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { planStep } from '../../extension/core/life/binding';
+import { cellAt, emptyBoard, type Board, type World } from '../../extension/core/life/board';
+import { nearestSize, square } from '../../extension/core/life/claims';
+import { planEngine } from '../../extension/core/life/engine';
+import { OpenBoard } from '../../extension/core/life/open-board';
+import { erasePatch, linePatch, stampPatch } from '../../extension/core/life/patch';
+import { conway } from '../../extension/core/life/rule';
+import { host } from '../../extension/core/operations/step-life';
+import { judgeFile } from '../../extension/core/operations/verify';
+import type { Backend } from '../../extension/core/run/backend';
+import type { StepperPlan } from '../../extension/core/run/plan';
+import { withBug, type Lab } from '../support/lab';
+import { boardOf, picture, populationOf, stepByHand } from '../support/life';
+import { Panel } from '../support/panel';
+import type { Cases } from './case';
+
+interface Subject {
+  name: string;
+  on: Pick<Backend, 'address'>;
+  plan: StepperPlan;
+  world: World;
+}
+
+/** Interleaved and plain words, the host's engine, and users' layouts: letters, ghost cells and packed bits. */
+async function everyLayout(lab: Lab): Promise<Subject[]> {
+  const run = lab.run();
+  const backend = await run.backend();
+  const subjects: Subject[] = [];
+  for (const width of [384, 301]) {
+    const world = { width, height: 141, rule: conway, edges: 'torus' } as const;
+    subjects.push({ name: `engine ${width}`, on: backend, plan: await planEngine(run, backend, world), world });
+    subjects.push({ name: `host ${width}`, on: host, plan: { kind: 'host', engine: 'sliced', world }, world });
+  }
+  const file = lab.write('layouts.cu', readFileSync(lab.fixture('life/directed.cu')));
+  for (const { subject, binding, bench } of await judgeFile(run, file)) {
+    const { rule, edges, claims } = binding!;
+    const world = { ...nearestSize({ width: 160, height: 96 }, claims), rule, edges };
+    subjects.push({ name: subject.name, on: backend, plan: planStep(binding!, bench, world), world });
+  }
+  assert.ok(subjects.length >= 8);
+  return subjects;
+}
+
+function densityByHand(board: Board, left: number, top: number, side: number) {
+  let alive = 0;
+  for (let y = top; y < Math.min(board.height, top + side); y++)
+    for (let x = left; x < Math.min(board.width, left + side); x++) alive += cellAt(board, x, y);
+  return Math.ceil((255 * alive) / side ** 2);
+}
+
+export const viewerCases: Cases = {
+  async 'viewer: counts cells and cuts density frames at every scale, in every layout'(lab) {
+    for (const { name, on, plan, world } of await everyLayout(lab)) {
+      const board = boardOf(world, (x, y) => (x * x + 3 * y * y + x * y) % 11 < (x + y) % 7);
+      const open = await OpenBoard.open(lab.run(), on, plan, { board });
+      assert.equal((await open.view()).population, populationOf(board), name);
+      for (let side = 2; side <= 512; side *= 2) {
+        const [across, down] = [Math.ceil(world.width / side), Math.ceil(world.height / side)];
+        const [left, top] = [across > 2 ? 1 : 0, down > 2 ? 1 : 0];
+        const window = { left, top, columns: across - left, rows: down - top, side };
+        const expected = Array.from({ length: window.columns * window.rows }, (_, at) =>
+          densityByHand(
+            board,
+            (left + (at % window.columns)) * side,
+            (top + Math.floor(at / window.columns)) * side,
+            side,
+          ),
+        );
+        assert.deepEqual([...(await open.view(window)).frame!.data], expected, `${name}, side ${side}`);
+      }
+      await open.close();
+    }
+  },
+
+  async 'viewer: draws on an empty board and erases, in every layout'(lab) {
+    for (const { name, on, plan, world } of await everyLayout(lab)) {
+      const isStamped = (x: number, y: number) => (x + 2 * y) % 3 !== 0;
+      const open = await OpenBoard.open(lab.run(), on, plan);
+      assert.deepEqual(await open.read(), emptyBoard(world), name);
+      await open.draw([
+        stampPatch(boardOf({ width: 500, height: 20 }, isStamped), { x: 29, y: 5 }, world)!,
+        erasePatch({ x: 60, y: 10, width: 70, height: 4 }),
+        linePatch({ x: -5, y: -5 }, { x: 40, y: 40 }, true, world)!,
+      ]);
+      const expected = boardOf(world, (x, y) => {
+        if (x === y && x <= 40) return true;
+        return x >= 29 && y >= 5 && y < 25 && isStamped(x - 29, y - 5) && !(x >= 60 && x < 130 && y >= 10 && y < 14);
+      });
+      assert.deepEqual(picture(await open.read()), picture(expected), name);
+      let stepped = expected;
+      const { generations } = await open.stepFor(0, open.leastStep);
+      for (let step = 0; step < generations; step++) stepped = stepByHand(stepped, world);
+      assert.deepEqual(picture(await open.read()), picture(stepped), name);
+      await open.close();
+    }
+  },
+
+  async 'viewer: counts a large soup as the host does'(lab) {
+    const world = { ...square(lab.device === 'gpu' ? 16384 : 1024), rule: conway, edges: 'torus' } as const;
+    const run = lab.run();
+    const backend = await run.backend();
+    const onDevice = await OpenBoard.open(run, backend, await planEngine(run, backend, world), { soup: 9 });
+    const onHost = await OpenBoard.open(run, host, { kind: 'host', engine: 'sliced', world }, { soup: 9 });
+    const window = { left: 0, top: 0, columns: world.width / 128, rows: world.height / 128, side: 128 };
+    const [actual, expected] = [await onDevice.view(window), await onHost.view(window)];
+    assert.equal(actual.population, expected.population);
+    assert.ok(Math.abs(actual.population / world.width ** 2 - 0.5) < 0.01);
+    assert.deepEqual([...actual.frame!.data], [...expected.frame!.data]);
+    for (const open of [onDevice, onHost]) await open.close();
+  },
+
+  async 'viewer: paints exactly the cells that a kernel gets wrong'(lab) {
+    await using panel = new Panel(lab);
+    await panel.adopt(withBug(lab.example, 'wrongCell'));
+    await panel.after({ type: 'showWrong', isOn: true }, { type: 'reset' });
+    const before = panel.cells;
+    const { wrongCells, frame } = await panel.after({ type: 'step' });
+    const right = stepByHand(before, { ...before, rule: conway, edges: 'torus' });
+    const wrong = boardOf(before, (x, y) => cellAt(right, x, y) !== cellAt(panel.cells, x, y));
+    assert.ok(wrongCells! > 10);
+    assert.equal(wrongCells, populationOf(wrong));
+    assert.deepEqual(new Uint32Array(frame.wrong!.buffer), wrong.words);
+
+    await panel.adopt(lab.example);
+    assert.equal((await panel.after({ type: 'step' })).wrongCells, 0);
+  },
+
+  async 'viewer: steps back and undoes on the built-in engine'(lab) {
+    await using panel = new Panel(lab);
+    await panel.openPattern(lab.write('acorn.rle', 'x = 7, y = 3\nbo$3bo$2o2b3o!'));
+    const seen = [panel.cells];
+    for (let step = 0; step < 9; step++) {
+      await panel.after({ type: 'step' });
+      seen.push(panel.cells);
+    }
+    await panel.after({ type: 'draw', from: { x: 3, y: 3 }, to: { x: 9, y: 3 }, alive: true, startsStroke: true });
+    assert.equal(panel.frame.population, populationOf(seen[9]!) + 7);
+    await panel.after({ type: 'undo' });
+    for (let generation = 9; generation >= 0; generation--) {
+      assert.deepEqual([panel.frame.generation, panel.cells], [generation, seen[generation]]);
+      await panel.after({ type: 'back' });
+    }
+  },
+};
