@@ -123,10 +123,16 @@ function formatSeries({ name, points, pinned }: Series): string {
   return [name, ...rows.map(indent)].join('\n');
 }
 
+/** A library's header, such as Thrust's, brings kernels of its own. They are of interest only if they ran. */
+function isWorthListing({ file, launches }: KernelReport, { sources }: Report): boolean {
+  return launches !== undefined || file === undefined || (sources?.includes(file) ?? true);
+}
+
 /** All but the diagnostics and the program's own output. */
 export function formatResults(report: Report, shorten: Shorten): string[] {
-  const { device, build, kernels = [], life, tunings, history, listing, benchmarks = [], checks = [] } = report;
+  const { device, build, life, tunings, history, listing, benchmarks = [], checks = [] } = report;
   if (listing) return [listing.text.trimEnd()];
+  const kernels = (report.kernels ?? []).filter((kernel) => isWorthListing(kernel, report));
   const program = describeProgram(report);
   return [
     ...checks.map(

@@ -214,7 +214,7 @@ describe('limits', () => {
 });
 
 test('the classics have their known populations', () => {
-  expect(classics.map((classic) => populationOf(classicPattern(classic).board))).toEqual([5, 36, 5, 7]);
+  expect(classics.map((classic) => populationOf(classicPattern(classic).board))).toEqual([5, 9, 48, 12, 36, 5, 7, 7]);
 });
 
 test.for(['torus', 'dead'] as const)(

@@ -4,6 +4,7 @@ import { formatBytes, formatDuration, formatRate } from '../../extension/core/fo
 import { frameBytes, mostFrameBytes, windowFor } from '../../extension/core/life/frame';
 import { Pace } from '../../extension/core/life/pace';
 import { emptyReport, reduce, type ReportEvent } from '../../extension/core/reducer';
+import { formatResults } from '../../extension/core/report-text';
 import { summarise } from '../../extension/core/timing/statistics';
 
 test('the first error decides the exit status, and a kernel gathers its fields', () => {
@@ -30,6 +31,16 @@ test('samples come to a median and a spread that an outlier does not move', () =
   expect(time).toEqual({ method: 'events', medianNs: 74_100, minNs: 73_500, iqrNs: 600, samples: 5 });
   expect(describeResult({ name: 'k', time })).toEqual(['74.1 µs ±0.3']);
   expect(describeResult({ name: 'k', time: { ...time, method: 'emulated' } })).toEqual(['74.1 µs ±0.3 (emulated)']);
+});
+
+test("the text lists a library's kernel only if it ran", () => {
+  const kernels = [
+    { name: 'mine', file: '/a.cu' },
+    { name: 'unused', file: '/cub.cuh' },
+    { name: 'used', file: '/cub.cuh', launches: 1 },
+  ];
+  const lines = formatResults({ ...emptyReport, sources: ['/a.cu'], kernels }, String);
+  expect(lines.map((line) => line.split(' ')[0])).toEqual(['mine', 'used']);
 });
 
 test('numbers keep three digits', () => {

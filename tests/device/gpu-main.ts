@@ -1,12 +1,20 @@
-// Runs the device cases on a GPU, with nothing but Node. Arguments choose cases by part of their name.
+// Runs the device cases on a GPU, with nothing but Node. Arguments choose cases by part of their name, and
+// `--shard 2/8` takes every eighth of those, so that several processes can share them.
 import path from 'node:path';
+import { parseArgs } from 'node:util';
 import { messageOf } from '../../extension/core/failure';
 import { Lab } from '../support/lab';
 import { deviceCases } from './cases';
 
 async function main() {
-  const wanted = process.argv.slice(2);
-  const cases = deviceCases.filter(([name]) => wanted.length === 0 || wanted.some((part) => name.includes(part)));
+  const { positionals: wanted, values } = parseArgs({
+    allowPositionals: true,
+    options: { shard: { type: 'string', default: '1/1' } },
+  });
+  const [shard = 1, shards = 1] = values.shard.split('/').map(Number);
+  const cases = deviceCases
+    .filter(([name]) => wanted.length === 0 || wanted.some((part) => name.includes(part)))
+    .filter((_, index) => index % shards === shard - 1);
   const lab = new Lab(path.dirname(__dirname), 'gpu');
   let failed = 0;
   try {

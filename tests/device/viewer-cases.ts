@@ -5,7 +5,7 @@ import { cellAt, emptyBoard, type Board, type World } from '../../extension/core
 import { nearestSize, square } from '../../extension/core/life/claims';
 import { planEngine } from '../../extension/core/life/engine';
 import { OpenBoard } from '../../extension/core/life/open-board';
-import { erasePatch, linePatch, stampPatch } from '../../extension/core/life/patch';
+import { clipped, erasePatch, linePatch, stampPatch } from '../../extension/core/life/patch';
 import { conway } from '../../extension/core/life/rule';
 import { host } from '../../extension/core/operations/step-life';
 import { judgeFile } from '../../extension/core/operations/verify';
@@ -81,7 +81,7 @@ export const viewerCases: Cases = {
       assert.deepEqual(await open.read(), emptyBoard(world), name);
       await open.draw([
         stampPatch(boardOf({ width: 500, height: 20 }, isStamped), { x: 29, y: 5 }, world)!,
-        erasePatch({ x: 60, y: 10, width: 70, height: 4 }),
+        erasePatch(clipped({ x: 60, y: 10, width: 70, height: 4 }, world)!),
         linePatch({ x: -5, y: -5 }, { x: 40, y: 40 }, true, world)!,
       ]);
       const expected = boardOf(world, (x, y) => {

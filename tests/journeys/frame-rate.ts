@@ -1,4 +1,4 @@
-// The viewer's frames a second in real VS Code, beside those of an empty frame. docs/viewer.md explains it.
+// The viewer's frames a second in real VS Code, beside those of an empty frame. docs/performance.md explains it.
 import { expect, test } from 'vitest';
 import { until } from '../support/processes';
 import { Editor } from '../support/vscode';

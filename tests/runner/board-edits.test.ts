@@ -40,7 +40,8 @@ function settings(panel: Panel, change: Partial<BoardSettings>): BoardCommand {
 test('steps back exactly after playing flat out, and resets to the start', async () => {
   const panel = await opened('x = 7, y = 3\nbo$3bo$2o2b3o!');
   const start = panel.cells;
-  await panel.after({ type: 'speed', speed: 0 }, { type: 'play' });
+  panel.board.handle({ type: 'speed', speed: 0 });
+  await panel.after({ type: 'play' });
   await until('it has run far', () => panel.frame.generation > 600);
   const { generation } = await panel.after({ type: 'pause' });
   for (let back = 1; back <= 3; back++) {
