@@ -3,6 +3,7 @@ import type { Board } from '../core/life/board';
 import type { StepperPlan } from '../core/run/plan';
 import type { StepCheck, WorkerMethods } from '../core/run/protocol';
 import { addon, deviceError } from './addon';
+import { Coasting } from './coast';
 import { DeviceStepper } from './device-stepper';
 import { cutFrame, HostStepper, type Stepper } from './stepper';
 
@@ -10,17 +11,21 @@ interface Held {
   stepper: Stepper;
   /** Absent unless the latest step was checked. */
   wrong?: Board;
+  coasting?: Coasting;
 }
 
 const boards = new Map<number, Held>();
 
+/** With every step taken that was asked of it. */
 function boardOf(id: number): Held {
   const held = boards.get(id);
   if (!held) throw deviceError('lost', 'The worker process that held the board has ended.');
+  held.coasting?.result();
   return held;
 }
 
 function closeBoard({ id }: { id: number }): null {
+  boards.get(id)?.coasting?.abandon();
   boards.get(id)?.stepper[Symbol.dispose]();
   boards.delete(id);
   return null;
@@ -41,7 +46,7 @@ function stepChecked(stepper: Stepper, { world, generations }: StepCheck): Board
 
 export function boardMethods(
   stepperFor: (plan: StepperPlan) => Stepper,
-): Pick<WorkerMethods, Extract<keyof WorkerMethods, `${string}Board`>> {
+): Pick<WorkerMethods, Extract<keyof WorkerMethods, `${string}Board${string}`>> {
   return {
     openBoard({ id, plan, start }) {
       closeBoard({ id });
@@ -58,14 +63,22 @@ export function boardMethods(
       held.wrong = check && stepChecked(held.stepper, check);
       return (performance.now() - startMs) * 1e6;
     },
-    viewBoard({ id, window, withWrong }) {
-      const { stepper } = boardOf(id);
-      const wrong = withWrong ? boardOf(id).wrong : undefined;
-      return {
+    viewBoard({ id, window, withWrong, coast }) {
+      const held = boardOf(id);
+      const { stepper, coasting } = held;
+      const wrong = withWrong ? held.wrong : undefined;
+      const view = {
         population: stepper.population(),
         frame: window && { ...window, data: stepper.frame(window), wrong: wrong && cutFrame(wrong, window) },
         wrongCells: wrong && addon.population(wrong),
+        coasted: coasting?.result(),
       };
+      held.coasting = coast && new Coasting(stepper, coast);
+      return view;
+    },
+    settleBoards() {
+      for (const { coasting } of boards.values()) coasting?.finish();
+      return null;
     },
     readBoard: ({ id }) => boardOf(id).stepper.read(),
     closeBoard,

@@ -1,6 +1,6 @@
 // The supervisor. It loads no user code: it starts workers and programs, shares the device out among
 // them, and kills them all when its standard input closes.
-import type { CancellationToken } from 'vscode-jsonrpc/node';
+import { CancellationToken } from 'vscode-jsonrpc/node';
 import {
   callRequest,
   outputNotification,
@@ -19,8 +19,9 @@ import { WorkerProcess } from './worker-process';
 
 /** Boards have a worker of their own, so that a kernel that faults under test does not take them along. */
 const boardMethods: Method[] = ['openBoard', 'stepBoard', 'viewBoard', 'readBoard', 'closeBoard'];
+const timingMethods: Method[] = ['timePlans', 'timeSteppers'];
 /** These hold the lease on the device: while one is timed, no board moves. */
-const leasingMethods: Method[] = [...boardMethods, 'timePlans', 'timeSteppers'];
+const leasingMethods: Method[] = [...boardMethods, ...timingMethods];
 
 const connection = connect(process.stdin, process.stdout);
 const workers = new Map<string, WorkerProcess>();
@@ -51,9 +52,18 @@ async function callWorker(name: string, call: Call, token: CancellationToken): P
   return reply;
 }
 
+function workerName({ device }: Call, holdsBoards: boolean): string {
+  return JSON.stringify([device, holdsBoards]);
+}
+
 connection.onRequest(callRequest, (call, token) => {
-  const name = JSON.stringify([call.device, boardMethods.includes(call.method)]);
-  const work = (): Promise<Reply> => callWorker(name, call, token);
+  const name = workerName(call, boardMethods.includes(call.method));
+  const work = async (): Promise<Reply> => {
+    // A board may still be coasting after its last call gave up the lease.
+    const boards = timingMethods.includes(call.method) ? workers.get(workerName(call, true)) : undefined;
+    if (boards?.isAlive) await boards.call({ ...call, method: 'settleBoards', params: null }, CancellationToken.None);
+    return callWorker(name, call, token);
+  };
   return inTurn(name, leasingMethods.includes(call.method) ? () => inTurn('lease', work) : work);
 });
 

@@ -131,7 +131,11 @@ export const lifeCases: Cases = {
   },
 
   async 'calls a kernel that it cannot call unbound, and never wrong'(lab) {
-    const source = readFileSync(lab.fixture('life/directed.cu'), 'utf8').replace(/^\/\/ glider:.*$/gm, '');
+    // After four turns, neither of the buffers of `twice` holds the next generation.
+    const source = readFileSync(lab.fixture('life/directed.cu'), 'utf8')
+      .replace(/^\/\/ glider:.*$/gm, '')
+      .replace('turn < 2', 'turn < 4')
+      .replaceAll('turn == 0', 'turn % 2 == 0');
     const verdicts = [];
     for (const kernel of ['letters', 'ghosted', 'packed', 'twice'])
       verdicts.push((await lab.perform(verifyFile(lab.write('bare.cu', source), kernel))).life!.verdict);

@@ -127,6 +127,23 @@ export const viewerCases: Cases = {
     assert.equal((await panel.after({ type: 'step' })).wrongCells, 0);
   },
 
+  async 'viewer: a board that coasts is at the generation that its frames say'(lab) {
+    const world = { ...square(256), rule: conway, edges: 'torus' } as const;
+    const run = lab.run();
+    const backend = await run.backend();
+    const coasting = await OpenBoard.open(run, backend, await planEngine(run, backend, world), { soup: 4 });
+    const plain = await OpenBoard.open(run, host, { kind: 'host', engine: 'reference', world }, { soup: 4 });
+    const window = { left: 0, top: 0, columns: 8, rows: 256, side: 1 };
+    for (let turn = 0; turn < 6; turn++) {
+      const { view, generations } = await coasting.viewAndCoast(window, 5);
+      assert.deepEqual(view, await plain.view(window));
+      for (let left = generations; left > 0;) left -= (await plain.stepFor(100, left)).generations;
+    }
+    assert.deepEqual(await coasting.read(), await plain.read());
+    await coasting.viewAndCoast(window, 5);
+    for (const open of [coasting, plain]) await open.close();
+  },
+
   async 'viewer: steps back and undoes on the built-in engine'(lab) {
     await using panel = new Panel(lab);
     await panel.openPattern(lab.write('acorn.rle', 'x = 7, y = 3\nbo$3bo$2o2b3o!'));

@@ -242,11 +242,15 @@ export class LiveBoard {
     const leastStep = await head.leastStep();
     const due = this.isPlaying ? this.pace.due(leastStep) : 0;
     if (due === 0 && !this.feed.isStale) return sleep(Math.min(stepMs, this.pace.waitMs(leastStep)));
-    if (due > 0) this.pace.played(await head.stepFor(stepMs, due));
+    // A user's kernel may hang or fault, so it runs only within a call, which has a time-out.
+    const coasts = this.isPlaying && this.pace.speed === 0 && head.driver.kernel === undefined;
+    if (due > 0 && !coasts) this.pace.played(await head.stepFor(stepMs, due));
     const view = this.feed.takeView();
     if (!view) return;
     const { world, generation } = head.story;
-    const { frame, ...counts } = await head.view(windowFor(view, world, head.isChecking ? 2 : 1));
+    const window = windowFor(view, world, head.isChecking ? 2 : 1);
+    const { frame, ...counts } = await (coasts ? head.viewAndCoast(window, stepMs) : head.view(window));
+    if (coasts) this.pace.played(head.story.generation - generation);
     this.isRetrying = this.isFresh = false;
     const generationsPerSecond = this.isPlaying ? this.pace.rate : undefined;
     if (frame) this.feed.offer({ type: 'frame', frame, ...counts, generation, generationsPerSecond });

@@ -1,7 +1,7 @@
 // A board in a worker, seen from core.
 import type { Backend } from '../run/backend';
 import type { Start, StepperPlan } from '../run/plan';
-import type { ResultOf } from '../run/protocol';
+import type { ResultOf, Stepped } from '../run/protocol';
 import type { Run } from '../run/run';
 import type { Board, World } from './board';
 import type { FrameWindow } from './frame';
@@ -11,6 +11,11 @@ let nextId = 1;
 
 /** Glider's own bulk work on a large board is not held to the time-out for a user's kernel. */
 const choreSeconds = 300;
+
+/** Short enough that a frame soon leaves the worker, and long enough that the device seldom waits for a launch. */
+const sliceMs = 2;
+
+export type BoardView = Omit<ResultOf<'viewBoard'>, 'coasted'>;
 
 export class OpenBoard {
   /** In the latest step. */
@@ -39,15 +44,26 @@ export class OpenBoard {
    * Steps towards `most` generations on, for about `milliseconds`. `most` is a multiple of `leastStep`.
    * With `checkIn`, the last of them is held against the reference in that world.
    */
-  async stepFor(milliseconds: number, most: number, checkIn?: World): Promise<{ generations: number; ns: number }> {
-    const stride = (this.plan.kind === 'device' ? this.plan.strides[0]?.generations : undefined) ?? 1;
-    // A short step is a poor guide to a long one, so they lengthen by degrees.
-    const affordable = Math.min((milliseconds * 1e6) / this.nsPerGeneration, 8 * this.lastGenerations);
-    const generations = Math.min(most, Math.max(1, Math.floor(affordable / stride)) * stride);
+  async stepFor(milliseconds: number, most: number, checkIn?: World): Promise<Stepped> {
+    const generations = Math.min(most, this.generationsIn(milliseconds));
     const check = checkIn && { world: checkIn, generations: this.leastStep };
     const ns = await this.run.call(this.on, 'stepBoard', { id: this.id, generations, check });
     [this.nsPerGeneration, this.lastGenerations] = [ns / generations, generations];
     return { generations, ns };
+  }
+
+  /** Cuts a frame, and has the board step on for about `milliseconds` while that is on its way. */
+  async viewAndCoast(window: FrameWindow, milliseconds: number): Promise<{ view: BoardView; generations: number }> {
+    const generations = this.generationsIn(milliseconds);
+    const coast = { generations, slice: this.generationsIn(sliceMs) };
+    const { coasted, ...view } = await this.run.call(
+      this.on,
+      'viewBoard',
+      { id: this.id, window, coast },
+      choreSeconds,
+    );
+    if (coasted) [this.nsPerGeneration, this.lastGenerations] = [coasted.ns / coasted.generations, coasted.generations];
+    return { view, generations };
   }
 
   async draw(patches: readonly Patch[]): Promise<void> {
@@ -55,7 +71,7 @@ export class OpenBoard {
       await this.run.call(this.on, 'stepBoard', { id: this.id, generations: 0, patches }, choreSeconds);
   }
 
-  view(window?: FrameWindow, withWrong = false): Promise<ResultOf<'viewBoard'>> {
+  view(window?: FrameWindow, withWrong = false): Promise<BoardView> {
     return this.run.call(this.on, 'viewBoard', { id: this.id, window, withWrong }, choreSeconds);
   }
 
@@ -69,5 +85,13 @@ export class OpenBoard {
       .uncancellable()
       .call(this.on, 'closeBoard', { id: this.id })
       .catch(() => undefined);
+  }
+
+  /** In whole strides, and at least one. */
+  private generationsIn(milliseconds: number): number {
+    const stride = (this.plan.kind === 'device' ? this.plan.strides[0]?.generations : undefined) ?? 1;
+    // A short step is a poor guide to a long one, so they lengthen by degrees.
+    const affordable = Math.min((milliseconds * 1e6) / this.nsPerGeneration, 8 * this.lastGenerations);
+    return Math.max(1, Math.floor(affordable / stride)) * stride;
   }
 }

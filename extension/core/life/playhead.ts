@@ -1,12 +1,11 @@
 // Keeps a board in a worker at the latest generation of its story, and makes it again when either changes.
 import { Failure } from '../failure';
 import { formatSize } from '../format';
-import type { ResultOf } from '../run/protocol';
 import type { Board } from './board';
 import type { Driver } from './drivers';
 import type { FrameWindow } from './frame';
 import type { LaunchMap } from './launch-map';
-import { OpenBoard } from './open-board';
+import { OpenBoard, type BoardView } from './open-board';
 import type { Patch } from './patch';
 import { firstGeneration, markedGeneration, rewound, withCheckpoint, withPatch, type Story } from './story';
 
@@ -44,8 +43,15 @@ export class Playhead {
     return generations;
   }
 
-  async view(window: FrameWindow): Promise<ResultOf<'viewBoard'>> {
+  async view(window: FrameWindow): Promise<BoardView> {
     return (await this.board()).view(window, this.isChecking);
+  }
+
+  /** The view is of the story's present generation, and the story then moves on. */
+  async viewAndCoast(window: FrameWindow, milliseconds: number): Promise<BoardView> {
+    const { view, generations } = await (await this.board()).viewAndCoast(window, milliseconds);
+    this.story = { ...this.story, generation: this.story.generation + generations };
+    return view;
   }
 
   async read(): Promise<Board> {

@@ -114,6 +114,19 @@ export interface StepCheck {
   generations: number;
 }
 
+export interface Stepped {
+  generations: number;
+  /** By the wall clock. */
+  ns: number;
+}
+
+/** Both are whole strides. */
+export interface Coast {
+  generations: number;
+  /** The generations between two looks at the pipe. */
+  slice: number;
+}
+
 /** A worker's methods. Only the board ones keep state, so the others lose nothing when it is replaced. */
 export interface WorkerMethods {
   surveyGpus: (params: null) => GpuSurvey;
@@ -148,12 +161,18 @@ export interface WorkerMethods {
   openBoard: (params: { id: number; plan: StepperPlan; start?: Start }) => null;
   /** Draws the patches and then steps. Returns the wall time in nanoseconds. */
   stepBoard: (params: { id: number; generations: number; patches?: readonly Patch[]; check?: StepCheck }) => number;
-  /** With `withWrong`, and after a checked step, the frame has the wrong cells too. */
-  viewBoard: (params: { id: number; window?: FrameWindow; withWrong?: boolean }) => {
+  /**
+   * With `withWrong`, and after a checked step, the frame has the wrong cells too. With `coast`, the board steps on
+   * once the frame is cut. Every later call finds those steps taken, and the next view says how long they took.
+   */
+  viewBoard: (params: { id: number; window?: FrameWindow; withWrong?: boolean; coast?: Coast }) => {
     population: number;
     frame?: Frame;
     wrongCells?: number;
+    coasted?: Stepped;
   };
+  /** Returns once no board is coasting. */
+  settleBoards: (params: null) => null;
   readBoard: (params: { id: number }) => Board;
   closeBoard: (params: { id: number }) => null;
 }
