@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { square } from '../core/life/claims';
 import { LiveBoard } from '../core/life/live-board';
+import { packFrame } from '../core/life/packed-frames';
 import { fromViewerSchema } from '../core/life/viewer-commands';
 import type { FromViewer, Notice, ToViewer } from '../core/life/viewer-protocol';
 import type { Glider } from './glider';
@@ -39,7 +40,7 @@ export class BoardPage implements vscode.Disposable {
   }
 
   post(message: ToViewer): void {
-    if (!this.isDisposed) void this.webview.postMessage(message);
+    if (!this.isDisposed) void this.webview.postMessage(message.type === 'frame' ? packFrame(message) : message);
   }
 
   dispose(): void {

@@ -121,7 +121,7 @@ export const viewerCases: Cases = {
     const wrong = boardOf(before, (x, y) => cellAt(right, x, y) !== cellAt(panel.cells, x, y));
     assert.ok(wrongCells! > 10);
     assert.equal(wrongCells, populationOf(wrong));
-    assert.deepEqual(new Uint32Array(frame.wrong!.buffer), wrong.words);
+    assert.deepEqual(new Uint32Array(new Uint8Array(frame.wrong!).buffer), wrong.words);
 
     await panel.adopt(lab.example);
     assert.equal((await panel.after({ type: 'step' })).wrongCells, 0);

@@ -4,13 +4,13 @@ import { until } from '../support/processes';
 import { Editor } from '../support/vscode';
 
 const panel = { width: 1024, height: 768 };
-const [turns, turnMs] = [3, 3000];
+const [turns, turnMs] = [5, 3000];
 
-/** The extension sends a frame only once the last one is painted, so those that arrive are those that are shown. */
+/** The page paints every frame that arrives, each in an animation frame of its own. */
 function framesPerSecond({ viewer }: Editor) {
   return viewer.locator('body').evaluate(async (_, ms) => {
     let frames = 0;
-    const count = ({ data }: MessageEvent<{ type: string }>) => (frames += Number(data.type === 'frame'));
+    const count = ({ data }: MessageEvent<{ type: string }>) => (frames += Number(data.type === 'packedFrame'));
     addEventListener('message', count);
     const startMs = performance.now();
     await new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,6 +1,8 @@
+import { inflateRawSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { square } from '../../extension/core/life/claims';
 import { LiveBoard } from '../../extension/core/life/live-board';
+import { packFrame } from '../../extension/core/life/packed-frames';
 import type { FrameMessage, ViewerStatus } from '../../extension/core/life/viewer-protocol';
 import { judgeFile } from '../../extension/core/operations/verify';
 import { edited } from '../support/lab';
@@ -35,12 +37,16 @@ async function watch(source: string) {
   return { board, seen, adopt, frameWhere };
 }
 
-test('sends one frame at a time, as a plain Uint8Array', async () => {
+test('sends two frames ahead and no more, which travel deflated as plain Uint8Arrays', async () => {
   const { seen, frameWhere } = await watch(lab.example);
+  await until('the second frame comes', () => seen.frames[1]);
   await new Promise((resolve) => setTimeout(resolve, 300));
-  expect(seen.frames.length).toBe(1);
-  expect(Object.getPrototypeOf(seen.frames[0]!.frame.data)).toBe(Uint8Array.prototype);
-  expect((await frameWhere(({ generation }) => generation > 0)).frame.data.buffer.byteLength).toBe((256 * 256) / 8);
+  expect(seen.frames.length).toBe(2);
+  const next = await frameWhere(({ generation }) => generation > 0);
+  const { data } = packFrame(next).frame;
+  expect(Object.getPrototypeOf(data)).toBe(Uint8Array.prototype);
+  expect(next.frame.data.length).toBe((256 * 256) / 8);
+  expect(inflateRawSync(data).equals(next.frame.data)).toBe(true);
 });
 
 test('keeps its cells and its generation through new code and a dead worker', async () => {

@@ -38,7 +38,7 @@ export class Panel implements AsyncDisposable {
   /** The board in the latest frame, if it is at most 1024 cells a side. */
   get cells(): Board {
     const { width, height } = this.status.board!;
-    return { width, height, words: new Uint32Array(this.frame.frame.data.buffer) };
+    return { width, height, words: new Uint32Array(new Uint8Array(this.frame.frame.data).buffer) };
   }
 
   /** Gives the commands one by one, and returns the first frame after the last. */

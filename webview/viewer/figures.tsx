@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
 import { formatCount, formatRate, formatSize } from '../../extension/core/format';
 import type { Census } from '../../extension/core/life/census';
-import type { FrameMessage, ViewerStatus } from '../../extension/core/life/viewer-protocol';
+import type { ViewerStatus } from '../../extension/core/life/viewer-protocol';
 import { Graph } from './graph';
-
-export type Counts = Pick<FrameMessage, 'generation' | 'population' | 'generationsPerSecond' | 'wrongCells'>;
+import type { Counts } from './tally';
 
 interface Props {
   status: ViewerStatus;

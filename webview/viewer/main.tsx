@@ -2,18 +2,18 @@
 import { render, type JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Point } from '../../extension/core/life/board';
-import { counted, type Census } from '../../extension/core/life/census';
 import type { View } from '../../extension/core/life/frame';
-import type { Notice, ToViewer, ViewerStatus } from '../../extension/core/life/viewer-protocol';
+import type { Notice, ViewerStatus } from '../../extension/core/life/viewer-protocol';
 import { actionsFor, type Controls, type Situation } from './actions';
-import { Figures, type Counts } from './figures';
-import { send, store, stored } from './host';
+import { Figures } from './figures';
+import { listenToHost, send, store, stored } from './host';
 import { Icon } from './icons';
 import { listenToKeyboard } from './keyboard';
 import { Overlay } from './overlay';
 import { listenToPointer } from './pointer';
 import { Sheet } from './sheets';
 import { Stage } from './stage';
+import { Tallier, type Tally } from './tally';
 import { Rail, Toolbar } from './toolbar';
 import './viewer.css';
 import './sheets.css';
@@ -21,12 +21,17 @@ import './sheets.css';
 const firstControls: Controls = { tool: 'pan', ages: false, graph: true, launchGrid: false, ...stored().looks };
 
 function NoticeBox({ notice, canDismiss }: { notice: Notice; canDismiss: boolean }): JSX.Element {
+  // A wrong cell's neighbourhood needs its columns to line up.
+  const [words, cells] = notice.text.split(/((?:\n *[.O] [.O] [.O]){3})$/);
   const dismiss = (): void => {
     send({ type: 'dismiss' });
   };
   return (
     <div class={`notice ${notice.tone}`}>
-      <p>{notice.text}</p>
+      <p>
+        {words}
+        {cells && <code class="cells">{cells}</code>}
+      </p>
       {canDismiss && (
         <button aria-label="Dismiss" title="Dismiss" onClick={dismiss}>
           <Icon name="close" />
@@ -41,8 +46,7 @@ function Viewer(): JSX.Element {
   const [stage, setStage] = useState<Stage>();
   const [trouble, setTrouble] = useState<Notice>();
   const [status, setStatus] = useState<ViewerStatus>({ isPlaying: true, speed: 30 });
-  const [counts, setCounts] = useState<Counts>();
-  const [census, setCensus] = useState<Census>([]);
+  const [{ counts, census }, setTally] = useState<Tally>({ census: [] });
   const [controls, setControls] = useState(firstControls);
   const [view, setView] = useState<View>();
   const [hover, setHover] = useState<Point>();
@@ -68,7 +72,8 @@ function Viewer(): JSX.Element {
     };
     if (made) listenToPointer(made, { tool: () => latest.current.controls.tool, onHover: setHover, onSelect });
     listenToKeyboard(() => latest.current);
-    addEventListener('message', ({ data: message }: MessageEvent<ToViewer>) => {
+    const tally = new Tallier(setTally);
+    listenToHost((message) => {
       switch (message.type) {
         case 'follow':
           store({ followed: message.followed });
@@ -81,12 +86,11 @@ function Viewer(): JSX.Element {
           break;
         case 'census':
           made?.forgetAges();
-          setCensus(message.census);
+          tally.restart(message.census);
           break;
         case 'frame':
           made?.show(message);
-          setCounts(message);
-          setCensus((before) => counted(before, message.generation, message.population));
+          tally.add(message);
           break;
         case 'status':
           if (message.status.board) made?.setBoard(message.status.board);

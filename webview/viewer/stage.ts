@@ -26,7 +26,7 @@ export class Stage {
   private gliding?: { camera: Camera; atMs: number };
   /** To be framed once the board's size is known. */
   private wanted?: Area;
-  private pending?: { hasMoved: boolean; hasFrame: boolean };
+  private pending?: { hasMoved: boolean };
   private storeTimer?: number;
 
   /** Throws if the browser has no WebGL2. */
@@ -68,7 +68,7 @@ export class Stage {
   show(frame: FrameMessage): void {
     this.frame = frame;
     this.planes = planesOf(frame, this.withAges, this.planes);
-    this.schedule({ hasFrame: true });
+    this.schedule({});
   }
 
   showAges(withAges: boolean): void {
@@ -138,7 +138,7 @@ export class Stage {
         this.paint();
       });
     }
-    this.pending = { hasMoved: false, hasFrame: false, ...this.pending, ...change };
+    this.pending = { hasMoved: false, ...this.pending, ...change };
   }
 
   private advanceCamera(board: Size): Camera {
@@ -154,9 +154,8 @@ export class Stage {
 
   private paint(): void {
     const { canvas, board, planes, painter } = this;
-    const { hasMoved, hasFrame } = this.pending ?? {};
+    const { hasMoved } = this.pending ?? {};
     this.pending = undefined;
-    if (hasFrame) send({ type: 'frameDrawn' });
     if (!board) return;
     const pixels = (side: number): number => Math.max(1, Math.round(side * devicePixelRatio));
     const [width, height] = [pixels(canvas.clientWidth), pixels(canvas.clientHeight)];

@@ -1,14 +1,18 @@
-// Frames on their way to a panel. One is in flight at a time, and the next is made meanwhile, so that the device
-// does not wait for the page. A hidden panel takes none, which stops the board.
+// Frames on their way to a panel. The next is made while they travel, so that the device does not wait for the page.
+// A hidden panel takes none, which stops the board.
 import { counted, type Census } from './census';
 import type { View } from './frame';
 import type { BoardCommand, FrameMessage, ToViewer } from './viewer-protocol';
+
+/** With one, a remote editor's round trip would set the frame rate. More would make Pause feel late. */
+const mostInFlight = 2;
 
 export class Feed {
   /** Whether the panel shows something other than the board as it is now. */
   isStale = true;
   private view?: View;
-  private panelIsWaiting = false;
+  /** How many more frames the panel can take. */
+  private room = 0;
   private next?: FrameMessage;
   private census: Census = [];
 
@@ -16,17 +20,17 @@ export class Feed {
 
   handle(command: Extract<BoardCommand, { type: 'ready' | 'frameDrawn' | 'view' }>): void {
     if (command.type === 'ready') {
-      this.view = undefined;
+      [this.view, this.room] = [undefined, mostInFlight];
       this.outdate();
       this.post({ type: 'census', census: this.census });
     }
     if (command.type === 'view') [this.view, this.isStale] = [command.view, true];
-    else this.panelIsWaiting = true;
+    if (command.type === 'frameDrawn') this.room = Math.min(mostInFlight, this.room + 1);
     this.flush();
   }
 
   wantsFrame(isPlaying: boolean): boolean {
-    return this.view !== undefined && !this.next && (isPlaying || (this.isStale && this.panelIsWaiting));
+    return this.view !== undefined && !this.next && (isPlaying || (this.isStale && this.room > 0));
   }
 
   /** The view for a frame that is about to be cut. */
@@ -36,12 +40,7 @@ export class Feed {
   }
 
   offer(message: FrameMessage): void {
-    const { data, wrong } = message.frame;
-    // A Node Buffer would reach the page as a plain object.
-    this.next = {
-      ...message,
-      frame: { ...message.frame, data: new Uint8Array(data), wrong: wrong && new Uint8Array(wrong) },
-    };
+    this.next = message;
     this.flush();
   }
 
@@ -57,8 +56,9 @@ export class Feed {
 
   private flush(): void {
     const { next } = this;
-    if (!next || !this.panelIsWaiting) return;
-    [this.next, this.panelIsWaiting] = [undefined, false];
+    if (!next || this.room === 0) return;
+    this.next = undefined;
+    this.room--;
     this.census = counted(this.census, next.generation, next.population);
     this.post(next);
   }

@@ -59,6 +59,9 @@ export interface FrameMessage {
   generationsPerSecond?: number;
 }
 
+/** As it travels: `data` and `wrong` are deflated. */
+export type PackedFrame = Omit<FrameMessage, 'type'> & { type: 'packedFrame' };
+
 /** The page stores this, and VS Code hands it back when it restores the panel. */
 export interface Followed {
   file: string;
@@ -74,6 +77,8 @@ export type ToViewer =
   | { type: 'census'; census: Census }
   | { type: 'focus'; area: Area }
   | FrameMessage;
+
+export type ToPage = Exclude<ToViewer, FrameMessage> | PackedFrame;
 
 export const plainEdits = ['step', 'back', 'reset', 'soup', 'undo', 'redo'] as const;
 
