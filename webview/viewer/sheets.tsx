@@ -9,17 +9,22 @@ import { Icon } from './icons';
 const edgeNames = { torus: 'Torus', dead: 'Dead', frozen: 'Frozen border' } as const;
 const edgeKinds = ['torus', 'dead', 'frozen'] as const;
 
+interface Field {
+  value: string;
+  onInput: (event: { currentTarget: { value: string } }) => void;
+}
+
 function BoardForm({ board, onDone }: { board: BoardStatus; onDone: () => void }): JSX.Element {
   const [texts, setTexts] = useState({
     ...{ width: String(board.width), height: String(board.height), rule: board.rule },
-    ...{ edges: board.edges as string, seed: String(board.seed ?? '') },
+    ...{ edges: board.edges, seed: String(board.seed ?? '') },
   });
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => form.current?.querySelector('input')?.focus(), []);
   const isKernel = board.kernel !== undefined;
-  const field = (name: keyof typeof texts) => ({
+  const field = (name: keyof typeof texts): Field => ({
     value: texts[name],
-    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => {
+    onInput: ({ currentTarget }) => {
       setTexts((before) => ({ ...before, [name]: currentTarget.value }));
     },
   });

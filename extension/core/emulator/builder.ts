@@ -50,6 +50,7 @@ export class EmulatorBuilder implements Builder {
     const naming = isMac ? [`-Wl,-install_name,@rpath/${runtimeName}`] : [`-Wl,-soname,${runtimeName}`, '-ldl'];
     const flags = [
       '-shared',
+      '-DGLIDER_EMU_RUNTIME',
       ...commonFlags,
       `-I${path.join(home, 'include')}`,
       `-I${path.join(home, 'runtime')}`,

@@ -293,7 +293,9 @@ export class LiveBoard {
       const kept = head && (await packKept({ story: head.story, isPlaying, speed: pace.speed }));
       if (head && !this.closing.signal.aborted) this.post({ type: 'keep', kept });
     };
-    this.keepTimer = setTimeout(() => (this.keeping = this.keeping.then(keep)), keepAfterMs);
+    this.keepTimer = setTimeout(() => {
+      this.keeping = this.keeping.then(keep);
+    }, keepAfterMs);
   }
 
   private postStatus(): void {

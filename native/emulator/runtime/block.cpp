@@ -5,8 +5,7 @@
 
 #include "site.h"
 
-GLIDER_EMU_THREAD_LOCAL uint3 threadIdx, blockIdx;
-GLIDER_EMU_THREAD_LOCAL dim3 blockDim, gridDim;
+GLIDER_EMU_THREAD_LOCAL uint3 threadIdx, blockIdx, blockDim, gridDim;
 GLIDER_EMU_THREAD_LOCAL unsigned glider_emu_row_end;
 
 namespace glider_emu {

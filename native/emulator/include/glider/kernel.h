@@ -23,9 +23,17 @@ struct GliderEmuKernel {
 
 enum class GliderEmuBarrier { Plain, Count, And, Or };
 
-// These are variables and not macros, because host code often has a `dim3 blockDim` of its own.
-GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL uint3 threadIdx, blockIdx;
-GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL dim3 blockDim, gridDim;
+#ifdef GLIDER_EMU_RUNTIME
+#define GLIDER_EMU_PER_BLOCK
+#else
+// A fiber lives within one block, so the compiler may lift these out of the loop over threads.
+#define GLIDER_EMU_PER_BLOCK const
+#endif
+
+// These are variables and not macros, because host code often has a `dim3 blockDim` of its own. The sizes are
+// not dim3, because GCC never takes an object that has a constructor for a constant.
+GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL uint3 threadIdx;
+GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL GLIDER_EMU_PER_BLOCK uint3 blockIdx, blockDim, gridDim;
 // Where the running fiber's row of threads ends. It drops to zero once one of them has to wait.
 GLIDER_EMU_API GLIDER_EMU_THREAD_LOCAL unsigned glider_emu_row_end;
 constexpr int warpSize = 32;
@@ -84,6 +92,7 @@ GLIDER_EMU_FUSED GLIDER_EMU_UNCHECKED void run_threads(const void* body) {
       threadIdx.x = x;
       // The fault handler reads the index, so it may not stay in a register.
       __asm__ __volatile__("" ::: "memory");
+      if (threadIdx.x != x) __builtin_unreachable();
       __builtin_memcpy(own, given, sizeof(Body));
       (*reinterpret_cast<Body*>(own))();
     }
