@@ -1,11 +1,11 @@
 // What outlives a run: the supervisor, the build cache, the history, the back ends and the bindings found so far.
 import path from 'node:path';
 import * as z from 'zod';
+import type { FailedSearch } from './binder/binder';
+import { BindingMemory } from './binder/memory';
 import { Failure, messageOf } from './failure';
 import { HistoryStore } from './history/store';
 import { Versions } from './history/versions';
-import type { FailedSearch } from './life/binder';
-import { BindingMemory } from './life/memory';
 import { remember } from './maps';
 import { HeaderFinder } from './project/workspace';
 import type { Report } from './report';

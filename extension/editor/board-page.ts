@@ -2,10 +2,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { square } from '../core/life/claims';
-import { LiveBoard } from '../core/life/live-board';
-import { packFrame } from '../core/life/packed-frames';
-import { fromViewerSchema } from '../core/life/viewer-commands';
-import type { FromViewer, Notice, ToViewer } from '../core/life/viewer-protocol';
+import { LiveBoard } from '../core/viewer/live-board';
+import { packFrame } from '../core/viewer/packed-frames';
+import { fromViewerSchema } from '../core/viewer/viewer-commands';
+import type { FromViewer, Notice, ToViewer } from '../core/viewer/viewer-protocol';
 import type { Glider } from './glider';
 import { pickPattern } from './pattern-picker';
 import { configurationFor } from './settings';

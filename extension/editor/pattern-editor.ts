@@ -1,8 +1,8 @@
 // Pattern files open in the viewer, on the built-in engine. Drawing on one never changes the file.
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { noticeOf } from '../core/life/board-status';
-import { readPatternFile } from '../core/life/pattern-files';
+import { readPatternFile } from '../core/patterns/pattern-files';
+import { noticeOf } from '../core/viewer/board-status';
 import { BoardPage, untrustedNotice } from './board-page';
 import type { Glider, Subscription } from './glider';
 import { browseForPattern } from './pattern-picker';

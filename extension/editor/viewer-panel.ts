@@ -2,10 +2,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Judgement } from '../core/life/judge';
-import type { LiveBoard } from '../core/life/live-board';
-import type { Notice, Followed } from '../core/life/viewer-protocol';
 import type { Settings } from '../core/settings';
 import { namesKernel } from '../core/source/unit';
+import type { LiveBoard } from '../core/viewer/live-board';
+import type { Notice, Followed } from '../core/viewer/viewer-protocol';
 import type { FileState } from '../core/workbench';
 import { BoardPage, untrustedNotice } from './board-page';
 import type { Glider, Subscription } from './glider';

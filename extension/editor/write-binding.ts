@@ -1,6 +1,6 @@
 // Writes a Life kernel's binding above it: the one that Glider found, or else a draft.
 import * as vscode from 'vscode';
-import { draftBinding, lifeDirectiveAbove } from '../core/life/draft';
+import { draftBinding, lifeDirectiveAbove } from '../core/binder/draft';
 import { verifyFile } from '../core/operations/verify';
 import type { KernelReport } from '../core/report';
 import { outline } from '../core/source/outline';

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { BindingMemory } from '../../extension/core/binder/memory';
 import { cellAt } from '../../extension/core/life/board';
 import { square } from '../../extension/core/life/claims';
-import { BindingMemory } from '../../extension/core/life/memory';
 import { conway } from '../../extension/core/life/rule';
 import { gliderBoards, neighbourhoodBoards } from '../../extension/core/life/test-boards';
 import { judgeFile } from '../../extension/core/operations/verify';

@@ -4,7 +4,9 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { Failure } from '../../extension/core/failure';
-import { classicPattern, classics } from '../../extension/core/life/classics';
+import { conway, formatRule, parseRule } from '../../extension/core/life/rule';
+import { stepLife } from '../../extension/core/operations/step-life';
+import { classicPattern, classics } from '../../extension/core/patterns/classics';
 import {
   boardFor,
   gridOf,
@@ -12,9 +14,7 @@ import {
   patternSaver,
   readPatternFile,
   ruleOf,
-} from '../../extension/core/life/pattern-files';
-import { conway, formatRule, parseRule } from '../../extension/core/life/rule';
-import { stepLife } from '../../extension/core/operations/step-life';
+} from '../../extension/core/patterns/pattern-files';
 import { boardOf, picture, populationOf } from '../support/life';
 import { hasGolly, hasSharedPatterns, sharedPatterns, useLab } from '../support/project';
 

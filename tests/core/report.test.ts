@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { describeResult } from '../../extension/core/describe';
 import { formatBytes, formatDuration, formatRate } from '../../extension/core/format';
 import { frameBytes, mostFrameBytes, windowFor } from '../../extension/core/life/frame';
-import { Pace } from '../../extension/core/life/pace';
 import { emptyReport, reduce, type ReportEvent } from '../../extension/core/reducer';
 import { formatResults } from '../../extension/core/report-text';
 import { summarise } from '../../extension/core/timing/statistics';
+import { Pace } from '../../extension/core/viewer/pace';
 
 test('the first error decides the exit status, and a kernel gathers its fields', () => {
   const events: ReportEvent[] = [

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { emptyBoard } from '../../extension/core/life/board';
-import { counted, type Census } from '../../extension/core/life/census';
 import { frameBytes, mostFrameBytes, windowFor } from '../../extension/core/life/frame';
-import { blockAreasIn } from '../../extension/core/life/launch-grid';
 import { ownerOf, type LaunchMap } from '../../extension/core/life/launch-map';
 import { conway } from '../../extension/core/life/rule';
-import { newStory, withCheckpoint } from '../../extension/core/life/story';
-import { followedIn } from '../../extension/core/life/viewer-commands';
+import { counted, type Census } from '../../extension/core/viewer/census';
+import { blockAreasIn } from '../../extension/core/viewer/launch-grid';
+import { newStory, withCheckpoint } from '../../extension/core/viewer/story';
+import { followedIn } from '../../extension/core/viewer/viewer-commands';
 import { planesOf } from '../../webview/viewer/planes';
 
 test('the state that version 1 of the viewer stored still opens', () => {

@@ -107,6 +107,7 @@ test("a kernel's board shows its blocks and its wrong cells, and keeps a drawing
   await editor.shows({ Wrong: '0' });
   await editor.edit(example, ...bugs.wrongCell);
   await viewer.getByText(/This kernel is wrong/).waitFor();
+  expect(await viewer.locator('.notice code').textContent()).toMatch(/^(\n[.O] [.O] [.O]){3}$/);
   await editor.press('Reset');
   await editor.press('Step');
   await until('it finds wrong cells', async () => Number(await editor.figure('Wrong')) > 10);

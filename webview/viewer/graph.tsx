@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { formatCount } from '../../extension/core/format';
-import type { Census } from '../../extension/core/life/census';
+import type { Census } from '../../extension/core/viewer/census';
 
 /** The population over the generations that were shown, from its least to its most. */
 export function Graph({ census }: { census: Census }): JSX.Element {

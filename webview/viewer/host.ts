@@ -5,7 +5,7 @@ import type {
   PackedFrame,
   ToPage,
   ToViewer,
-} from '../../extension/core/life/viewer-protocol';
+} from '../../extension/core/viewer/viewer-protocol';
 import { connectToHost } from '../host';
 import type { Camera } from './camera';
 
@@ -22,7 +22,7 @@ interface Stored {
   /** Absent while the board is fitted to the panel. */
   camera?: Camera;
   looks?: Looks;
-  /** The board, packed by core/life/kept-board.ts. */
+  /** The board, packed by core/viewer/kept-board.ts. */
   kept?: string;
 }
 

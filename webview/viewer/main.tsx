@@ -3,7 +3,7 @@ import { render, type JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Point } from '../../extension/core/life/board';
 import type { View } from '../../extension/core/life/frame';
-import type { Notice, ViewerStatus } from '../../extension/core/life/viewer-protocol';
+import type { Notice, ViewerStatus } from '../../extension/core/viewer/viewer-protocol';
 import { actionsFor, type Controls, type Situation } from './actions';
 import { Figures } from './figures';
 import { listenToHost, send, store, stored } from './host';

@@ -4,10 +4,10 @@ import { useMemo } from 'preact/hooks';
 import { formatSize } from '../../extension/core/format';
 import type { Area, Point } from '../../extension/core/life/board';
 import type { View } from '../../extension/core/life/frame';
-import { blockAreaAt, blockAreasIn } from '../../extension/core/life/launch-grid';
 import { describeOwner, ownerOf } from '../../extension/core/life/launch-map';
 import { areaBetween, clipped } from '../../extension/core/life/patch';
-import type { BoardStatus } from '../../extension/core/life/viewer-protocol';
+import { blockAreaAt, blockAreasIn } from '../../extension/core/viewer/launch-grid';
+import type { BoardStatus } from '../../extension/core/viewer/viewer-protocol';
 import type { Controls } from './actions';
 import { canDrawAt } from './pointer';
 

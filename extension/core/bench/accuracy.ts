@@ -43,7 +43,7 @@ export const benchAccuracy: Operation = (run) =>
         message: `Kernel times were not held against ncu's, because ${why}`,
       });
     };
-    const ncu = await findTool(desk.cuda.toolkit, 'ncu');
+    const ncu = await findTool(desk.requireGpu().toolkit, 'ncu');
     const file = await desk.write('durations.cu', await desk.source('durations.cu'));
     const executable = await desk.plainBuild(file);
     // Many systems let only root read the GPU's counters.

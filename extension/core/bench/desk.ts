@@ -44,8 +44,8 @@ export class Desk {
     }
   }
 
-  /** For a benchmark whose baseline is a program that plain nvcc built. */
-  get cuda(): NonNullable<Backend['cuda']> {
+  /** For a benchmark whose baseline runs a program that plain nvcc built. */
+  requireGpu(): NonNullable<Backend['cuda']> {
     if (this.backend.cuda && this.backend.hasPeaks) return this.backend.cuda;
     throw new Failure(
       'machine',
@@ -90,7 +90,7 @@ export class Desk {
 
   /** Builds a program as one would by hand. */
   async plainBuild(file: string): Promise<string> {
-    const { toolkit, architecture } = this.backend.cuda ?? this.cuda;
+    const { toolkit, architecture } = this.backend.cuda ?? this.requireGpu();
     const { hostCompilerPath } = this.run.settings;
     const executable = path.join(this.folder, executableName('plain'));
     await this.tool(toolkit.nvcc, [

@@ -3,15 +3,15 @@ import { Failure } from '../failure';
 import { formatShare, formatSize } from '../format';
 import type { Size } from '../life/board';
 import { square } from '../life/claims';
-import { engineDriver } from '../life/drivers';
 import { mostFrameBytes, type View } from '../life/frame';
-import { LiveBoard } from '../life/live-board';
 import { OpenBoard } from '../life/open-board';
 import { conway } from '../life/rule';
-import type { FrameMessage } from '../life/viewer-protocol';
 import { engineBackend } from '../operations/step-life';
 import type { Run } from '../run/run';
 import type { Operation } from '../session';
+import { engineDriver } from '../viewer/drivers';
+import { LiveBoard } from '../viewer/live-board';
+import type { FrameMessage } from '../viewer/viewer-protocol';
 
 const panel = { width: 1024, height: 768 };
 const target = { side: 65536, framesPerSecond: 30, cost: 0.1 };

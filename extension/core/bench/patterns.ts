@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { formatRate } from '../format';
 import { forEachAlive } from '../life/board';
-import { readPatternFile } from '../life/pattern-files';
+import { readPatternFile } from '../patterns/pattern-files';
 import type { Run } from '../run/run';
 import type { Operation } from '../session';
 import { benchFailure, elapsedNs } from './desk';

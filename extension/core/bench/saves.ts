@@ -24,6 +24,7 @@ async function race(
   { name, text, program, mostRatio, compiler, ...subject }: Case,
   fileName: string,
 ): Promise<void> {
+  desk.requireGpu();
   const [ours, theirs]: [number[], number[]] = [[], []];
   for (let round = 0; round <= rounds; round++) {
     const edit = String(-randomInt(1, 2 ** 30));

@@ -1,4 +1,7 @@
 // Binds and verifies one kernel, and comes to a verdict.
+import { findBinding, type Search } from '../binder/binder';
+import { characterise } from '../binder/characterise';
+import { draftBinding } from '../binder/draft';
 import { Failure } from '../failure';
 import { listWords, plural } from '../format';
 import type { LifeReport } from '../report';
@@ -8,11 +11,8 @@ import { boardKernelNames } from '../run/plan';
 import type { Fault } from '../run/protocol';
 import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
-import { findBinding, type Search } from './binder';
 import { formatBinding, type Bench, type Binding } from './binding';
-import { characterise } from './characterise';
 import { describeClaims } from './claims';
-import { draftBinding } from './draft';
 import { formatRule } from './rule';
 import type { Subject } from './subjects';
 import { verify } from './verify';

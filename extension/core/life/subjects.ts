@@ -1,4 +1,6 @@
 // Which of a file's kernels are to be judged as Life kernels.
+import { couldBeLife } from '../binder/candidates';
+import { Hints } from '../binder/hints';
 import type { Place } from '../report';
 import type { Module } from '../run/module';
 import { instanceOf } from '../run/rows';
@@ -9,8 +11,6 @@ import type { KernelOutline } from '../source/outline';
 import { findKernel, type Unit } from '../source/unit';
 import type { TableRow } from '../toolchain/table';
 import type { Step } from './binding';
-import { couldBeLife } from './candidates';
-import { Hints } from './hints';
 
 export type Subject = { name: string; place: Place } & (
   | { step: Step }

@@ -1,6 +1,6 @@
+import { cautiousClaims } from '../binder/characterise';
 import { Failure } from '../failure';
 import { plannerFor } from '../life/binding';
-import { cautiousClaims } from '../life/characterise';
 import { nearestSize, square } from '../life/claims';
 import { subjectsOf } from '../life/subjects';
 import type { Run } from '../run/run';

@@ -1,7 +1,7 @@
 // The start of every operation on a file: read it, build it with its table, and load it.
+import { resemblesLife } from '../binder/hints';
 import { Failure } from '../failure';
 import type { Bench } from '../life/binding';
-import { resemblesLife } from '../life/hints';
 import { benchFor } from '../life/judge';
 import { binderRows } from '../life/subjects';
 import { openUnit, requestFor } from '../project/project';

@@ -1,6 +1,6 @@
 // What a save runs: the kernels that Glider can call, or else the program, if the user has run it before.
+import { isLifeKernel } from '../binder/recognise';
 import { tooSlowForSaves } from '../describe';
-import { isLifeKernel } from '../life/recognise';
 import type { Output } from '../run/protocol';
 import type { Operation } from '../session';
 import { parseDirectives } from '../source/directives';

@@ -38,6 +38,10 @@
 #include "glider/warp.h"
 
 #ifdef GLIDER_EMU_THRUST
+// Thrust's headers have a copy of one of libc++'s functions, and with libc++ their call of it is ambiguous.
+#include <new>
+#define __do_deallocate_handle_size glider_emu_thrust_deallocate
+
 // Its CUDA back end includes these, and programs rely on that.
 #include <thrust/system_error.h>
 

@@ -1,10 +1,10 @@
 // Finds which threads write which cells, by launching only two blocks and seeing what they touch.
+import { launchMapOf, mainLaunchOf, type Bench } from '../life/binding';
+import { cellAt } from '../life/board';
+import { ownerOf, type Ownership } from '../life/launch-map';
 import type { DeviceStepperPlan, Dim3 } from '../run/plan';
 import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
-import { launchMapOf, mainLaunchOf, type Bench } from './binding';
-import { cellAt } from './board';
-import { ownerOf, type Ownership } from './launch-map';
 
 const mostSide = 512;
 

@@ -1,11 +1,11 @@
 // Carries out what the user does to a board, and keeps what an undo needs.
 import { randomInt } from 'node:crypto';
 import { Failure } from '../failure';
-import type { Area } from './board';
+import type { Area } from '../life/board';
+import { areaBetween, erasePatch, linePatch, type Patch } from '../life/patch';
+import type { PatternFile } from '../patterns/pattern-files';
 import { handledArea } from './board-export';
 import { carriedOver, pastedPatch, storyOfPattern, storyOfSettings, type Outcome } from './new-stories';
-import { areaBetween, erasePatch, linePatch, type Patch } from './patch';
-import type { PatternFile } from './pattern-files';
 import { mostCheckpointCells, type Playhead } from './playhead';
 import { firstGeneration, isDrawnOn, newStory, rewound, UndoStack } from './story';
 import type { BoardEdit } from './viewer-protocol';

@@ -3,8 +3,9 @@ import path from 'node:path';
 import { Failure } from '../failure';
 import { readInput, writeOutput } from '../files';
 import { formatCount, formatSize } from '../format';
+import { centredStart, emptyBoard, mostHostCells, type Board, type Point, type Size, type World } from '../life/board';
+import { familyOf, parseRule, type Rule } from '../life/rule';
 import type { Edges } from '../report';
-import { centredStart, emptyBoard, mostHostCells, type Board, type Point, type Size, type World } from './board';
 import { badPattern, mostPatternBytes, type Pattern } from './pattern';
 import { addBits, emptyBox, forEachWord, widenByBits } from './pattern-bits';
 import { patternText } from './pattern-bytes';
@@ -12,7 +13,6 @@ import { readPattern } from './pattern-formats';
 import { excerpt } from './pattern-text';
 import { writePlaintext } from './plaintext';
 import { writeRle } from './rle';
-import { familyOf, parseRule, type Rule } from './rule';
 
 export interface PatternFile extends Pattern {
   file: string;

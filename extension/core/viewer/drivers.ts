@@ -1,17 +1,17 @@
 // What steps the viewer's board: a user's kernel, or the built-in engine.
 import { Failure } from '../failure';
 import { formatBytes, formatCount, formatSize } from '../format';
+import { launchMapOf, planStep, type Binding } from '../life/binding';
+import type { World } from '../life/board';
+import { describeClaims, nearestSize } from '../life/claims';
+import type { Judgement } from '../life/judge';
+import type { LaunchMap } from '../life/launch-map';
 import { engineBackend, enginePlan, host } from '../operations/step-life';
 import type { Backend } from '../run/backend';
 import { failureOf } from '../run/faults';
 import { layoutBytes, totalBytes, type StepperPlan } from '../run/plan';
 import type { Fault } from '../run/protocol';
 import type { Run } from '../run/run';
-import { launchMapOf, planStep, type Binding } from './binding';
-import type { World } from './board';
-import { describeClaims, nearestSize } from './claims';
-import type { Judgement } from './judge';
-import type { LaunchMap } from './launch-map';
 
 export interface Driver {
   run: Run;

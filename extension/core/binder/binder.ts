@@ -1,5 +1,9 @@
 // Finds how to call a Life kernel that has no launch directive, by trying candidates on a small board.
 import { Failure } from '../failure';
+import { planStep, type Bench, type Binding, type Step } from '../life/binding';
+import type { Size } from '../life/board';
+import { nearestSize } from '../life/claims';
+import { conway, sameRule } from '../life/rule';
 import type { Fault } from '../run/protocol';
 import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
@@ -8,13 +12,9 @@ import { launchFromText, lifeOptionsFromText } from '../source/directives';
 import type { KernelOutline } from '../source/outline';
 import { hashOf } from '../toolchain/cache';
 import { readBehaviour, type Behaviour } from './behaviour';
-import { planStep, type Bench, type Binding, type Step } from './binding';
-import type { Size } from './board';
 import { candidatesFor, couldBeLife, type Candidate } from './candidates';
 import { cautiousClaims, characterise, probeGuardBytes, probeSize, probeStep } from './characterise';
-import { nearestSize } from './claims';
 import { Hints } from './hints';
-import { conway, sameRule } from './rule';
 
 export interface FailedSearch {
   binding?: undefined;

@@ -1,8 +1,8 @@
 // A live board and its troubles, as the viewer's page shows them.
 import { describeEdges } from '../describe';
 import { Failure, messageOf } from '../failure';
+import { formatRule } from '../life/rule';
 import type { Playhead } from './playhead';
-import { formatRule } from './rule';
 import { firstGeneration, type UndoStack } from './story';
 import type { BoardStatus, Notice } from './viewer-protocol';
 

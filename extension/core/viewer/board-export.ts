@@ -1,11 +1,11 @@
 // Parts of the viewer's board, to copy or erase.
 import { Failure } from '../failure';
 import { formatSize } from '../format';
-import type { Area, Board } from './board';
-import { clipped, cropped, liveArea } from './patch';
+import type { Area, Board } from '../life/board';
+import { clipped, cropped, liveArea } from '../life/patch';
+import { formatRule } from '../life/rule';
+import { writeRle } from '../patterns/rle';
 import type { Playhead } from './playhead';
-import { writeRle } from './rle';
-import { formatRule } from './rule';
 
 const mostHandledCells = 2 ** 26;
 

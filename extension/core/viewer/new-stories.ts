@@ -3,13 +3,13 @@ import path from 'node:path';
 import { describeEdges } from '../describe';
 import { Failure } from '../failure';
 import { formatSize } from '../format';
-import { centredStart, type Area, type Point, type Size, type World } from './board';
-import { sameSize } from './claims';
+import { centredStart, type Area, type Point, type Size, type World } from '../life/board';
+import { sameSize } from '../life/claims';
+import { clipped, liveArea, stampPatch, type Patch } from '../life/patch';
+import { conway, formatRule, parseRule, sameRule } from '../life/rule';
+import { cornerOn, gridOf, parsePattern, ruleOf, type PatternFile } from '../patterns/pattern-files';
 import { mostCarriedCells, type Driver } from './drivers';
-import { clipped, liveArea, stampPatch, type Patch } from './patch';
-import { cornerOn, gridOf, parsePattern, ruleOf, type PatternFile } from './pattern-files';
 import type { Playhead } from './playhead';
-import { conway, formatRule, parseRule, sameRule } from './rule';
 import { firstGeneration, isDrawnOn, newStory, rewound, type Story } from './story';
 import type { BoardSettings } from './viewer-protocol';
 

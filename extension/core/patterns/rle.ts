@@ -1,10 +1,10 @@
 // Run-length encoded patterns, as LifeWiki and Golly keep them.
 import { formatCount } from '../format';
-import { centredStart, forEachAlive, mostHostCells, type Board, type World } from './board';
+import { centredStart, forEachAlive, mostHostCells, type Board, type World } from '../life/board';
+import { formatRule } from '../life/rule';
 import { badPattern, checkSize, collectRuns, hugePattern, type Pattern, type VisitRun } from './pattern';
 import { readNotes, ruleNotes } from './pattern-notes';
 import { findLine, isData, linesOf, quoteCharacter, type Line } from './pattern-text';
-import { formatRule } from './rule';
 
 const headerForm = /^x ?= ?(\d+) ?,? ?y ?= ?(\d+) ?(?:,? ?rule ?= ?([^$!]*?))? ?,?$/i;
 const longestHeader = 1000;

@@ -2,8 +2,8 @@
 import { promisify } from 'node:util';
 import { gunzipSync, gzip } from 'node:zlib';
 import * as z from 'zod';
-import { wordsPerRow } from './board';
-import { sameSize } from './claims';
+import { wordsPerRow } from '../life/board';
+import { sameSize } from '../life/claims';
 import { markedGeneration, rewound, storyBytes, withoutCheckpoints, type Story } from './story';
 
 export interface Kept {

@@ -1,9 +1,9 @@
 // Plaintext patterns (.cells): a dot for a dead cell, an O for a live one, and "!" before a comment.
-import { forEachAlive, type Board, type Size, type World } from './board';
+import { forEachAlive, type Board, type Size, type World } from '../life/board';
+import { conway, formatRule, sameRule } from '../life/rule';
 import { badPattern, paintRuns, type Pattern, type VisitRun } from './pattern';
 import { readNotes } from './pattern-notes';
 import { linesOf, quoteCharacter, type Line } from './pattern-text';
-import { conway, formatRule, sameRule } from './rule';
 
 const dot = '.'.charCodeAt(0);
 

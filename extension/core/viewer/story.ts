@@ -1,7 +1,7 @@
 // How a board came to be: its start, what was drawn on it and when, and checkpoints on the way. Any generation
 // can be made again from this, which is how a board steps back, undoes, and outlives its worker and its window.
-import type { Board, World } from './board';
-import { applyPatch, type Patch } from './patch';
+import type { Board, World } from '../life/board';
+import { applyPatch, type Patch } from '../life/patch';
 
 export interface Mark {
   generation: number;

@@ -1,9 +1,9 @@
 // What the Life viewer and the extension say to each other.
+import type { Area, Point, Size } from '../life/board';
+import type { Frame, View } from '../life/frame';
+import type { LaunchMap } from '../life/launch-map';
 import type { Edges } from '../report';
-import type { Area, Point, Size } from './board';
 import type { Census } from './census';
-import type { Frame, View } from './frame';
-import type { LaunchMap } from './launch-map';
 
 /** Generations a second. Zero is flat out. */
 export const speeds = [1, 2, 5, 10, 30, 60, 250, 1000, 0] as const;

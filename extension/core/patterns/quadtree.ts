@@ -1,6 +1,6 @@
 // A macrocell file's tree of squares. It is measured without being expanded, since a few nodes can fill any area.
 import { formatCount } from '../format';
-import { emptyBoard, type Board, type Point } from './board';
+import { emptyBoard, type Board, type Point } from '../life/board';
 import { checkSize, hugePattern, type Pattern } from './pattern';
 import { addBits, emptyBox, widen, widenByBits, type Box } from './pattern-bits';
 

@@ -1,8 +1,8 @@
 // Reads a probe: which rule and edges explain what the kernel did, and whether it looks like Life at all.
+import { cellAt, liveNeighbours, type Board } from '../life/board';
+import { conway, nextState, type Rule } from '../life/rule';
 import type { Edges } from '../report';
 import type { Probe } from '../run/trial';
-import { cellAt, liveNeighbours, type Board } from './board';
-import { conway, nextState, type Rule } from './rule';
 
 export interface Behaviour {
   rule: Rule;

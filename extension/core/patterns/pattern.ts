@@ -1,7 +1,7 @@
 // What the pattern readers share.
 import { Failure } from '../failure';
 import { formatCount, formatSize } from '../format';
-import { emptyBoard, mostHostCells, type Board, type Point, type Size } from './board';
+import { emptyBoard, mostHostCells, type Board, type Point, type Size } from '../life/board';
 import { emptyBox, fillRun, widen, type Box } from './pattern-bits';
 
 export interface Pattern {

@@ -1,12 +1,12 @@
 // Keeps a board in a worker at the latest generation of its story, and makes it again when either changes.
 import { Failure } from '../failure';
 import { formatSize } from '../format';
-import type { Board } from './board';
+import type { Board } from '../life/board';
+import type { FrameWindow } from '../life/frame';
+import type { LaunchMap } from '../life/launch-map';
+import { OpenBoard, type BoardView } from '../life/open-board';
+import type { Patch } from '../life/patch';
 import type { Driver } from './drivers';
-import type { FrameWindow } from './frame';
-import type { LaunchMap } from './launch-map';
-import { OpenBoard, type BoardView } from './open-board';
-import type { Patch } from './patch';
 import { firstGeneration, markedGeneration, rewound, withCheckpoint, withPatch, type Story } from './story';
 
 /** A larger board is not copied out of its worker as it plays, nor held against the reference. */

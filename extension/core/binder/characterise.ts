@@ -1,14 +1,5 @@
 // Fills in what a step's directive leaves unsaid: the sizes that it claims, its rule and its edges.
 import { Failure } from '../failure';
-import type { Module } from '../run/module';
-import type { DeviceStepperPlan, Dim3 } from '../run/plan';
-import { evaluateDim3 } from '../run/planner';
-import type { Probe } from '../run/trial';
-import type { Run } from '../run/run';
-import { FaultError } from '../run/runner';
-import { rangeOf } from '../run/scalars';
-import { badDirective, partsOf, type Expression } from '../source/expression';
-import { readBehaviour } from './behaviour';
 import {
   countOption,
   generationsOf,
@@ -19,11 +10,20 @@ import {
   type Bench,
   type Binding,
   type Step,
-} from './binding';
-import type { Size } from './board';
-import { nearestSize, square, type Claims } from './claims';
+} from '../life/binding';
+import type { Size } from '../life/board';
+import { nearestSize, square, type Claims } from '../life/claims';
+import { conway } from '../life/rule';
+import type { Module } from '../run/module';
+import type { DeviceStepperPlan, Dim3 } from '../run/plan';
+import { evaluateDim3 } from '../run/planner';
+import type { Run } from '../run/run';
+import { FaultError } from '../run/runner';
+import { rangeOf } from '../run/scalars';
+import type { Probe } from '../run/trial';
+import { badDirective, partsOf, type Expression } from '../source/expression';
+import { readBehaviour } from './behaviour';
 import { findOwnership } from './ownership';
-import { conway } from './rule';
 
 export const probeSize = square(128);
 /** Wide enough that a probe's stray accesses land in it, and the worker lives on. */

@@ -1,6 +1,6 @@
 // The two .lif formats. Life 1.05 is blocks of rows, each placed by a #P line. Life 1.06 lists the live cells.
+import type { Point } from '../life/board';
 import { badPattern, collectScatteredRuns, type Pattern } from './pattern';
-import type { Point } from './board';
 import { readNotes } from './pattern-notes';
 import { excerpt, isData, linesOf, type Line } from './pattern-text';
 import { walkRow } from './plaintext';

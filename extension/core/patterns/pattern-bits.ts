@@ -1,5 +1,5 @@
 // Work on a pattern's cells a word at a time. A few bytes of a file can stand for billions of them.
-import { wordsPerRow, type Board } from './board';
+import { wordsPerRow, type Board } from '../life/board';
 
 /** `right` and `bottom` are one past the last cell. */
 export interface Box {

@@ -1,6 +1,6 @@
 // The rectangles of cells that a launch's blocks write, for the viewer's overlay. The page imports this.
-import type { Area } from './board';
-import type { LaunchMap } from './launch-map';
+import type { Area } from '../life/board';
+import type { LaunchMap } from '../life/launch-map';
 
 /** The rectangle round a cell that its block writes. Where a block's cells run on into the next row, that row's part. */
 export function blockAreaAt(map: LaunchMap, x: number, y: number): Area {

@@ -1,7 +1,7 @@
 // Frames on their way to a panel. The next is made while they travel, so that the device does not wait for the page.
 // A hidden panel takes none, which stops the board.
+import type { View } from '../life/frame';
 import { counted, type Census } from './census';
-import type { View } from './frame';
 import type { BoardCommand, FrameMessage, ToViewer } from './viewer-protocol';
 
 /** With one, a remote editor's round trip would set the frame rate. More would make Pause feel late. */
