@@ -147,6 +147,12 @@ test('keeps a drawing on a soup that is too large to store', async () => {
   expect(later.frame).toMatchObject({ generation: 1, population });
 });
 
+test('warns of a pattern that is too large to keep', async () => {
+  const panel = await opened('x = 12000, y = 12000\no11999$11999bo!');
+  expect((await until('it warns', () => panel.status.notice)).text).toMatch(/too large to survive a reload/);
+  expect([panel.kept, panel.frame.population]).toEqual([undefined, 2]);
+});
+
 test('opens the file if what the page kept is damaged', async () => {
   const panel = newPanel(gzipSync('{"version":1,"story":{}}').toString('base64'));
   await panel.openPattern(lab.write('opened.rle', glider));

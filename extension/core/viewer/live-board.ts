@@ -46,6 +46,7 @@ export class LiveBoard {
   private readonly tasks: (() => Promise<void>)[] = [];
   private pumping?: Promise<void>;
   private keepTimer?: NodeJS.Timeout;
+  private wasKept = true;
   private keeping = Promise.resolve();
   private readonly closing = new AbortController();
 
@@ -291,7 +292,16 @@ export class LiveBoard {
     const keep = async (): Promise<void> => {
       const { head, isPlaying, pace } = this;
       const kept = head && (await packKept({ story: head.story, isPlaying, speed: pace.speed }));
-      if (head && !this.closing.signal.aborted) this.post({ type: 'keep', kept });
+      if (!head || this.closing.signal.aborted) return;
+      this.post({ type: 'keep', kept });
+      if (kept === undefined && this.wasKept) {
+        this.notices.board ??= {
+          tone: 'warning',
+          text: 'This board is too large to survive a reload. Save it to keep it.',
+        };
+        this.postStatus();
+      }
+      this.wasKept = kept !== undefined;
     };
     this.keepTimer = setTimeout(() => {
       this.keeping = this.keeping.then(keep);
