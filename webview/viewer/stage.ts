@@ -26,7 +26,8 @@ export class Stage {
   private gliding?: { camera: Camera; atMs: number };
   /** To be framed once the board's size is known. */
   private wanted?: Area;
-  private pending?: { hasMoved: boolean };
+  private isScheduled = false;
+  private hasMoved = false;
   private storeTimer?: number;
 
   /** Throws if the browser has no WebGL2. */
@@ -46,15 +47,15 @@ export class Stage {
     });
     canvas.addEventListener('webglcontextrestored', () => {
       this.painter = new Painter(gl);
-      this.schedule({ hasMoved: true });
+      this.schedule('moved');
     });
     new ResizeObserver(() => {
-      this.schedule({ hasMoved: true });
+      this.schedule('moved');
     }).observe(canvas);
     // VS Code keeps the theme's variables in the style of the root element.
     new MutationObserver(() => {
       this.palette = readPalette(canvas);
-      this.schedule({});
+      this.schedule();
     }).observe(document.documentElement, { attributeFilter: ['style'] });
   }
 
@@ -62,19 +63,19 @@ export class Stage {
     if (this.board?.width === width && this.board.height === height) return;
     if (this.board) this.move(undefined, false);
     this.board = { width, height };
-    this.schedule({ hasMoved: true });
+    this.schedule('moved');
   }
 
   show(frame: FrameMessage): void {
     this.frame = frame;
     this.planes = planesOf(frame, this.withAges, this.planes);
-    this.schedule({});
+    this.schedule();
   }
 
   showAges(withAges: boolean): void {
     this.withAges = withAges;
     this.planes = this.frame && planesOf(this.frame, withAges);
-    this.schedule({});
+    this.schedule();
   }
 
   /** The next frame is of another board. */
@@ -88,7 +89,7 @@ export class Stage {
 
   focus(area: Area): void {
     this.wanted = area;
-    this.schedule({ hasMoved: true });
+    this.schedule('moved');
   }
 
   /** In CSS pixels, like `anchor` below. */
@@ -129,16 +130,16 @@ export class Stage {
     this.storeTimer = setTimeout(() => {
       store({ camera });
     }, 150);
-    this.schedule({ hasMoved: true });
+    this.schedule('moved');
   }
 
-  private schedule(change: Partial<NonNullable<Stage['pending']>>): void {
-    if (!this.pending) {
-      requestAnimationFrame(() => {
-        this.paint();
-      });
-    }
-    this.pending = { hasMoved: false, ...this.pending, ...change };
+  private schedule(why?: 'moved'): void {
+    this.hasMoved ||= why === 'moved';
+    if (this.isScheduled) return;
+    this.isScheduled = true;
+    requestAnimationFrame(() => {
+      this.paint();
+    });
   }
 
   private advanceCamera(board: Size): Camera {
@@ -148,14 +149,13 @@ export class Stage {
     if (!this.gliding) return target;
     const camera = towards(this.gliding.camera, target, 1 - Math.exp((this.gliding.atMs - atMs) / glideMs));
     this.gliding = camera === target ? undefined : { camera, atMs };
-    if (this.gliding) this.schedule({ hasMoved: true });
+    if (this.gliding) this.schedule('moved');
     return camera;
   }
 
   private paint(): void {
-    const { canvas, board, planes, painter } = this;
-    const { hasMoved } = this.pending ?? {};
-    this.pending = undefined;
+    const { canvas, board, planes, painter, hasMoved } = this;
+    this.isScheduled = this.hasMoved = false;
     if (!board) return;
     const pixels = (side: number): number => Math.max(1, Math.round(side * devicePixelRatio));
     const [width, height] = [pixels(canvas.clientWidth), pixels(canvas.clientHeight)];

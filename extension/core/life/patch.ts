@@ -35,18 +35,6 @@ export function cropped(board: Board, area: Area): Board {
   return placeOn(board, area, { x: -area.x, y: -area.y });
 }
 
-/** The smallest rectangle round the live cells. */
-export function liveArea(board: Board): Area | undefined {
-  let [left, top, right, bottom] = [Infinity, Infinity, -1, -1];
-  forEachAlive(board, (x, y) => {
-    left = Math.min(left, x);
-    right = Math.max(right, x);
-    top = Math.min(top, y);
-    bottom = y;
-  });
-  return bottom < 0 ? undefined : areaBetween({ x: left, y: top }, { x: right, y: bottom });
-}
-
 /** The live cells of `cells`, with its corner at `corner`. Those that miss the board are dropped. */
 export function stampPatch(cells: Board, corner: Point, board: Size): Patch | undefined {
   const area = clipped({ ...corner, width: cells.width, height: cells.height }, board);

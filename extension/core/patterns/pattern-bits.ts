@@ -1,5 +1,5 @@
 // Work on a pattern's cells a word at a time. A few bytes of a file can stand for billions of them.
-import { wordsPerRow, type Board } from '../life/board';
+import { wordsPerRow, type Area, type Board } from '../life/board';
 
 /** `right` and `bottom` are one past the last cell. */
 export interface Box {
@@ -56,4 +56,14 @@ export function widen(box: Box, left: number, top: number, right: number, bottom
 /** `bits` are the cells from (x, y) on, and at least one is alive. */
 export function widenByBits(box: Box, x: number, y: number, bits: number): void {
   widen(box, x + lowestBit(bits), y, x + 32 - Math.clz32(bits), y + 1);
+}
+
+/** The smallest rectangle round the live cells. */
+export function liveArea(board: Board): Area | undefined {
+  const box = emptyBox();
+  forEachWord(board, (x, y, bits) => {
+    widenByBits(box, x, y, bits);
+  });
+  const { left, top, right, bottom } = box;
+  return left > right ? undefined : { x: left, y: top, width: right - left, height: bottom - top };
 }

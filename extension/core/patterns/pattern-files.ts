@@ -3,11 +3,20 @@ import path from 'node:path';
 import { Failure } from '../failure';
 import { readInput, writeOutput } from '../files';
 import { formatCount, formatSize } from '../format';
-import { centredStart, emptyBoard, mostHostCells, type Board, type Point, type Size, type World } from '../life/board';
+import {
+  centredStart,
+  emptyBoard,
+  mostHostCells,
+  type Area,
+  type Board,
+  type Point,
+  type Size,
+  type World,
+} from '../life/board';
 import { familyOf, parseRule, type Rule } from '../life/rule';
 import type { Edges } from '../report';
 import { badPattern, mostPatternBytes, type Pattern } from './pattern';
-import { addBits, emptyBox, forEachWord, widenByBits } from './pattern-bits';
+import { addBits, forEachWord, liveArea } from './pattern-bits';
 import { patternText } from './pattern-bytes';
 import { readPattern } from './pattern-formats';
 import { excerpt } from './pattern-text';
@@ -63,11 +72,24 @@ export function gridOf({ file, grid, ruleLine }: PatternFile): (Size & { edges: 
   return { width: Number(width), height: Number(height), edges: kind.toUpperCase() === 'T' ? 'torus' : 'dead' };
 }
 
+export interface Placement {
+  corner: Point;
+  /** Where its live cells then lie, if it has any. */
+  live?: Area;
+  fits: boolean;
+}
+
 /** Where the pattern goes on a board of `size`: centred, or at its stated position if it has a bounded grid. */
-export function cornerOn({ board, grid, position }: Pattern, size: Size): Point {
-  return grid !== undefined && position
-    ? { x: Math.floor(size.width / 2) + position.x, y: Math.floor(size.height / 2) + position.y }
-    : { x: centredStart(board.width, size.width), y: centredStart(board.height, size.height) };
+export function placementOn({ board, grid, position }: Pattern, size: Size): Placement {
+  const corner =
+    grid !== undefined && position
+      ? { x: Math.floor(size.width / 2) + position.x, y: Math.floor(size.height / 2) + position.y }
+      : { x: centredStart(board.width, size.width), y: centredStart(board.height, size.height) };
+  const own = liveArea(board);
+  if (!own) return { corner, fits: true };
+  const [x, y] = [own.x + corner.x, own.y + corner.y];
+  const fits = x >= 0 && y >= 0 && x + own.width <= size.width && y + own.height <= size.height;
+  return { corner, live: { ...own, x, y }, fits };
 }
 
 export function boardFor(pattern: PatternFile, size: Size): Board {
@@ -79,14 +101,8 @@ export function boardFor(pattern: PatternFile, size: Size): Board {
       `A pattern can go on a board of up to ${formatCount(mostHostCells)} cells, not ${formatSize(size)}.`,
     );
   }
-  const corner = cornerOn(pattern, size);
-  const box = emptyBox();
-  forEachWord(board, (x, y, bits) => {
-    widenByBits(box, x, y, bits);
-  });
-  const fits = (start: number, end: number, offset: number, side: number): boolean =>
-    start > end || (start + offset >= 0 && end + offset <= side);
-  if (!fits(box.left, box.right, corner.x, size.width) || !fits(box.top, box.bottom, corner.y, size.height)) {
+  const { corner, fits } = placementOn(pattern, size);
+  if (!fits) {
     const where = grid !== undefined && position ? ` at (${position.x}, ${position.y})` : '';
     throw badPattern(
       file,

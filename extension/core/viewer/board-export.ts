@@ -2,8 +2,9 @@
 import { Failure } from '../failure';
 import { formatSize } from '../format';
 import type { Area, Board } from '../life/board';
-import { clipped, cropped, liveArea } from '../life/patch';
+import { clipped, cropped } from '../life/patch';
 import { formatRule } from '../life/rule';
+import { liveArea } from '../patterns/pattern-bits';
 import { writeRle } from '../patterns/rle';
 import type { Playhead } from './playhead';
 

@@ -5,9 +5,9 @@ import { Failure } from '../failure';
 import { formatSize } from '../format';
 import { centredStart, type Area, type Point, type Size, type World } from '../life/board';
 import { sameSize } from '../life/claims';
-import { clipped, liveArea, stampPatch, type Patch } from '../life/patch';
+import { stampPatch, type Patch } from '../life/patch';
 import { conway, formatRule, parseRule, sameRule } from '../life/rule';
-import { cornerOn, gridOf, parsePattern, ruleOf, type PatternFile } from '../patterns/pattern-files';
+import { gridOf, parsePattern, placementOn, ruleOf, type PatternFile } from '../patterns/pattern-files';
 import { mostCarriedCells, type Driver } from './drivers';
 import type { Playhead } from './playhead';
 import { firstGeneration, isDrawnOn, newStory, rewound, type Story } from './story';
@@ -49,11 +49,8 @@ export function storyOfPattern(pattern: PatternFile, present: World, driver: Dri
   };
   const world = driver.fit(wanted);
   requireCarriable(pattern);
-  const corner = cornerOn(pattern, world);
-  const live = liveArea(board);
-  const focus = live && { ...live, x: live.x + corner.x, y: live.y + corner.y };
-  if (focus && !sameSize(focus, clipped(focus, world) ?? { width: 0, height: 0 }))
-    throw refusal(`The pattern is ${formatSize(board)} and does not fit on a ${formatSize(world)} board.`);
+  const { corner, live: focus, fits } = placementOn(pattern, world);
+  if (!fits) throw refusal(`The pattern is ${formatSize(board)} and does not fit on a ${formatSize(world)} board.`);
   const story = { ...newStory(world, undefined, stampPatch(board, corner, world)), notes };
   const warning = !sameRule(wanted.rule, world.rule)
     ? `The pattern is meant for ${formatRule(wanted.rule)}, but this kernel follows ${formatRule(world.rule)}.`

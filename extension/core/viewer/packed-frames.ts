@@ -1,4 +1,4 @@
-// Frames are deflated for the trip to the page. A remote editor would otherwise do that itself, eight times as slowly.
+// Frames are deflated for the trip to the page. A remote editor would otherwise do that itself, several times as slowly.
 import { constants, deflateRawSync } from 'node:zlib';
 import type { FrameMessage, PackedFrame } from './viewer-protocol';
 
