@@ -22,7 +22,7 @@ const firstControls: Controls = { tool: 'pan', ages: false, graph: true, launchG
 
 function NoticeBox({ notice, canDismiss }: { notice: Notice; canDismiss: boolean }): JSX.Element {
   // A wrong cell's neighbourhood needs its columns to line up.
-  const [words, cells] = notice.text.split(/((?:\n *[.O] [.O] [.O]){3})$/);
+  const [words, cells] = notice.text.split(/((?:\n[.O#] [.O#] [.O#]){3})$/);
   const dismiss = (): void => {
     send({ type: 'dismiss' });
   };
