@@ -31,7 +31,11 @@ await Promise.all([
   build({ ...forNode, entryPoints: { cli: 'extension/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
   build({
     ...common,
-    entryPoints: { viewer: 'webview/viewer/main.tsx', results: 'webview/results/main.tsx' },
+    entryPoints: {
+      viewer: 'webview/viewer/main.tsx',
+      results: 'webview/results/main.tsx',
+      sweep: 'webview/sweep/main.tsx',
+    },
     target: 'es2022',
     minify: true,
     loader: { '.glsl': 'text' },
@@ -45,4 +49,4 @@ rmSync(path.join(dist, 'native'), { recursive: true, force: true });
 for (const folder of ['bench', 'buffers', 'doctor', 'emulator', 'intellisense', 'life', 'nvrtc', 'table', 'trace']) {
   cpSync(path.join(root, 'native', folder), path.join(dist, 'native', folder), { recursive: true });
 }
-cpSync(path.join(root, 'examples/life/life.cu'), path.join(dist, 'native/bench/life.cu'));
+cpSync(path.join(root, 'examples/life'), path.join(dist, 'native/ladder'), { recursive: true });

@@ -5,6 +5,7 @@ import { version } from '../../package.json';
 import { Failure } from '../core/failure';
 import { defaultHistoryFolder } from '../core/history/store';
 import type { Size } from '../core/life/board';
+import { rungNames, type Rung } from '../core/life/ladder';
 import { parseRule, type Rule } from '../core/life/rule';
 import { bench, benchGroups, type BenchGroup } from '../core/operations/bench';
 import { buildFile } from '../core/operations/build';
@@ -14,6 +15,7 @@ import { showHistory, type HistoryOptions } from '../core/operations/history';
 import { listFile } from '../core/operations/listing';
 import { runFile } from '../core/operations/run';
 import { stepLife } from '../core/operations/step-life';
+import { leastSweepSide, sweepDefaults, sweepLife } from '../core/operations/sweep';
 import { defaultTuneSeconds, tuneFile } from '../core/operations/tune';
 import { verifyFile } from '../core/operations/verify';
 import { longestSide } from '../core/patterns/pattern-files';
@@ -55,6 +57,14 @@ interface LifeFlags {
   out?: string;
 }
 
+interface SweepFlags {
+  kernel?: string;
+  rungs?: Rung[] | true;
+  budget?: number;
+  largest?: number;
+  out?: string[];
+}
+
 function invalid(advice: string): never {
   throw new InvalidArgumentError(advice);
 }
@@ -76,6 +86,12 @@ function size(text: string): Size {
   return width && height && Math.max(width, height) <= longestSide
     ? { width, height }
     : invalid(`Give a width and a height from 1 to ${longestSide}, as in 512x256.`);
+}
+
+function sweepSide(text: string): number {
+  return /^\d+$/.test(text) && Number(text) >= leastSweepSide && Number(text) <= longestSide
+    ? Number(text)
+    : invalid(`Give a side from ${leastSweepSide} to ${longestSide}.`);
 }
 
 function rule(text: string): Rule {
@@ -123,6 +139,19 @@ function lifeOperation(file: string | undefined, { pattern, soup, ...flags }: Li
     rule: boardRule,
     generations,
     out,
+  });
+}
+
+function sweepOperation(file: string | undefined, { kernel, rungs, budget, largest, out }: SweepFlags): Operation {
+  if (kernel !== undefined && file === undefined)
+    throw new Failure('input', 'bad-argument', 'With --kernel, name the file that has the kernel.');
+  return sweepLife({
+    file: file === undefined ? undefined : path.resolve(file),
+    kernel,
+    rungs: rungs === true ? rungNames : (rungs ?? []),
+    budgetSeconds: budget,
+    largestSide: largest,
+    outputs: out,
   });
 }
 
@@ -221,6 +250,17 @@ export function parseArguments(words: string[], console: ProgramConsole): Invoca
     .option('--out <file>', 'save the last board as .rle or .cells')
     .action((file: string | undefined, flags: LifeFlags) => {
       choose(lifeOperation(file, flags));
+    });
+  glider
+    .command('sweep [file]')
+    .description("chart cells a second against board size, for the file's Life kernels, the CPU and the engines")
+    .option('--kernel <name>', 'sweep only this kernel of the file')
+    .addOption(new Option('--rungs [names...]', 'add these example kernels, or all six').choices(rungNames))
+    .option('--budget <seconds>', `for each point (default ${sweepDefaults.budgetSeconds})`, seconds)
+    .option('--largest <side>', `stop at this side (default ${sweepDefaults.largestSide})`, sweepSide)
+    .option('--out <file>', 'save the figures as .csv or the chart as .svg', collect)
+    .action((file: string | undefined, flags: SweepFlags) => {
+      choose(sweepOperation(file, flags));
     });
   glider
     .command('bench')

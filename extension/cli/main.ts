@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { Failure } from '../core/failure';
 import { emptyReport, reduce } from '../core/reducer';
-import { type Report } from '../core/report';
+import type { Report, Sweep } from '../core/report';
 import { formatDiagnostic, formatResults } from '../core/report-text';
 import type { Output } from '../core/run/protocol';
 import type { ProgramConsole } from '../core/run/runner';
@@ -21,6 +21,7 @@ function shorten(file: string): string {
 }
 
 let isMidLine = false;
+let hasProgress = false;
 
 function show({ stream, text }: Output): void {
   if (wantsJson) return;
@@ -40,6 +41,14 @@ const terminal: ProgramConsole = {
   },
 };
 
+/** On a terminal, one line says how far a sweep has come. */
+function showProgress(sweep: Sweep | undefined): void {
+  if (!process.stderr.isTTY || (!sweep && !hasProgress)) return;
+  const line = sweep?.doing === undefined ? '' : `${Math.floor(100 * sweep.share)}% ${sweep.doing}`;
+  process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
+  hasProgress = line !== '';
+}
+
 function print(report: Report): void {
   const lines = wantsJson ? [JSON.stringify(report, null, 2)] : formatResults(report, shorten);
   process.stdout.write((isMidLine ? '\n' : '') + lines.map((line) => `${line}\n`).join(''));
@@ -55,12 +64,19 @@ async function perform({ operation, settings }: Invocation): Promise<number> {
       interruption.abort(128 + os.constants.signals[signal]);
     });
   }
+  let latest = emptyReport;
+  const onReport = (report: Report): void => {
+    latest = report;
+    showProgress(report.sweep);
+  };
+  const report = await session
+    .perform(operation, { settings, signal: interruption.signal, onReport })
+    .catch(() => undefined);
   try {
-    const report = await session.perform(operation, { settings, signal: interruption.signal });
-    print(report);
-    return report.exitStatus;
-  } catch {
-    return Number(interruption.signal.reason);
+    showProgress(undefined);
+    // A sweep that is interrupted is still worth reading.
+    if (report ?? (latest.sweep && !wantsJson)) print(report ?? latest);
+    return report?.exitStatus ?? Number(interruption.signal.reason);
   } finally {
     await session.dispose();
   }

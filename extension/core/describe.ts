@@ -78,6 +78,13 @@ function describeRates({ rates = {}, time }: KernelReport): (string | undefined)
   ];
 }
 
+function describeLifeRate({ cellsPerSecond, engineShare }: LifeReport): string | undefined {
+  if (cellsPerSecond === undefined) return undefined;
+  const rate = formatRate(cellsPerSecond, 'cells');
+  if (engineShare === undefined) return rate;
+  return `${rate}, ${Number((100 * engineShare).toPrecision(engineShare < 1 ? 2 : 3))}% of the best known on this GPU`;
+}
+
 export function tooSlowForSaves(seconds: number): string {
   return `too slow for saves (about ${formatDuration(seconds * 1e9)})`;
 }
@@ -104,7 +111,7 @@ export function describeResult(kernel: KernelReport): string[] {
     kernel.skipped && `skipped: ${kernel.skipped}`,
     describeComparison(kernel),
     ...describeRates(kernel),
-    life?.cellsPerSecond === undefined ? undefined : formatRate(life.cellsPerSecond, 'cells'),
+    life && describeLifeRate(life),
     life?.verdict === 'correct' ? describeBoard(life) : undefined,
     launches === undefined ? undefined : plural(launches, 'launch', 'launches'),
   ].filter((part) => part !== undefined);

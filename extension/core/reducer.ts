@@ -13,7 +13,16 @@ export type ReportEvent =
       type: 'parts';
       parts: Pick<
         Report,
-        'sources' | 'build' | 'life' | 'program' | 'timeline' | 'checkedBy' | 'skipped' | 'listing' | 'history'
+        | 'sources'
+        | 'build'
+        | 'life'
+        | 'program'
+        | 'timeline'
+        | 'checkedBy'
+        | 'skipped'
+        | 'listing'
+        | 'history'
+        | 'sweep'
       >;
     }
   | { type: 'check'; check: Check }

@@ -21,8 +21,11 @@ import type {
   Place,
   Report,
   Series,
+  Sweep,
   Tuning,
 } from './report';
+import { typeChart } from './sweep/chart';
+import { endingsOf, tableCaption, toRows } from './sweep/table';
 
 type Shorten = (file: string) => string;
 
@@ -123,6 +126,19 @@ function formatSeries({ name, points, pinned }: Series): string {
   return [name, ...rows.map(indent)].join('\n');
 }
 
+function formatSweep(sweep: Sweep): string[] {
+  const rows = toRows(sweep);
+  if (rows.length === 1) return [];
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const table = rows.map((row) =>
+    row
+      .map((cell, column) => cell.padStart(widthOf(column)))
+      .join('  ')
+      .trimEnd(),
+  );
+  return [...typeChart(sweep), '', tableCaption, ...table, ...endingsOf(sweep)];
+}
+
 /** A library's header, such as Thrust's, brings kernels of its own. They are of interest only if they ran. */
 function isWorthListing({ file, launches }: KernelReport, { sources }: Report): boolean {
   return launches !== undefined || file === undefined || (sources?.includes(file) ?? true);
@@ -130,7 +146,7 @@ function isWorthListing({ file, launches }: KernelReport, { sources }: Report): 
 
 /** All but the diagnostics and the program's own output. */
 export function formatResults(report: Report, shorten: Shorten): string[] {
-  const { device, build, life, tunings, history, listing, benchmarks = [], checks = [] } = report;
+  const { device, build, life, tunings, history, listing, sweep, benchmarks = [], checks = [] } = report;
   if (listing) return [listing.text.trimEnd()];
   const kernels = (report.kernels ?? []).filter((kernel) => isWorthListing(kernel, report));
   const program = describeProgram(report);
@@ -145,6 +161,7 @@ export function formatResults(report: Report, shorten: Shorten): string[] {
     ...(history?.length === 0 ? ['This file has no history.'] : (history ?? []).map(formatSeries)),
     ...(life ? formatBoard(life) : []),
     ...benchmarks.map(formatBenchmark),
+    ...(sweep ? formatSweep(sweep) : []),
   ];
 }
 

@@ -75,6 +75,8 @@ export interface LifeReport {
   generation?: number;
   population?: number;
   cellsPerSecond?: number;
+  /** Of the built-in engine's rate on this GPU, on a large board. */
+  engineShare?: number;
   /** How `cellsPerSecond` was measured. */
   method?: Timing['method'];
 }
@@ -265,6 +267,35 @@ export interface Series {
   pinned?: string;
 }
 
+export interface SweepPoint {
+  /** Of the square that was asked for. A kernel gets the nearest board that it claims. */
+  side: number;
+  width: number;
+  height: number;
+  generations: number;
+  ns: number;
+  cellsPerSecond: number;
+  /** Over the CPU loop. Absent for an emulated kernel. */
+  speedup?: number;
+}
+
+export interface Curve {
+  name: string;
+  kind: 'kernel' | 'rung' | 'engine' | 'loop';
+  device: 'gpu' | 'cpu' | 'emulated';
+  points: SweepPoint[];
+  /** Why it stops short of sizes that it claims. */
+  ended?: string;
+}
+
+export interface Sweep {
+  curves: Curve[];
+  /** How much is done, from 0 to 1. */
+  share: number;
+  /** While it runs. */
+  doing?: string;
+}
+
 export interface Benchmark {
   name: string;
   unit: string;
@@ -302,6 +333,7 @@ export interface Report {
   history?: Series[];
   kernels?: KernelReport[];
   life?: LifeReport;
+  sweep?: Sweep;
   benchmarks?: Benchmark[];
   checks?: Check[];
 }

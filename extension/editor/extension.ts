@@ -20,6 +20,7 @@ import { registerQuickFixes } from './quick-fixes';
 import { registerResults } from './results';
 import { registerRunProgram } from './run-program';
 import { registerStatus } from './status';
+import { registerSweep } from './sweep';
 import { registerTune } from './tune';
 import { registerViewer } from './viewer';
 import { registerWriteBinding } from './write-binding';
@@ -57,6 +58,7 @@ export function activate(context: vscode.ExtensionContext): GliderApi {
     registerDraftDirective,
     registerWriteBinding,
     registerTune,
+    registerSweep,
     registerListings,
     registerHistory,
     registerResults,

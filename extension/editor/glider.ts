@@ -1,4 +1,4 @@
-// What the editor's features share. Every run starts here, so this is where trust is checked.
+// What the editor's features share. Every run and command starts here, so this is where trust is checked.
 
 import { isError } from '../core/toolchain/builder';
 import * as vscode from 'vscode';
@@ -30,6 +30,9 @@ export class Glider implements vscode.Disposable {
   private readonly judged = new vscode.EventEmitter<{ file: string; judgement: Judgement; settings: Settings }>();
   /** A Life kernel has its verdict, in a run that is still the latest. */
   readonly onJudged = this.judged.event;
+  private readonly stopped = new vscode.EventEmitter<void>();
+  /** For work that is no file's run. */
+  readonly onStop = this.stopped.event;
   /** Files that a command is saving. It runs them itself. */
   readonly savingForCommand = new Set<string>();
   /** The programs that the user has run in this window. A save may run these again, and no others. */
@@ -112,18 +115,29 @@ export class Glider implements vscode.Disposable {
       const document = uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : currentCudaDocument();
       if (document?.uri.scheme !== 'file')
         throw new Error('Open a CUDA file (.cu) first. A new file must be saved once before it can run.');
-      const { fsPath } = document.uri;
-      this.savingForCommand.add(fsPath);
-      try {
-        if (document.isDirty && !(await document.save())) return undefined;
-      } finally {
-        this.savingForCommand.delete(fsPath);
-      }
+      if (!(await this.saveForCommand(document))) return undefined;
       return action(document, typeof kernel === 'string' ? kernel : undefined);
     });
   }
 
+  /** Saves without starting the run that a save would. Returns whether the file is saved. */
+  async saveForCommand(document: vscode.TextDocument): Promise<boolean> {
+    const { fsPath } = document.uri;
+    this.savingForCommand.add(fsPath);
+    try {
+      return !document.isDirty || (await document.save());
+    } finally {
+      this.savingForCommand.delete(fsPath);
+    }
+  }
+
+  stop(): void {
+    this.workbench.stop();
+    this.stopped.fire();
+  }
+
   dispose(): void {
+    this.stopped.dispose();
     this.judged.dispose();
   }
 }

@@ -30,7 +30,7 @@ export function registerKernelCommands(glider: Glider): Subscription[] {
     }),
     glider.fileCommand('build', ({ uri }) => glider.start(uri.fsPath, buildFile(uri.fsPath))),
     vscode.commands.registerCommand('glider.stop', () => {
-      glider.workbench.stop();
+      glider.stop();
     }),
   ];
 }

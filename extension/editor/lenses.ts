@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { isLifeKernel } from '../core/binder/recognise';
 import { parseDirectives } from '../core/source/directives';
 import { outline } from '../core/source/outline';
-import { listsOf } from '../core/source/sweep';
+import { listsOf } from '../core/source/lists';
 import { baseName, namesKernel, noOptions } from '../core/source/unit';
 import { cudaFiles, type Glider, type Subscription } from './glider';
 import { stateLenses } from './result-lenses';

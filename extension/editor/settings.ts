@@ -19,6 +19,7 @@ const schema = z.object({
   useNvrtc: z.boolean(),
   saveBudgetSeconds: z.number().min(0),
   tuneSeconds: z.number().positive(),
+  sweepSeconds: z.number().positive(),
   nvccPath: z.string(),
   hostCompilerPath: z.string(),
   launchPrefix: z.string(),

@@ -37,6 +37,9 @@ export interface NativeDevice {
   useTimestamps(library: string): boolean;
 }
 
+/** A stepper returns whether it left the result in the spare. */
+type Stepping<Cells> = [board: Cells, spare: Cells, world: Uint8Array, generations: number, threads: number];
+
 interface Addon {
   /** Takes a GPU's index, or the path of the emulator's runtime. */
   Device: new (which: number | string) => NativeDevice;
@@ -45,8 +48,11 @@ interface Addon {
   exitWithParent(): void;
   flushOutput(): void;
   muteOutput(isMuted: boolean): void;
-  stepReference(board: Board, world: Uint8Array, generations: number): void;
-  stepSliced(board: Board, world: Uint8Array, generations: number): void;
+  stepReference(...stepping: Stepping<Uint32Array>): boolean;
+  stepBytes(...stepping: Stepping<Uint8Array>): boolean;
+  stepSliced(...stepping: [...Stepping<Uint32Array>, vectorPath: string]): boolean;
+  vectorPaths(): [fastest: string, ...others: string[]];
+  convertCells(board: Board, bytes: Uint8Array, toBytes: boolean): void;
   fillSoup(board: Board, seed: number): void;
   population(board: Board): number;
   cutDensity(board: Board, left: number, top: number, columns: number, rows: number, side: number): Uint8Array;

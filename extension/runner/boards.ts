@@ -5,7 +5,8 @@ import type { StepCheck, WorkerMethods } from '../core/run/protocol';
 import { addon, deviceError } from './addon';
 import { Coasting } from './coast';
 import { DeviceStepper } from './device-stepper';
-import { cutFrame, HostStepper, type Stepper } from './stepper';
+import { HostStepper } from './host-stepper';
+import { cutFrame, type Stepper } from './stepper';
 
 interface Held {
   stepper: Stepper;
@@ -33,7 +34,7 @@ function closeBoard({ id }: { id: number }): null {
 
 /** Steps, and returns the cells that differ from the reference's. Both start from the stepper's own cells. */
 function stepChecked(stepper: Stepper, { world, generations }: StepCheck): Board {
-  const reference = new HostStepper('reference', world);
+  const reference = HostStepper.reference(world);
   reference.load({ board: stepper.read() });
   for (const one of [stepper, reference]) one.step(generations);
   const [wrong, actual] = [reference.read(), stepper.read()];

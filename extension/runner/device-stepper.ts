@@ -3,11 +3,13 @@ import { formatSize, plural } from '../core/format';
 import { wordsPerRow, type Board } from '../core/life/board';
 import { frameBytes, type FrameWindow } from '../core/life/frame';
 import type { Patch } from '../core/life/patch';
+import { bytesAt, suggestSize } from '../core/life/room';
 import {
-  bytesOf,
   encodeInts,
   encodeLayout,
   layoutBytes,
+  poisonByte,
+  stepperBytes,
   type BoardKernels,
   type DeviceStepperPlan,
   type Start,
@@ -20,7 +22,8 @@ import type { Stepper } from './stepper';
 
 /** As `life::Plane` in native/life/cells.h. */
 const planes = { alive: 0, neither: 1, unwritten: 2 };
-const poisonByte = 0xa5;
+/** For frames, and because the driver rounds allocations up. */
+const headroomBytes = 64 * 2 ** 20;
 const blockThreads = 256;
 /** About as many threads as a large GPU runs at once. */
 const mostCountingThreads = 2 ** 18;
@@ -36,11 +39,10 @@ export class DeviceStepper implements Stepper {
     private readonly device: Device,
     private readonly plan: DeviceStepperPlan,
   ) {
-    const { layout, guardBytes, labels } = plan;
+    const { layout, guardBytes, labels, workBytes = 0 } = plan;
     const bytes = layoutBytes(layout) + 2 * guardBytes;
-    device.requireRoom(
-      plan.buffers.reduce((sum, buffer) => sum + bytesOf(buffer), 2 * bytes),
-      `A ${formatSize(layout)} board needs`,
+    device.requireRoom(stepperBytes(plan), `A ${formatSize(layout)} board needs`, (freeBytes) =>
+      suggestSize(layout, (size) => bytesAt(plan, size) + headroomBytes <= freeBytes),
     );
     this.buffers = new Buffers(device);
     const allocate = (label: string): Pointer => {
@@ -51,6 +53,7 @@ export class DeviceStepper implements Stepper {
     this.board = allocate(labels.board);
     this.next = allocate(labels.next);
     for (const buffer of plan.buffers) this.buffers.add(buffer);
+    if (workBytes > 0) this.buffers.pointers.set('work', this.buffers.allocate(workBytes, 'work'));
   }
 
   /** Both buffers get the board, because a kernel with a frozen border never writes it. */

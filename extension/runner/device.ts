@@ -28,10 +28,12 @@ export class Device {
   }
 
   /** Refuses before anything is allocated. */
-  requireRoom(bytes: number, what: string): void {
+  requireRoom(bytes: number, what: string, advise: (freeBytes: number) => string = () => ''): void {
     const free = this.native.freeBytes();
-    if (bytes > free)
-      throw deviceError('memory', `${what} ${formatBytes(bytes)}, and the device has ${formatBytes(free)} free.`);
+    if (bytes > free) {
+      const message = `${what} ${formatBytes(bytes)}, and the device has ${formatBytes(free)} free.${advise(free)}`;
+      throw deviceError('memory', message);
+    }
   }
 
   operations(launches: Launch[], pointers: ReadonlyMap<string, Pointer>): Operation[] {

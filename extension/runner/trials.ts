@@ -2,13 +2,14 @@
 import { cellAt, emptyBoard, wordsPerRow, type Board, type World } from '../core/life/board';
 import type { DeviceStepperPlan, Start } from '../core/run/plan';
 import type { Budget, Fault, Samples } from '../core/run/protocol';
-import type { Probe, Trial } from '../core/run/trial';
+import { isBeyondReference, type Probe, type Trial } from '../core/run/trial';
 import { addon } from './addon';
 import type { Device } from './device';
 import { DeviceStepper } from './device-stepper';
 import { faultOf } from './fault';
+import { HostStepper } from './host-stepper';
 import { takeSamples } from './sampling';
-import { HostStepper, type Stepper } from './stepper';
+import type { Stepper } from './stepper';
 
 export function probe(device: Device, plan: DeviceStepperPlan, soup: number): Probe {
   using stepper = new DeviceStepper(device, plan);
@@ -42,7 +43,7 @@ function wrongCells(expected: Board, actual: Board, neither: Board | undefined):
 
 export function trial(stepper: Stepper, world: World, start: Start, steps: number[], canPoison: boolean): Trial {
   const device = stepper instanceof DeviceStepper ? stepper : undefined;
-  const reference = new HostStepper('reference', world);
+  const reference = new HostStepper({ engine: device && isBeyondReference(world) ? 'sliced' : 'reference', world });
   for (const one of [stepper, reference]) one.load(start);
   const isSmall = world.width * world.height <= 2 ** 24;
   let generation = 0;

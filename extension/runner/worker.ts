@@ -9,9 +9,10 @@ import { boardMethods } from './boards';
 import { Device } from './device';
 import { DeviceStepper } from './device-stepper';
 import { faultOf } from './fault';
+import { HostStepper } from './host-stepper';
 import { comparePlans, readOutputs } from './outputs';
 import { runPlan, timePlans } from './plans';
-import { HostStepper, type Stepper } from './stepper';
+import type { Stepper } from './stepper';
 import { probe, timeSteppers, trial } from './trials';
 
 let opened: Device | undefined;
@@ -24,11 +25,13 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
     return opened;
   };
   const stepperFor = (plan: StepperPlan): Stepper =>
-    plan.kind === 'host' ? new HostStepper(plan.engine, plan.world) : new DeviceStepper(device(), plan);
+    plan.kind === 'host' ? new HostStepper(plan) : new DeviceStepper(device(), plan);
   if (opened) device().trimModules();
 
   return {
     surveyGpus: () => addon.surveyGpus(),
+    vectorPaths: () => addon.vectorPaths(),
+    freeBytes: () => device().native.freeBytes(),
     readSymbols: ({ module, symbols }) =>
       symbols.map(({ name, bytes }) => {
         const content = new Uint8Array(bytes);

@@ -1,6 +1,5 @@
 // Bulk work on boards in the host's memory. A board is { width, height, words } in plain bits.
 #include <algorithm>
-#include <bitset>
 #include <cstring>
 #include <stdexcept>
 #include <vector>
@@ -31,22 +30,55 @@ struct Board {
   size_t size;
 };
 
-// (board, packed World, generations), in place.
-template <void (*Step)(const unsigned*, unsigned*, const life::World&)>
-void step(Call call) {
-  const Board board(call[0]);
-  const auto packed = call[1].As<Napi::Uint8Array>();
-  life::World world{};
-  std::memcpy(&world, packed.Data(), std::min(sizeof world, packed.ByteLength()));
-  if (world.width != board.width || world.height != board.height)
+// Takes (board, spare, packed World, generations, threads), with the boards as typed arrays of `rowUnits`
+// a row. Returns whether the result is in the spare.
+template <class Unit, class RowUnits, class Step>
+Napi::Value step(Call call, RowUnits rowUnits, Step step) {
+  auto board = call[0].As<Napi::TypedArrayOf<Unit>>(), spare = call[1].As<Napi::TypedArrayOf<Unit>>();
+  const auto packed = call[2].As<Napi::Uint8Array>();
+  life::Stepping<Unit> stepping{board.Data(), spare.Data(), {}, to_count(call[3]), to_int(call[4])};
+  std::memcpy(&stepping.world, packed.Data(), std::min(sizeof stepping.world, packed.ByteLength()));
+  const life::u64 units = life::u64(rowUnits(stepping.world.width)) * stepping.world.height;
+  if (board.ElementLength() != units || spare.ElementLength() != units)
     throw std::invalid_argument("The world is not the board's.");
-  std::vector<unsigned> spare(board.size);
-  unsigned *from = board.words, *to = spare.data();
-  for (uint64_t left = to_count(call[2]); left > 0; --left) {
-    Step(from, to, world);
-    std::swap(from, to);
+  step(stepping);
+  return Napi::Boolean::New(call.Env(), stepping.board != board.Data());
+}
+
+Napi::Value step_reference(Call call) {
+  return step<unsigned>(call, life::words_per_row, life::step_reference);
+}
+
+Napi::Value step_bytes(Call call) {
+  return step<unsigned char>(call, [](int width) { return width; }, life::step_bytes);
+}
+
+// The name of a vector path comes last.
+Napi::Value step_sliced(Call call) {
+  return step<unsigned>(call, life::words_per_row,
+                        [&](auto& stepping) { life::step_sliced(stepping, call[5].As<Napi::String>()); });
+}
+
+Napi::Value vector_paths(Call call) {
+  auto names = Napi::Array::New(call.Env());
+  for (const std::string& name : life::vector_paths()) names[names.Length()] = name;
+  return names;
+}
+
+// (board, bytes, toBytes): copies the cells one way or the other.
+void convert_cells(Call call) {
+  const Board board(call[0]);
+  auto array = call[1].As<Napi::Uint8Array>();
+  if (array.ElementLength() != life::u64(board.width) * board.height)
+    throw std::invalid_argument("The bytes do not match the board's size.");
+  const bool toBytes = call[2].ToBoolean();
+  if (!toBytes) std::fill_n(board.words, board.size, 0);
+  for (int y = 0; y < board.height; ++y) {
+    unsigned* words = board.words + life::u64(y) * board.columns;
+    uint8_t* bytes = array.Data() + life::u64(y) * board.width;
+    for (int x = 0; toBytes && x < board.width; ++x) bytes[x] = words[x / 32] >> x % 32 & 1;
+    for (int x = 0; !toBytes && x < board.width; ++x) words[x / 32] |= unsigned(bytes[x]) << x % 32;
   }
-  if (from != board.words) std::copy(spare.begin(), spare.end(), board.words);
 }
 
 // (board, seed)
@@ -64,7 +96,7 @@ void fill_soup(Call call) {
 Napi::Value population(Call call) {
   const Board board(call[0]);
   uint64_t alive = 0;
-  for (size_t at = 0; at < board.size; ++at) alive += std::bitset<32>(board.words[at]).count();
+  for (size_t at = 0; at < board.size; ++at) alive += life::count_bits(board.words[at]);
   return Napi::Number::New(call.Env(), static_cast<double>(alive));
 }
 
@@ -86,8 +118,11 @@ Napi::Value cut_density(Call call) {
 }  // namespace
 
 void export_cells(Napi::Env env, Napi::Object exports) {
-  exports["stepReference"] = Napi::Function::New(env, step<life::step_reference>);
-  exports["stepSliced"] = Napi::Function::New(env, step<life::step_sliced>);
+  exports["stepReference"] = Napi::Function::New(env, step_reference);
+  exports["stepBytes"] = Napi::Function::New(env, step_bytes);
+  exports["stepSliced"] = Napi::Function::New(env, step_sliced);
+  exports["vectorPaths"] = Napi::Function::New(env, vector_paths);
+  exports["convertCells"] = Napi::Function::New(env, convert_cells);
   exports["fillSoup"] = Napi::Function::New(env, fill_soup);
   exports["population"] = Napi::Function::New(env, population);
   exports["cutDensity"] = Napi::Function::New(env, cut_density);

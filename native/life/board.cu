@@ -16,11 +16,29 @@ __device__ void write_unit(void* cells, const Layout& layout, int unit, int y, u
   if (layout.unitBytes == 8) ((u64*)cells)[index] = value;
 }
 
-__device__ bool source_cell(const unsigned* bits, u64 seed, const Layout& layout, int x, int y) {
-  if (x < 0 || y < 0 || x >= layout.width || y >= layout.height) return false;
-  const unsigned word =
-      bits ? bits[(u64)y * life::words_per_row(layout.width) + x / 32] : life::soup_word(seed, x / 32, y);
-  return word >> (x % 32) & 1;
+// A word of plain bits, which is dead beyond the board.
+__device__ unsigned source_word(const unsigned* bits, u64 seed, const Layout& layout, int word, int y) {
+  const int columns = life::words_per_row(layout.width);
+  if (word < 0 || y < 0 || word >= columns || y >= layout.height) return 0;
+  return (bits ? bits[(u64)y * columns + word] : life::soup_word(seed, word, y)) &
+         life::cells_mask(layout.width, word);
+}
+
+__device__ u64 source_unit(const unsigned* bits, u64 seed, const Layout& layout, int unit, int y) {
+  if (unit < 0) return layout.packed ? 0 : layout.dead;
+  if (!layout.packed)
+    return source_word(bits, seed, layout, unit / 32, y) >> unit % 32 & 1 ? layout.alive : layout.dead;
+  u64 value = 0;
+  if (layout.interleave == 4) {
+    for (int byte = 0; byte < 4; ++byte)
+      value |= life::gather_fourths(source_word(bits, seed, layout, unit / 4 * 4 + byte, y) >> unit % 4)
+               << 8 * byte;
+    return value;
+  }
+  const int perUnit = life::cells_per_unit(layout), x = unit * perUnit;
+  value = source_word(bits, seed, layout, x / 32, y) >> x % 32;
+  if (perUnit == 64) value |= (u64)source_word(bits, seed, layout, x / 32 + 1, y) << 32;
+  return layout.msbFirst ? __brevll(value) >> (64 - perUnit) : value;
 }
 
 // The column of the cell that is bit `bit` of a packed unit, counted from its first cell.
@@ -31,17 +49,11 @@ __device__ int packed_column(const Layout& layout, int unit, int bit) {
 
 // Fills the board from plain bits, or with the soup of `seed` if `bits` is null. Padding is dead.
 __global__ void store_board(void* cells, Layout layout, const unsigned* bits, u64 seed) {
-  const int columns = life::units_per_row(layout) + 2 * layout.pad, perUnit = life::cells_per_unit(layout);
+  const int columns = life::units_per_row(layout) + 2 * layout.pad;
   for (u64 item = first_item(); item < (u64)columns * (layout.height + 2 * layout.pad);
        item += item_stride()) {
     const int unit = (int)(item % columns) - layout.pad, y = (int)(item / columns) - layout.pad;
-    u64 value = 0;
-    if (!layout.packed) value = source_cell(bits, seed, layout, unit, y) ? layout.alive : layout.dead;
-    for (int bit = 0; layout.packed && unit >= 0 && bit < perUnit; ++bit) {
-      const int x = packed_column(layout, unit, bit);
-      value |= (u64)source_cell(bits, seed, layout, x, y) << (layout.msbFirst ? perUnit - 1 - bit : bit);
-    }
-    write_unit(cells, layout, unit, y, value);
+    write_unit(cells, layout, unit, y, source_unit(bits, seed, layout, unit, y));
   }
 }
 

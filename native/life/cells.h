@@ -18,7 +18,7 @@ struct Layout {
   int width, height;
   int unitBytes;  // of a cell, or of a word of packed cells
   int packed;
-  int interleave;  // packed: bit b of a group's word j is cell b * interleave + j of the group
+  int interleave;  // 1, or the engine's 4: bit b of a group's word j is cell b * interleave + j of the group
   int msbFirst;
   int pad;  // spare units on every side
   int columnMajor;
@@ -35,7 +35,7 @@ LIFE_FUNCTION int words_per_row(int width) { return (width + 31) / 32; }
 // The bits of a row's word that are cells.
 LIFE_FUNCTION unsigned cells_mask(int width, int word) {
   const int cells = width - word * 32;
-  return cells >= 32 ? ~0u : (1u << cells) - 1;
+  return cells >= 32 ? ~0u : cells <= 0 ? 0 : (1u << cells) - 1;
 }
 
 // A soup is half alive, and the same seed gives the same cells on every device.
@@ -48,7 +48,7 @@ LIFE_FUNCTION unsigned soup_word(u64 seed, int word, int y) {
 LIFE_FUNCTION int cells_per_unit(const Layout& layout) { return layout.packed ? 8 * layout.unitBytes : 1; }
 
 LIFE_FUNCTION int units_per_row(const Layout& layout) {
-  return (layout.width + cells_per_unit(layout) - 1) / cells_per_unit(layout);
+  return ((layout.width - 1) / (cells_per_unit(layout) * layout.interleave) + 1) * layout.interleave;
 }
 
 LIFE_FUNCTION u64 unit_index(const Layout& layout, int unit, int y) {
@@ -79,13 +79,35 @@ LIFE_FUNCTION bool read_cell(const void* cells, const Layout& layout, int x, int
   return plane == kAlive && (word >> (layout.msbFirst ? bits - 1 - bit : bit) & 1);
 }
 
+// Whether a layout is in words that can be worked on whole.
+LIFE_FUNCTION bool has_plain_words(const Layout& layout) {
+  return layout.packed && layout.unitBytes == 4 && !layout.msbFirst;
+}
+
+// From every fourth bit of a word to a byte, and back.
+LIFE_FUNCTION unsigned gather_fourths(unsigned word) {
+  word &= 0x11111111;
+  word = (word | word >> 3) & 0x03030303;
+  word = (word | word >> 6) & 0x000f000f;
+  return (word | word >> 12) & 0xff;
+}
+
+LIFE_FUNCTION unsigned spread_fourths(unsigned byte) {
+  byte &= 0xff;
+  byte = (byte | byte << 12) & 0x000f000f;
+  byte = (byte | byte << 6) & 0x03030303;
+  return (byte | byte << 3) & 0x11111111;
+}
+
 // One word of plain bits.
 LIFE_FUNCTION unsigned read_word(const void* cells, const Layout& layout, int word, int y, int plane) {
-  if (layout.packed && layout.unitBytes == 4 && layout.interleave == 1 && !layout.msbFirst &&
-      plane == kAlive) {
-    return (unsigned)read_unit(cells, layout, word, y) & cells_mask(layout.width, word);
-  }
   unsigned bits = 0;
+  if (has_plain_words(layout) && plane == kAlive) {
+    if (layout.interleave == 1) bits = (unsigned)read_unit(cells, layout, word, y);
+    for (int j = 0; layout.interleave == 4 && j < 4; ++j)
+      bits |= spread_fourths((unsigned)read_unit(cells, layout, word / 4 * 4 + j, y) >> word % 4 * 8) << j;
+    return bits & cells_mask(layout.width, word);
+  }
   for (int bit = 0; bit < 32 && word * 32 + bit < layout.width; ++bit) {
     bits |= (unsigned)read_cell(cells, layout, word * 32 + bit, y, plane) << bit;
   }
@@ -96,7 +118,10 @@ LIFE_FUNCTION unsigned count_bits(unsigned word) {
 #ifdef __CUDACC__
   return __popc(word);
 #else
-  return __builtin_popcount(word);
+  // Without a flag that old processors would not survive, the built-in is a call, and no loop is vectorised.
+  word -= word >> 1 & 0x55555555;
+  word = (word & 0x33333333) + (word >> 2 & 0x33333333);
+  return ((word + (word >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
 #endif
 }
 
@@ -106,7 +131,7 @@ LIFE_FUNCTION u64 count_square(const void* cells, const Layout& layout, int left
   const int bottom = layout.height - top < side ? layout.height : top + side;
   const int interleave = layout.interleave;
   u64 alive = 0;
-  if (!layout.packed || layout.unitBytes != 4 || layout.msbFirst || layout.columnMajor || side < interleave) {
+  if (!has_plain_words(layout) || layout.columnMajor || side < interleave) {
     for (int y = top; y < bottom; ++y) {
       for (int x = left; x < right; ++x) alive += read_cell(cells, layout, x, y, kAlive);
     }
@@ -116,12 +141,16 @@ LIFE_FUNCTION u64 count_square(const void* cells, const Layout& layout, int left
   // group can be partly outside the square: it is the only one, or the board ends in it.
   const int groupCells = 32 * interleave, lastGroup = (right - 1) / groupCells;
   const int first = left / groupCells * interleave, last = lastGroup * interleave;
-  const unsigned mask = cells_mask(right / interleave, lastGroup) & ~0u << (left % groupCells / interleave);
+  const unsigned fromLeft = ~0u << (left % groupCells / interleave);
+  const unsigned mask = cells_mask(right / interleave, lastGroup) & fromLeft;
+  // If the board ends between two of the group's words, those before have a cell more.
+  const unsigned longerMask = cells_mask(right / interleave + 1, lastGroup) & fromLeft;
+  const int longerEnd = last + right % interleave;
   const u64 pitch = units_per_row(layout) + 2 * layout.pad, corner = unit_index(layout, 0, top);
   for (int y = 0; y < bottom - top; ++y) {
     const unsigned* row = (const unsigned*)cells + corner + y * pitch;
     for (int word = first; word < last + interleave; ++word)
-      alive += count_bits(word < last ? row[word] : row[word] & mask);
+      alive += count_bits(row[word] & (word < last ? ~0u : word < longerEnd ? longerMask : mask));
   }
   return alive;
 }

@@ -1,113 +1,177 @@
-// The built-in GPU engine: a wavefront for Conway's rule on a torus, and a plain kernel for all else.
-//
-// A warp walks down a tall strip of the board, one row a turn. T stages stand in a line, all in registers.
-// Each remembers the last two rows it saw, so that on taking a row it can hand the next generation of the
-// row above to the stage after it. A strip needs T extra rows above and below, and one lane at each side.
-//
-// A lane holds W words with their cells interleaved: bit b of word j is cell b * W + j. A cell's left and
-// right neighbours are then the same bit of the words beside it, and only the two end words need a shift.
-#include "word_step.h"
+// The built-in GPU engine. Both of its kernels step many generations in registers between one read of the
+// board and one write. extension/core/life/engine-schedule.ts chooses between them, and has their constants.
+#include "strips.cuh"
 
-constexpr int kUsefulLanes = 30;
+using namespace life;
 
-template <int Table>
-__device__ __forceinline__ unsigned lop3(unsigned a, unsigned b, unsigned c) {
-  unsigned result;
-  asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(a), "r"(b), "r"(c), "n"(Table));
-  return result;
-}
+constexpr int kStages = 7;  // an eighth would spill registers
+constexpr int kWarpRows = 8, kMostTileWarps = 16;
 
-constexpr int kXor = 0x96, kMajority = 0xe8;
+// Rows on their way from memory, three turns ahead. Left to itself, the compiler moves a row's first use up
+// to its load, and a warp then waits for a third of its time.
+struct Inbox {
+  static constexpr int kRows = 8;
+  Group (&ring)[kRows][32];
+  Cursor cursor;
+  unsigned slot;
 
-template <int W>
-struct __align__(4 * W) Words {
-  unsigned at[W];
-};
-
-// The number of live cells among each cell and its two row neighbours, in two binary digits.
-template <int W>
-struct RowSums {
-  Words<W> low, high;
-};
-
-template <int W>
-__device__ __forceinline__ RowSums<W> sum_row(const Words<W>& row) {
-  const unsigned fromLeft = __shfl_up_sync(~0u, row.at[W - 1], 1),
-                 fromRight = __shfl_down_sync(~0u, row.at[0], 1);
-  RowSums<W> sums;
+  LIFE_INLINE void order(unsigned at) {
 #pragma unroll
-  for (int j = 0; j < W; ++j) {
-    const unsigned west = j > 0 ? row.at[(j + W - 1) % W] : __funnelshift_l(fromLeft, row.at[W - 1], 1);
-    const unsigned east = j < W - 1 ? row.at[(j + 1) % W] : __funnelshift_r(row.at[0], fromRight, 1);
-    sums.low.at[j] = lop3<kXor>(west, row.at[j], east);
-    sums.high.at[j] = lop3<kMajority>(west, row.at[j], east);
-  }
-  return sums;
-}
-
-template <int W>
-struct Stage {
-  RowSums<W> above, middle;
-  Words<W> cells;  // of the middle row
-
-  // Takes the row below the middle one, and returns the middle row one generation on.
-  __device__ __forceinline__ Words<W> advance(const Words<W>& row) {
-    const RowSums<W> below = sum_row(row);
-    Words<W> next;
-#pragma unroll
-    for (int j = 0; j < W; ++j) {
-      // The 3x3 square holds ones + 2 * (carry + twos) + 4 * fours live cells, the cell itself included.
-      // The cell lives on with 3, or with 4 if it is alive now.
-      const unsigned ones = lop3<kXor>(above.low.at[j], middle.low.at[j], below.low.at[j]);
-      const unsigned carry = lop3<kMajority>(above.low.at[j], middle.low.at[j], below.low.at[j]);
-      const unsigned twos = lop3<kXor>(above.high.at[j], middle.high.at[j], below.high.at[j]);
-      const unsigned fours = lop3<kMajority>(above.high.at[j], middle.high.at[j], below.high.at[j]);
-      next.at[j] = lop3<0x54>(ones, cells.at[j], lop3<0xd6>(twos, fours, lop3<0x16>(ones, carry, fours)));
+    for (int row = 0; row < 2; ++row) {
+      Group* to = &ring[at + row][threadIdx.x];
+#if __CUDA_ARCH__ >= 800
+      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((unsigned)__cvta_generic_to_shared(to)),
+                   "l"(cursor.take())
+                   : "memory");
+#else
+      *to = *cursor.take();
+#endif
     }
-    above = middle;
-    middle = below;
-    cells = row;
-    return next;
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;");
+#endif
+  }
+
+  // Until at most that many orders are open.
+  template <int Orders>
+  LIFE_INLINE void wait() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(Orders) : "memory");
+#endif
+  }
+
+  LIFE_INLINE void take(Group& upper, Group& lower) {
+    order((slot + kRows - 2) % kRows);
+    wait<kRows / 2 - 1>();
+    upper = ring[slot][threadIdx.x];
+    lower = ring[slot + 1][threadIdx.x];
+    slot = (slot + 2) % kRows;
   }
 };
 
-// Steps T generations. A row is `groups` groups of W words, and each warp writes `stripRows` rows.
-// A block is one warp, which lets the compiler see that the lanes never diverge.
-template <int W, int T>
-__global__ void __launch_bounds__(32)
-    wavefront(const Words<W>* __restrict__ board, Words<W>* __restrict__ next, int groups, int height,
-              int stripRows) {
-  static_assert(T <= 32 * W,
-                "errors creep in from the side one cell a generation, and must stay in the halo lane");
-  const int lane = threadIdx.x, warp = blockIdx.x;
-  const int stripsAcross = (groups + kUsefulLanes - 1) / kUsefulLanes;
-  const int top = warp / stripsAcross * stripRows;
-  const int rows = min(stripRows, height - top);
-  const int group = warp % stripsAcross * kUsefulLanes + lane - 1;
-  const bool writes = lane >= 1 && lane <= kUsefulLanes && group < groups;
-
-  const Words<W>* column = board + (group + groups) % groups;
-  int y = (top + (height - 1) * T) % height;  // T rows above the strip, round the torus
-  Words<W> incoming = column[(life::u64)y * groups];
-  Stage<W> stages[T] = {};
-
-  // Unrolled so that the stages' rows change roles by name, and no register is copied.
-#pragma unroll 3
-  for (int turn = -2 * T; turn < rows; ++turn) {
-    Words<W> row = incoming;
-    y = y + 1 == height ? 0 : y + 1;
-    incoming = column[(life::u64)y * groups];
+// For large boards. A warp walks down its band, two rows a turn, past a line of stages. Each stage remembers
+// the last two rows that it saw, so that on taking two more it can hand on two rows of the next generation,
+// one row higher. A block is one warp, which lets the compiler see that the lanes never diverge.
+template <class Rule, int Edge, bool IsRagged>
+__global__ void __launch_bounds__(32, 8) wavefront(const Group* __restrict__ board, Group* __restrict__ next,
+                                                   const Group* __restrict__ seam, Cut cut) {
+  __shared__ Group ring[Inbox::kRows][32];
+  const Lane lane(board, seam, cut);
+  const Border<Edge, IsRagged> border(lane, cut);
+  Inbox inbox{ring, Cursor(lane, cut, 0), 0};
 #pragma unroll
-    for (int stage = 0; stage < T; ++stage) row = stages[stage].advance(row);
-    if (writes && turn >= 0) next[(life::u64)(top + turn) * groups + group] = row;
+  for (int at = 0; at < Inbox::kRows - 2; at += 2) inbox.order(at);
+  Group upper, lower, nextUpper, nextLower;
+  inbox.take(nextUpper, nextLower);
+
+  struct {
+    RowSums above, middle;
+    Group cells;  // of the middle row
+  } stages[kStages] = {};
+  unsigned masks[kStages + 2] = {};  // from the newest row upwards
+
+  // Leaves rows `row` and `row + 1` of the band in `upper` and `lower`.
+  const auto turn = [&](int row) {
+    upper = nextUpper;
+    lower = nextLower;
+    inbox.take(nextUpper, nextLower);
+#pragma unroll
+    for (int at = kStages + 1; at >= 0; --at)
+      masks[at] = at >= 2 ? masks[at - 2] : border.mask(row + kStages + 1 - at);
+    border.hold(upper, upper, masks[1]);
+    border.hold(lower, lower, masks[0]);
+#pragma unroll
+    for (int at = 0; at < kStages; ++at) {
+      const RowSums sums[4] = {stages[at].above, stages[at].middle, sum_row(upper), sum_row(lower)};
+      const Group remembered = stages[at].cells;
+      stages[at].above = sums[2];
+      stages[at].middle = sums[3];
+      stages[at].cells = lower;
+      lower = upper;
+      upper = remembered;
+      step_rows<Rule>(sums, upper, lower, border, masks[at + 2], masks[at + 1]);
+    }
+  };
+
+  // The line fills. Unrolled, so that the compiler drops the work of stages that no row has reached.
+#pragma unroll
+  for (int row = -2 * kStages; row < 0; row += 2) turn(row);
+
+  const u64 pitch = cut.groups();
+  Group* out = next + lane.top * pitch + lane.group;
+#pragma unroll 1
+  for (unsigned first = 0; first < (unsigned)cut.bandRows; first += 4) {
+    // After two turns each value is back in its register, so that none is copied.
+#pragma unroll
+    for (unsigned step = 0; step < 4; step += 2, out += 2 * pitch) {
+      turn(first + step);
+      if (first + step < lane.rowsToWrite) out[0] = upper;
+      if (first + step + 1 < lane.rowsToWrite) out[pitch] = lower;
+    }
+  }
+  inbox.wait<0>();
+}
+
+// For small boards, and any number of generations. A block holds its band with that many rows above and
+// below, eight rows a warp, and the warps pass their outer rows through shared memory.
+template <class Rule, int Edge, bool IsRagged>
+__global__ void __launch_bounds__(32 * kMostTileWarps, 1)
+    tile(const Group* __restrict__ board, Group* __restrict__ next, const Group* __restrict__ seam, Cut cut) {
+  // Two sets in turn, so that one barrier a generation is enough.
+  __shared__ Group tops[2][kMostTileWarps][32], bottoms[2][kMostTileWarps][32];
+  const Lane lane(board, seam, cut);
+  const Border<Edge, IsRagged> border(lane, cut);
+  const int warp = threadIdx.y, first = warp * kWarpRows - cut.generations;
+  Cursor cursor(lane, cut, warp * kWarpRows);
+  Group rows[kWarpRows];
+  unsigned masks[kWarpRows];
+#pragma unroll
+  for (int at = 0; at < kWarpRows; ++at) {
+    rows[at] = *cursor.take();
+    masks[at] = border.mask(first + at);
+    border.hold(rows[at], rows[at], masks[at]);
+  }
+
+  const int above = max(warp - 1, 0), below = min(warp + 1, (int)blockDim.y - 1);
+  for (int generation = 0; generation < cut.generations; ++generation) {
+    const int set = generation & 1;
+    tops[set][warp][threadIdx.x] = rows[0];
+    bottoms[set][warp][threadIdx.x] = rows[kWarpRows - 1];
+    RowSums sums[kWarpRows + 2];
+#pragma unroll
+    for (int at = 0; at < kWarpRows; ++at) sums[at + 1] = sum_row(rows[at]);
+    __syncthreads();
+    const Group rowAbove = bottoms[set][above][threadIdx.x], rowBelow = tops[set][below][threadIdx.x];
+    sums[0] = sum_row(rowAbove);
+    sums[kWarpRows + 1] = sum_row(rowBelow);
+#pragma unroll
+    for (int at = 0; at < kWarpRows; at += 2) {
+      step_rows<Rule>({sums[at], sums[at + 1], sums[at + 2], sums[at + 3]}, rows[at], rows[at + 1], border,
+                      masks[at], masks[at + 1]);
+    }
+  }
+#pragma unroll
+  for (int at = 0; at < kWarpRows; ++at) {
+    if ((unsigned)(first + at) < lane.rowsToWrite)
+      next[(u64)(lane.top + first + at) * cut.groups() + lane.group] = rows[at];
   }
 }
 
-// One generation of any rule, edges and size, one thread a word.
-__global__ void any_world(const unsigned* board, unsigned* next, life::World world) {
-  const life::u64 item = (life::u64)blockIdx.x * blockDim.x + threadIdx.x;
-  const int columns = life::words_per_row(world.width);
-  if (item < (life::u64)columns * world.height) {
-    next[item] = life::next_word(board, world, (int)(item % columns), (int)(item / columns));
+// Fills the seam of a torus, one thread a word. A word is every fourth cell from some column on, and those
+// lie in one word of the board until it or the row ends.
+__global__ void sew_seam(const unsigned* __restrict__ board, unsigned* __restrict__ seam, Cut cut) {
+  const u64 item = (u64)blockIdx.x * blockDim.x + threadIdx.x, y = item / (kSeamGroups * kWords);
+  if (y >= (u64)cut.height) return;
+  const unsigned width = cut.width, word = item % (kSeamGroups * kWords);
+  const unsigned* row = board + y * cut.groups() * kWords;
+  const unsigned left =
+      word < kWords ? width - kGroupCells % width : (cut.groups() - 2 + word / kWords) * kGroupCells;
+  unsigned bits = 0;
+  for (unsigned filled = 0; filled < 32;) {
+    const unsigned x = (left + word % kWords + filled * kWords) % width, bit = x % kGroupCells / kWords;
+    const unsigned count = min(32 - bit, (width - x + kWords - 1) / kWords);
+    bits |= (row[x / kGroupCells * kWords + x % kWords] >> bit & ~0u >> (32 - count)) << filled;
+    filled += count;
   }
+  seam[item] = bits;
 }

@@ -18,6 +18,11 @@ const linkFlagsFor = {
   mac: ['-bundle', '-undefined', 'dynamic_lookup'],
   windows: ['-shared', '-s', '-static'],
 };
+/**
+ * The CPU engine picks one of these at run time. MinGW does not align the stack for them, so Windows has neither.
+ * @type {Record<string, string[] | undefined>}
+ */
+const x86Flags = { 'vectors_avx2.cpp': ['-mavx2'], 'vectors_avx512.cpp': ['-mavx512f'] };
 
 export async function buildAddon() {
   const compiler =
@@ -48,7 +53,10 @@ export async function buildAddon() {
   const folder = path.join(cache, 'addon');
   const units = files
     .filter((file) => file.endsWith('.cpp'))
-    .map((file) => ({ file, object: path.join(folder, `${hashOf([...common, read(file)])}.o`) }));
+    .map((file) => {
+      const own = machine.startsWith('x86_64') && system !== 'windows' ? (x86Flags[path.basename(file)] ?? []) : [];
+      return { file, own, object: path.join(folder, `${hashOf([...common, ...own, read(file)])}.o`) };
+    });
   const objects = units.map(({ object }) => object);
   const addon = path.join(folder, `${hashOf([...objects, ...linkFlags])}.node`);
 
@@ -58,7 +66,7 @@ export async function buildAddon() {
     const queue = units.filter(({ object }) => !existsSync(object));
     const work = async () => {
       for (let unit = queue.pop(); unit; unit = queue.pop()) {
-        await compile([...flags, '-c', unit.file, '-o', `${unit.object}.tmp`]);
+        await compile([...flags, ...unit.own, '-c', unit.file, '-o', `${unit.object}.tmp`]);
         renameSync(`${unit.object}.tmp`, unit.object);
       }
     };

@@ -4,11 +4,13 @@ import { bindingCases } from './binding-cases';
 import { checkCases } from './check-cases';
 import { coverageCases } from './coverage-cases';
 import { editCases } from './edit-cases';
+import { engineCases } from './engine-cases';
 import { faultCases } from './fault-cases';
 import { kernelCases } from './kernel-cases';
 import { lifeCases } from './life-cases';
 import { programCases } from './program-cases';
 import { projectCases } from './project-cases';
+import { sweepCases } from './sweep-cases';
 import { tuneCases } from './tune-cases';
 import { viewerCases } from './viewer-cases';
 
@@ -21,6 +23,8 @@ export const deviceCases = Object.entries({
   ...tuneCases,
   ...projectCases,
   ...lifeCases,
+  ...engineCases,
+  ...sweepCases,
   ...viewerCases,
   ...programCases,
   ...coverageCases,

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { hasNvcc, hasThrust, useLab } from '../support/project';
+import { hasGolly, hasNvcc, hasThrust, useLab } from '../support/project';
 import { deviceCases } from './cases';
 
 describe('the emulator', () => {
@@ -7,6 +7,7 @@ describe('the emulator', () => {
   for (const [name, check] of deviceCases) {
     test(name, async ({ skip }) => {
       skip(name.endsWith('thrust') && !hasThrust, "needs a toolkit's Thrust");
+      skip(name.endsWith('Golly') && !hasGolly, 'needs bgolly');
       await check(lab);
     });
   }
@@ -17,6 +18,7 @@ describe('a GPU', () => {
   for (const [name, check] of deviceCases) {
     test(name, async ({ skip }) => {
       skip(!hasNvcc || (await lab.session.survey(lab.settings)).status !== 'ready', 'needs a GPU and nvcc');
+      skip(name.endsWith('Golly') && !hasGolly, 'needs bgolly');
       await check(lab);
     });
   }

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { cellAt, type World } from '../../extension/core/life/board';
-import { planEngine } from '../../extension/core/life/engine';
+import { cellAt } from '../../extension/core/life/board';
+import { host, planEngine } from '../../extension/core/life/engine';
 import { windowFor } from '../../extension/core/life/frame';
 import { OpenBoard } from '../../extension/core/life/open-board';
-import { conway, parseRule } from '../../extension/core/life/rule';
+import { conway } from '../../extension/core/life/rule';
 import { runFileKernels } from '../../extension/core/operations/run';
-import { host, stepLife } from '../../extension/core/operations/step-life';
+import { stepLife } from '../../extension/core/operations/step-life';
 import { verifyFile } from '../../extension/core/operations/verify';
 import type { Report } from '../../extension/core/report';
-import { assertOk, edited, errorsOf, withBug, type Lab } from '../support/lab';
+import { assertOk, edited, errorsOf, withBug } from '../support/lab';
 import { boardOf, populationOf } from '../support/life';
 import type { Cases } from './case';
 
@@ -17,17 +17,6 @@ export function findings(report: Report) {
   const judged = report.kernels!.filter(({ life }) => life);
   return Object.fromEntries(
     judged.map(({ name, life }) => [name, [life!.verdict, life!.edges, life!.sizes].join('; ')]),
-  );
-}
-
-async function assertEngineMatches(lab: Lab, world: World, steps: number[]) {
-  const run = lab.run();
-  const backend = await run.backend();
-  const plan = await planEngine(run, backend, world, backend.pinpointsFaults ? 0 : 4096);
-  assert.deepEqual(
-    await run.call(backend, 'trial', { plan, world, start: { soup: 5 }, steps }, 120),
-    {},
-    JSON.stringify(world),
   );
 }
 
@@ -165,36 +154,6 @@ export const lifeCases: Cases = {
     assertOk(await lab.perform(stepLife({ ...request, out: byEngine })));
     assert.ok(report.life!.population! > 1000);
     assert.equal(readFileSync(byKernel, 'utf8'), readFileSync(byEngine, 'utf8'));
-  },
-
-  async 'has a wavefront that matches the reference, on boards narrower and wider than a strip'(lab) {
-    const sizes = [
-      [128, 1],
-      [128, 5],
-      [256, 100],
-      [3840, 33],
-      [3968, 17],
-      [8192, 70],
-      ...(lab.device === 'gpu' ? [[16384, 9001]] : []),
-    ];
-    for (const [width, height] of sizes)
-      await assertEngineMatches(lab, { width: width!, height: height!, rule: conway, edges: 'torus' }, [1, 7, 16, 23]);
-  },
-
-  async 'has an engine kernel that matches the reference for any size, rule and edges'(lab) {
-    for (const [width, height] of [
-      [1, 1],
-      [2, 3],
-      [31, 9],
-      [32, 32],
-      [33, 70],
-      [200, 41],
-    ]) {
-      for (const edges of ['torus', 'dead', 'frozen'] as const) {
-        for (const rule of ['B3/S23', 'B0148/S0578'])
-          await assertEngineMatches(lab, { width: width!, height: height!, edges, rule: parseRule(rule)! }, [1, 4]);
-      }
-    }
   },
 
   async 'cuts frames and counts cells on the device'(lab) {

@@ -1,10 +1,11 @@
-// The emulator as a Mac needs it. vitest.config.mjs runs its other tests again with Clang and libc++.
-import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+// The emulator and the CPU engine as a Mac needs them. vitest.config.mjs runs the emulator's other tests again with Clang and libc++.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { openUnit, requestFor } from '../../extension/core/project/project';
 import { generatedProgram } from '../device/generated';
-import { useLab } from '../support/project';
+import { root, useLab } from '../support/project';
 
 const lab = useLab();
 const crossCompiler = 'aarch64-linux-gnu-g++';
@@ -48,4 +49,40 @@ test('fibers on Arm keep their reals across a barrier, and a fault ends only its
       printf("%g %s", *out, cudaGetErrorName(cudaDeviceSynchronize()));
     }`;
   expect(await runOnArm(lab.write('reals.cu', source))).toBe('4032 cudaErrorIllegalAddress');
+});
+
+function checkEngineWith(compiler: string, flags: string[], launcher: string[]) {
+  const [folder, program] = [path.join(root, 'native/life'), path.join(lab.folder, 'host_engine')];
+  const sources = readdirSync(folder).flatMap((name) => (name.endsWith('.cpp') ? path.join(folder, name) : []));
+  const strict = ['-std=c++17', '-O2', '-pthread', '-Wall', '-Wextra', '-Wpedantic', '-Werror'];
+  execFileSync(compiler, [
+    ...strict,
+    ...flags,
+    '-I',
+    folder,
+    lab.fixture('life/host_engine.cpp'),
+    ...sources,
+    '-o',
+    program,
+  ]);
+  const [command, ...words] = [...launcher, program];
+  return execFileSync(command, words, { encoding: 'utf8' });
+}
+
+test('the CPU engine matches the reference on Arm', ({ skip }) => {
+  skip(!hasArm, 'needs a compiler for Arm, and qemu');
+  expect(checkEngineWith(crossCompiler, [], ['qemu-aarch64', '-L', '/usr/aarch64-linux-gnu'])).toBe(
+    'portable: 0 wrong\n',
+  );
+});
+
+test('the CPU engine matches the reference when Clang builds it', ({ skip }) => {
+  skip(!process.env.GLIDER_TEST_CLANG, 'needs Clang and libc++');
+  expect(checkEngineWith(process.env.GLIDER_TEST_CLANG!, [], [])).toBe('portable: 0 wrong\n');
+});
+
+test('the CPU engine stays within its buffers', () => {
+  expect(checkEngineWith('c++', ['-fsanitize=address,undefined', '-fno-sanitize-recover=all'], [])).toBe(
+    'portable: 0 wrong\n',
+  );
 });

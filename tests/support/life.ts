@@ -1,4 +1,15 @@
-import { cellAt, emptyBoard, setAlive, type Board, type Size, type World } from '../../extension/core/life/board';
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import {
+  cellAt,
+  emptyBoard,
+  placeOn,
+  setAlive,
+  type Board,
+  type Size,
+  type World,
+} from '../../extension/core/life/board';
+import { patternSaver, readPatternFile } from '../../extension/core/patterns/pattern-files';
 
 export function boardOf(size: Size, isAlive: (x: number, y: number) => boolean) {
   const board = emptyBoard(size);
@@ -27,4 +38,24 @@ export function stepByHand(board: Board, { width, height, rule, edges }: World) 
     const around = [-1, 0, 1].flatMap((dy) => [-1, 0, 1].map((dx) => (dx === 0 && dy === 0 ? 0 : at(x + dx, y + dy))));
     return ((at(x, y) ? rule.survival : rule.birth) & (1 << around.filter(Boolean).length)) !== 0;
   });
+}
+
+/** bgolly saves the result cropped. */
+export async function stepByGolly(folder: string, board: Board, world: World, generations: number) {
+  const [from, to] = [path.join(folder, 'to-golly.rle'), path.join(folder, 'from-golly.rle')];
+  await patternSaver(from, world)(board);
+  execFileSync('bgolly', ['-q', '-q', '-a', 'QuickLife', '-m', String(generations), '-o', to, from], { stdio: 'pipe' });
+  return (await readPatternFile(to)).board;
+}
+
+/** The smallest part of a board that has all its live cells. */
+export function cropped(board: Board) {
+  const rows = picture(board);
+  const columns = rows.flatMap((row) => (row.includes('O') ? [row.indexOf('O'), row.lastIndexOf('O')] : []));
+  const [left, top] = [Math.min(...columns), rows.findIndex((row) => row.includes('O'))];
+  const size = {
+    width: Math.max(...columns) - left + 1,
+    height: rows.findLastIndex((row) => row.includes('O')) - top + 1,
+  };
+  return placeOn(board, size, { x: -left, y: -top });
 }

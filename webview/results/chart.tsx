@@ -4,7 +4,7 @@ import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import { formatDuration } from '../../extension/core/format';
 import type { HistoryPoint } from '../../extension/core/report';
-import { themeValue, useTheme } from './theme';
+import { themeValue, useTheme } from '../theme';
 
 const height = 150;
 

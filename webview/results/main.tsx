@@ -3,6 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { describeProgram, describeResult } from '../../extension/core/describe';
 import type { BufferReport } from '../../extension/core/report';
 import type { Results, ToResults } from '../../extension/core/results-protocol';
+import '../page.css';
 import { send, store, stored } from './host';
 import { KernelView, type Subject } from './kernel';
 import './results.css';

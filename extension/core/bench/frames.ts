@@ -3,13 +3,13 @@ import { Failure } from '../failure';
 import { formatShare, formatSize } from '../format';
 import type { Size } from '../life/board';
 import { square } from '../life/claims';
+import { engineBackend, enginePlan, host } from '../life/engine';
 import { mostFrameBytes, type View } from '../life/frame';
-import { OpenBoard } from '../life/open-board';
+import { measureRate } from '../life/rate';
 import { conway } from '../life/rule';
-import { engineBackend } from '../operations/step-life';
+import type { Backend } from '../run/backend';
 import type { Run } from '../run/run';
 import type { Operation } from '../session';
-import { engineDriver } from '../viewer/drivers';
 import { LiveBoard } from '../viewer/live-board';
 import type { FrameMessage } from '../viewer/viewer-protocol';
 
@@ -81,23 +81,10 @@ async function withFrames(run: Run, size: Size): Promise<Tally & { frames: numbe
 }
 
 /** By the worker's own clock, so that not even the calls count against it. */
-async function steppingAlone(run: Run, size: Size): Promise<Tally> {
-  const driver = await engineDriver(run.aside());
-  const board = await OpenBoard.open(run, driver.on, await driver.plan({ ...size, rule: conway, edges: 'torus' }), {
-    soup: 1,
-  });
-  try {
-    for (let step = 0; step < warmUpFrames; step++) await board.stepFor(30, Infinity);
-    const tally = { generations: 0, ms: 0 };
-    while (tally.ms < turnMs) {
-      const { generations, ns } = await board.stepFor(250, Infinity);
-      tally.generations += generations;
-      tally.ms += ns / 1e6;
-    }
-    return tally;
-  } finally {
-    await board.close();
-  }
+async function steppingAlone(run: Run, backend: Backend | undefined, size: Size): Promise<Tally> {
+  const plan = await enginePlan(run, backend, { ...size, rule: conway, edges: 'torus' });
+  const { generations, ns } = await measureRate(run, backend ?? host, plan, turnMs / 1000);
+  return { generations, ms: ns / 1e6 };
 }
 
 /** Over every zoom from the whole board to 16 pixels a cell, in steps of a fifth. */
@@ -123,7 +110,7 @@ export const benchFrames: Operation = async (run) => {
   const [alone, framed] = [[] as Tally[], [] as (Tally & { frames: number })[]];
   // In turns, so that a device that slows as it warms favours neither.
   for (let turn = 0; turn < 2; turn++) {
-    alone.push(await steppingAlone(run, size));
+    alone.push(await steppingAlone(run, backend, size));
     framed.push(await withFrames(run, size));
   }
   const cells = size.width * size.height;

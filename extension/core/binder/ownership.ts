@@ -2,7 +2,7 @@
 import { launchMapOf, mainLaunchOf, type Bench } from '../life/binding';
 import { cellAt } from '../life/board';
 import { ownerOf, type Ownership } from '../life/launch-map';
-import type { DeviceStepperPlan, Dim3 } from '../run/plan';
+import { poisonByte, type DeviceStepperPlan, type Dim3 } from '../run/plan';
 import type { Run } from '../run/run';
 import { FaultError } from '../run/runner';
 
@@ -31,7 +31,7 @@ export async function findOwnership(
   const { width, height, packed } = plan.layout;
   // Where poison cannot show what was written, a cell that differs from what was there does.
   const isMarked = !packed && plan.result === 'next';
-  const poisonBit = (x: number): number => (0xa5 >> (plan.layout.msbFirst ? 7 - (x % 8) : x % 8)) & 1;
+  const poisonBit = (x: number): number => (poisonByte >> (plan.layout.msbFirst ? 7 - (x % 8) : x % 8)) & 1;
   const wasWritten = (x: number, y: number): boolean =>
     isMarked
       ? !cellAt(probe.unwritten, x, y)

@@ -28,6 +28,10 @@ export interface World extends Size {
 /** The most cells that Glider holds in the host's memory as a pattern or a board to save: 512 MiB. */
 export const mostHostCells = 2 ** 32;
 
+export function fitsHost({ width, height }: Size): boolean {
+  return Math.max(32, width) * Math.max(1, height) <= mostHostCells;
+}
+
 export function wordsPerRow(width: number): number {
   return Math.ceil(width / 32);
 }

@@ -15,6 +15,9 @@ const choreSeconds = 300;
 /** Short enough that a frame soon leaves the worker, and long enough that the device seldom waits for a launch. */
 const sliceMs = 2;
 
+/** A long run goes in steps of about this length, so that Stop need not kill the worker to be prompt. */
+export const stopCheckMs = 40;
+
 export type BoardView = Omit<ResultOf<'viewBoard'>, 'coasted'>;
 
 export class OpenBoard {

@@ -1,15 +1,23 @@
 // `glider bench`: the built-in benchmarks, each beside a baseline from the same run.
 import { benchAccuracy } from '../bench/accuracy';
 import { benchBinding } from '../bench/binding';
+import { benchCpuLife } from '../bench/cpu-life';
 import { benchEmulator } from '../bench/emulator';
 import { benchFrames } from '../bench/frames';
-import { benchLife } from '../bench/life';
+import { benchGpuLife } from '../bench/gpu-life';
 import { benchMemory } from '../bench/memory';
 import { benchPatterns } from '../bench/patterns';
 import { benchSaves } from '../bench/saves';
 import { benchVerdicts } from '../bench/verdicts';
+import { engineBackend } from '../life/engine';
+import { rungNames } from '../life/ladder';
 import type { Operation } from '../session';
-import { engineBackend } from './step-life';
+import { sweepLife } from './sweep';
+
+const benchLife: Operation = async (run) => {
+  if (await engineBackend(run)) await benchGpuLife(run);
+  await benchCpuLife(run);
+};
 
 const groups = {
   saves: benchSaves,
@@ -17,6 +25,7 @@ const groups = {
   verdicts: benchVerdicts,
   memory: benchMemory,
   life: benchLife,
+  sweep: sweepLife({ rungs: rungNames }),
   binding: benchBinding,
   frames: benchFrames,
   patterns: benchPatterns,

@@ -9,6 +9,7 @@ import { nearestSize, sameSize, square } from '../life/claims';
 import { benchFor, judge, type Judgement } from '../life/judge';
 import { conway, formatRule, sameRule } from '../life/rule';
 import { guessedSubject, subjectsOf, type Subject } from '../life/subjects';
+import { yardstickOf } from '../life/yardstick';
 import { type DeviceStepperPlan } from '../run/plan';
 import type { Run } from '../run/run';
 import { baseName, findKernel, namesKernel, type Unit } from '../source/unit';
@@ -143,4 +144,10 @@ export async function timeLifeKernel(
     kernel: { ...entry, series, time, comparison, notCompared, launch, occupancy, life: life && { ...life, ...rate } },
   });
   await contest.record(time, { isAutomatic, isAccepted: true });
+  const best = await yardstickOf(run, backend);
+  if (life && best !== undefined)
+    run.emit({
+      type: 'kernel',
+      kernel: { ...entry, life: { ...life, ...rate, engineShare: rate.cellsPerSecond / best } },
+    });
 }

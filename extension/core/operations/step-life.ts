@@ -3,12 +3,12 @@ import { describeEdges } from '../describe';
 import { Failure } from '../failure';
 import { formatCount, formatSize, listWords } from '../format';
 import { generationsOf, planStep } from '../life/binding';
-import { mostHostCells, type Size, type World } from '../life/board';
+import { fitsHost, mostHostCells, type Size, type World } from '../life/board';
 import { describeClaims, nearestSize, sameSize, square } from '../life/claims';
-import { planEngine, suitsWavefront } from '../life/engine';
-import { OpenBoard } from '../life/open-board';
+import { engineBackend, enginePlan, host, proveEngineFor } from '../life/engine';
+import { OpenBoard, stopCheckMs } from '../life/open-board';
+import { suggestSize } from '../life/room';
 import { conway, formatRule, sameRule, type Rule } from '../life/rule';
-import { explainMismatch } from '../life/verify';
 import { boardFor, gridOf, patternSaver, readPatternFile, ruleOf, type PatternFile } from '../patterns/pattern-files';
 import type { Edges, LifeReport, Timing } from '../report';
 import type { Backend } from '../run/backend';
@@ -45,7 +45,6 @@ interface Driver {
   explain(fault: Fault): Promise<Failure>;
 }
 
-export const host: Pick<Backend, 'address'> = { address: () => Promise.resolve({ kind: 'host' }) };
 const soupSide = 1024;
 const mostMargin = 2048;
 
@@ -101,56 +100,17 @@ async function kernelDriver(run: Run, file: string, request: LifeRequest, wish: 
   };
 }
 
-/** The device that the settings choose, if the engine runs as kernels there. The CPU's needs no compiler. */
-export async function engineBackend(run: Run): Promise<Backend | undefined> {
-  const backend = await run.session.backend(run.settings).catch((error: unknown) => {
-    if (error instanceof Failure && error.code === 'no-compiler') return undefined;
-    throw error;
-  });
-  const device = backend?.runsEngineKernels
-    ? backend.report
-    : ({ ...backend?.report, kind: 'cpu', name: 'CPU (built-in engine)' } as const);
-  run.emit({ type: 'device', device });
-  return backend?.runsEngineKernels ? backend : undefined;
-}
-
-export async function enginePlan(run: Run, backend: Backend | undefined, world: World): Promise<StepperPlan> {
-  return backend ? planEngine(run, backend, world) : { kind: 'host', engine: 'sliced', world };
-}
-
-/** Throws unless the engine steps a soup on this board exactly as the reference does. */
-export async function proveEngine(
-  run: Run,
-  backend: Backend | undefined,
-  world: World,
-  steps: number[],
-  timeoutSeconds?: number,
-): Promise<void> {
-  const { mismatch } = await run.call(
-    backend ?? host,
-    'trial',
-    { plan: await enginePlan(run, backend, world), world, start: { soup: 1 }, steps },
-    timeoutSeconds,
-  );
-  if (mismatch)
-    throw new Failure(
-      'machine',
-      'engine-wrong',
-      `The built-in engine is wrong on this device. ${explainMismatch(mismatch)}`,
-    );
-}
-
 async function engineDriver(run: Run, wish: Wish): Promise<Driver> {
   const world = { ...(wish.size ?? wish.room), rule: wish.rule ?? conway, edges: wish.edges ?? 'torus' };
   const backend = await engineBackend(run);
-  if (!backend && Math.max(32, world.width) * world.height > mostHostCells) {
+  if (!backend && !fitsHost(world)) {
     throw new Failure(
       'input',
       'too-large',
-      `A ${formatSize(world)} board is too large for the CPU engine, which takes up to ${formatCount(mostHostCells)} cells.`,
+      `A ${formatSize(world)} board is too large for the CPU engine, which takes up to ${formatCount(mostHostCells)} cells.${suggestSize(world, fitsHost)}`,
     );
   }
-  await proveEngine(run, backend, { ...world, width: suitsWavefront(world) ? 128 : 75, height: 50 }, [8]);
+  await proveEngineFor(run, backend, world);
   return {
     ...{ on: backend ?? host, plan: await enginePlan(run, backend, world), world, method: 'wall' },
     life: { verdict: 'correct', rule: formatRule(world.rule), edges: world.edges },
@@ -168,7 +128,7 @@ async function advance(run: Run, board: OpenBoard, total: number): Promise<numbe
         'timeout',
         `The board reached only generation ${formatCount(done)} in ${limitSeconds} s.`,
       );
-    const { generations, ns } = await board.stepFor(Math.min(100, run.timeoutSeconds * 100), total - done);
+    const { generations, ns } = await board.stepFor(Math.min(stopCheckMs, run.timeoutSeconds * 100), total - done);
     [done, totalNs] = [done + generations, totalNs + ns];
   }
   return totalNs;

@@ -12,7 +12,7 @@ import { FaultError } from '../run/runner';
 import type { Operation } from '../session';
 import { editedUnit } from '../source/edits';
 import type { LaunchDirective } from '../source/launch-directive';
-import { editsToAdopt, listsOf, settingsOf, type Setting } from '../source/sweep';
+import { editsToAdopt, listsOf, settingsOf, type Setting } from '../source/lists';
 import { findKernel, namesKernel } from '../source/unit';
 import { measure, type TimedPlan } from '../timing/measure';
 import { firstLaunch, OutputChecker } from './check-output';

@@ -6,6 +6,7 @@ import { formatCount, formatSize } from '../format';
 import {
   centredStart,
   emptyBoard,
+  fitsHost,
   mostHostCells,
   type Area,
   type Board,
@@ -13,6 +14,7 @@ import {
   type Size,
   type World,
 } from '../life/board';
+import { suggestSize } from '../life/room';
 import { familyOf, parseRule, type Rule } from '../life/rule';
 import type { Edges } from '../report';
 import { badPattern, mostPatternBytes, type Pattern } from './pattern';
@@ -94,11 +96,11 @@ export function placementOn({ board, grid, position }: Pattern, size: Size): Pla
 
 export function boardFor(pattern: PatternFile, size: Size): Board {
   const { file, board, grid, position } = pattern;
-  if (Math.max(32, size.width) * size.height > mostHostCells) {
+  if (!fitsHost(size)) {
     throw new Failure(
       'input',
       'too-large',
-      `A pattern can go on a board of up to ${formatCount(mostHostCells)} cells, not ${formatSize(size)}.`,
+      `A pattern can go on a board of up to ${formatCount(mostHostCells)} cells, not ${formatSize(size)}.${suggestSize(size, fitsHost)}`,
     );
   }
   const { corner, fits } = placementOn(pattern, size);

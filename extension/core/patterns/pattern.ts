@@ -1,7 +1,7 @@
 // What the pattern readers share.
 import { Failure } from '../failure';
 import { formatCount, formatSize } from '../format';
-import { emptyBoard, mostHostCells, type Board, type Point, type Size } from '../life/board';
+import { emptyBoard, fitsHost, mostHostCells, type Board, type Point, type Size } from '../life/board';
 import { emptyBox, fillRun, widen, type Box } from './pattern-bits';
 
 export interface Pattern {
@@ -32,8 +32,7 @@ export function hugePattern(file: string, line: number | undefined, extent: stri
 }
 
 export function checkSize(file: string, line: number | undefined, size: Size): void {
-  if (Math.max(32, size.width) * Math.max(1, size.height) > mostHostCells)
-    throw hugePattern(file, line, `${formatSize(size)} cells`);
+  if (!fitsHost(size)) throw hugePattern(file, line, `${formatSize(size)} cells`);
 }
 
 export type VisitRun = (x: number, y: number, length: number) => void;

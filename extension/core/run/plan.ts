@@ -105,9 +105,13 @@ export interface Layout extends Size {
   dead: Uint8Array;
 }
 
-export function layoutBytes({ width, height, unitBytes, packed, pad }: Layout): number {
-  return (Math.ceil(width / (packed ? 8 * unitBytes : 1)) + 2 * pad) * (height + 2 * pad) * unitBytes;
+export function layoutBytes({ width, height, unitBytes, packed, interleave, pad }: Layout): number {
+  const rowUnits = Math.ceil(width / (packed ? 8 * unitBytes : 1) / interleave) * interleave;
+  return (rowUnits + 2 * pad) * (height + 2 * pad) * unitBytes;
 }
+
+/** Each byte of `life::kPoison`. */
+export const poisonByte = 0xa5;
 
 export const boardKernelNames = [
   'store_board',
@@ -139,11 +143,29 @@ export interface DeviceStepperPlan {
   /** The kernel's own names for the two, for messages. */
   labels: { board: string; next: string };
   buffers: BufferPlan[];
+  /** Of one more buffer, "work", which starts with no known contents. */
+  workBytes?: number;
   /** Poisoned space on each side of both boards. */
   guardBytes: number;
 }
 
-export type StepperPlan = DeviceStepperPlan | { kind: 'host'; engine: 'reference' | 'sliced'; world: World };
+/** All that it allocates on the device. */
+export function stepperBytes({ layout, guardBytes, buffers, workBytes = 0 }: DeviceStepperPlan): number {
+  return 2 * (layoutBytes(layout) + 2 * guardBytes) + totalBytes(buffers) + workBytes;
+}
+
+/** native/life/host.h explains the engines. */
+export interface HostStepperPlan {
+  kind: 'host';
+  engine: 'reference' | 'bytes' | 'sliced';
+  world: World;
+  /** By default, one for each core. */
+  threads?: number;
+  /** For `sliced`. By default, the fastest. */
+  vectorPath?: string;
+}
+
+export type StepperPlan = DeviceStepperPlan | HostStepperPlan;
 
 export type Start = { soup: number } | { board: Board };
 
@@ -151,9 +173,14 @@ export function encodeInts(...values: number[]): Uint8Array {
   return new Uint8Array(Int32Array.from(values).buffer);
 }
 
-/** A `life::World` of native/life/word_step.h. */
+/** A `life::Edges` of native/life/world.h. */
+export function edgesCode(edges: World['edges']): number {
+  return ['torus', 'dead', 'frozen'].indexOf(edges);
+}
+
+/** A `life::World`. */
 export function encodeWorld({ width, height, edges, rule }: World): Uint8Array {
-  return encodeInts(width, height, ['torus', 'dead', 'frozen'].indexOf(edges), rule.birth, rule.survival);
+  return encodeInts(width, height, edgesCode(edges), rule.birth, rule.survival);
 }
 
 /** A `life::Layout` of native/life/cells.h. */

@@ -130,6 +130,9 @@ export interface Coast {
 /** A worker's methods. Only the board ones keep state, so the others lose nothing when it is replaced. */
 export interface WorkerMethods {
   surveyGpus: (params: null) => GpuSurvey;
+  /** Those of the CPU engine that this processor can run, fastest first. */
+  vectorPaths: (params: null) => string[];
+  freeBytes: (params: null) => number;
   readSymbols: (params: { module: string; symbols: { name: string; bytes: number }[] }) => Uint8Array[];
   /** Runs once and returns the buffers named in `read`. */
   runPlan: (params: { plan: LaunchPlan; read: string[] }) => Uint8Array[];

@@ -27,6 +27,11 @@ export interface Trial {
   strayWrite?: string;
 }
 
+/** On such a board the reference would take minutes, so a device is held against the CPU engine. */
+export function isBeyondReference({ width, height }: World): boolean {
+  return width * height > 2 ** 28;
+}
+
 export interface TrialRequest {
   plan: StepperPlan;
   world: World;

@@ -2,14 +2,15 @@
 import { Failure } from '../failure';
 import { formatBytes, formatCount, formatSize } from '../format';
 import { launchMapOf, planStep, type Binding } from '../life/binding';
-import type { World } from '../life/board';
+import type { Size, World } from '../life/board';
 import { describeClaims, nearestSize } from '../life/claims';
+import { engineBackend, enginePlan, host } from '../life/engine';
 import type { Judgement } from '../life/judge';
 import type { LaunchMap } from '../life/launch-map';
-import { engineBackend, enginePlan, host } from '../operations/step-life';
+import { bytesAt, suggestSize } from '../life/room';
 import type { Backend } from '../run/backend';
 import { failureOf } from '../run/faults';
-import { layoutBytes, totalBytes, type StepperPlan } from '../run/plan';
+import { stepperBytes, type StepperPlan } from '../run/plan';
 import type { Fault } from '../run/protocol';
 import type { Run } from '../run/run';
 
@@ -36,8 +37,12 @@ export const mostCarriedCells = 2 ** 30;
 export const mostSide = 2 ** 20;
 const mostGpuEngineCells = 2 ** 32;
 
-function tooLarge(world: World, why: string): Failure {
-  return new Failure('input', 'too-large', `A ${formatSize(world)} board is too large: ${why}.`);
+function tooLarge(world: World, why: string, fits: (size: Size) => boolean): Failure {
+  return new Failure(
+    'input',
+    'too-large',
+    `A ${formatSize(world)} board is too large: ${why}.${suggestSize(world, fits)}`,
+  );
 }
 
 async function planWithin(
@@ -46,17 +51,18 @@ async function planWithin(
   backend: Backend | undefined,
   makePlan: () => StepperPlan | Promise<StepperPlan>,
 ): Promise<StepperPlan> {
+  const isAllowed = ({ width, height }: Size): boolean =>
+    Math.max(width, height) <= mostSide && width * height <= mostCells;
   if (Math.max(world.width, world.height) > mostSide)
-    throw tooLarge(world, `a side is at most ${formatCount(mostSide)}`);
-  if (world.width * world.height > mostCells)
-    throw tooLarge(world, `the viewer takes up to ${formatCount(mostCells)} cells here`);
+    throw tooLarge(world, `a side is at most ${formatCount(mostSide)}`, isAllowed);
+  if (!isAllowed(world))
+    throw tooLarge(world, `the viewer takes up to ${formatCount(mostCells)} cells here`, isAllowed);
   const plan = await makePlan();
-  const bytes = plan.kind === 'device' ? 2 * layoutBytes(plan.layout) + totalBytes(plan.buffers) : 0;
-  if (backend && bytes > backend.info.memoryBytes)
-    throw tooLarge(
-      world,
-      `it needs ${formatBytes(bytes)}, and the device has ${formatBytes(backend.info.memoryBytes)}`,
-    );
+  if (backend && plan.kind === 'device' && stepperBytes(plan) > backend.info.memoryBytes) {
+    const { memoryBytes } = backend.info;
+    const why = `it needs ${formatBytes(stepperBytes(plan))}, and the device has ${formatBytes(memoryBytes)}`;
+    throw tooLarge(world, why, (size) => bytesAt(plan, size) <= memoryBytes);
+  }
   return plan;
 }
 

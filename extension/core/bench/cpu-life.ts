@@ -1,0 +1,88 @@
+// The built-in CPU engine: on one thread beside Golly, on each vector path, and on every core.
+import { mkdtemp, rm } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { formatShare, formatSize, plural } from '../format';
+import type { World } from '../life/board';
+import { square } from '../life/claims';
+import { host, proveEngine } from '../life/engine';
+import { measureRate } from '../life/rate';
+import { conway } from '../life/rule';
+import { stepLife } from '../operations/step-life';
+import { runTool } from '../processes';
+import type { Benchmark } from '../report';
+import type { HostStepperPlan } from '../run/plan';
+import type { Run } from '../run/run';
+import type { Operation } from '../session';
+import { median } from '../timing/statistics';
+import { benchFailure, elapsedNs } from './desk';
+
+const world: World = { ...square(4096), rule: conway, edges: 'torus' };
+const gollyGenerations = 200;
+
+/** Over a soup's first generations, less the time to read it. Nothing, where there is no bgolly. */
+async function gollyRate(run: Run): Promise<number | undefined> {
+  if (!(await runTool('bgolly', ['--help']).catch(() => undefined))) return undefined;
+  const folder = await mkdtemp(path.join(os.tmpdir(), 'glider-bench-'));
+  try {
+    const out = path.join(folder, 'soup.rle');
+    await stepLife({ start: { soup: 1 }, size: world, generations: 0, out })(run.aside({ device: { kind: 'cpu' } }));
+    const nsFor = (generations: number): Promise<number> =>
+      elapsedNs(async () => {
+        const words = ['-q', '-q', '-a', 'QuickLife', '-m', String(generations), out];
+        const { ok, output } = await runTool('bgolly', words, { signal: run.signal });
+        if (!ok) throw benchFailure(`bgolly failed: ${output.trim().slice(-500)}`);
+      });
+    const ns = (await nsFor(gollyGenerations)) - (await nsFor(0));
+    return (world.width * world.height * gollyGenerations * 1e9) / ns;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+export const benchCpuLife: Operation = async (run) => {
+  const rateOf = async (choices: Partial<HostStepperPlan>): Promise<number> => {
+    const plan: HostStepperPlan = { kind: 'host', engine: 'sliced', world, ...choices };
+    await proveEngine(run, undefined, plan, world, 600);
+    return (await measureRate(run, host, plan, 1)).cellsPerSecond;
+  };
+  const report = (name: string, rest: Pick<Benchmark, 'value' | 'baseline' | 'note' | 'target'>): void => {
+    run.emit({
+      type: 'benchmark',
+      benchmark: { name: `CPU engine, ${formatSize(world)} torus, ${name}`, unit: 'cells/s', ...rest },
+    });
+  };
+  const golly = await gollyRate(run);
+  const baseline =
+    golly === undefined
+      ? {
+          name: 'a plain loop on one thread (with bgolly on the PATH, Golly is the baseline)',
+          value: await rateOf({ engine: 'bytes', threads: 1 }),
+        }
+      : { name: "Golly's QuickLife", value: golly };
+  for (const [rank, vectorPath] of (await run.call(host, 'vectorPaths', null)).entries()) {
+    const value = await rateOf({ threads: 1, vectorPath });
+    const target = golly !== undefined && rank === 0 && { text: '25×', met: value >= 25 * golly };
+    report(`one thread, ${vectorPath}`, {
+      value,
+      baseline,
+      note: 'matches the reference cell for cell',
+      ...(target && { target }),
+    });
+  }
+
+  // In turns, because a shared machine's speed drifts.
+  const threads = os.availableParallelism();
+  const [alone, together] = [[] as number[], [] as number[]];
+  for (let turn = 0; turn < 3; turn++) {
+    alone.push(await rateOf({ threads: 1 }));
+    together.push(await rateOf({ threads }));
+  }
+  const scaling = median(together) / median(alone) / threads;
+  report(plural(threads, 'thread'), {
+    value: median(together),
+    baseline: { name: 'one thread', value: median(alone) },
+    note: `${formatShare(scaling)} scaling, from medians of three turns`,
+    target: { text: '80% scaling', met: scaling >= 0.8 },
+  });
+};
