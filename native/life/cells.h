@@ -137,6 +137,21 @@ LIFE_FUNCTION u64 count_square(const void* cells, const Layout& layout, int left
     }
     return alive;
   }
+#ifdef __CUDACC__
+  // The engine's large boards: whole groups, in wide loads that are several at a time in flight.
+  if (interleave == 4 && (right - left) % 128 == 0 && side >= 128) {
+    for (int word = left / 32; word < right / 32; word += 4) {
+      const uint4* column = (const uint4*)((const unsigned*)cells + unit_index(layout, word, top));
+      const u64 pitch = units_per_row(layout) / 4;
+#pragma unroll 8
+      for (int y = 0; y < bottom - top; ++y) {
+        const uint4 group = column[y * pitch];
+        alive += __popc(group.x) + __popc(group.y) + __popc(group.z) + __popc(group.w);
+      }
+    }
+    return alive;
+  }
+#endif
   // The order of cells within a group does not matter to a count, so whole words will do. Only the last
   // group can be partly outside the square: it is the only one, or the board ends in it.
   const int groupCells = 32 * interleave, lastGroup = (right - 1) / groupCells;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <numeric>
 #include <stdexcept>
 
 #include "host.h"
@@ -43,6 +42,11 @@ u64 cells_from(const unsigned* row, const World& world, int64_t left) {
   u64 cells = 0;
   int x = static_cast<int>(world.edges == kTorus ? wrap(left, world.width)
                                                  : std::min<int64_t>(left, world.width));
+  if (world.edges == kTorus && world.width < 32) {
+    cells = (row[0] >> x | row[0] << (world.width - x)) & cells_mask(world.width, 0);
+    for (int filled = world.width; filled < 64; filled *= 2) cells |= cells << filled;
+    return cells;
+  }
   for (int filled = 0; filled < 64 && x < world.width;) {
     cells |= u64(row[x / 32] >> x % 32) << filled;
     const int count = std::min(32 - x % 32, world.width - x);
@@ -148,24 +152,25 @@ void step_sliced(Stepping<unsigned>& stepping, const std::string& name) {
   const u64 generations = stepping.generations;
   const int words = divide_up(world.width, 64), across = divide_up(words, kMostTileWords);
   const int threads = threads_for((words + 8.0) * world.height * generations, 1 << 19, stepping.threads);
-  // The tiles come out even among the threads, if they need not be too flat for that.
-  const int share = threads / std::gcd(threads, across);
-  const int down = std::min(divide_up(divide_up(world.height, kMostTileRows), share) * share,
+  // Each thread gets a tile. It gets two if they are still tall, so that a slow thread does not hold up the
+  // rest.
+  const int tiles = threads > 1 && world.height / kMostTileRows * across >= threads ? 2 * threads : threads;
+  const int down = std::min(std::max(divide_up(world.height, kMostTileRows), divide_up(tiles, across)),
                             divide_up(world.height, kLeastTileRows));
+  // No deeper than a band is tall, or its halo would reach past its neighbours.
   const int depth = std::clamp(world.height / down / 8, 8, kMostGenerations);
   const u64 rounds = (generations + depth - 1) / depth;
 
   unsigned* const boards[] = {stepping.board, stepping.spare};
-  run_rounds(threads, rounds, u64(across) * down,
-             [&, tile = Tile(world, path->stepRows)](u64 round, u64 task) mutable {
-               const int left = part_start(words, task % across, across),
-                         top = part_start(world.height, task / across, down);
-               tile.load(boards[round % 2], left, part_start(words, task % across + 1, across) - left, top,
-                         part_start(world.height, task / across + 1, down) - top,
-                         static_cast<int>(std::min<u64>(depth, generations - round * depth)));
-               tile.step();
-               tile.store(boards[1 - round % 2]);
-             });
+  auto work = [&, tile = Tile(world, path->stepRows)](u64 round, u64 band, u64 part) mutable {
+    const int left = part_start(words, part, across), top = part_start(world.height, band, down);
+    tile.load(boards[round % 2], left, part_start(words, part + 1, across) - left, top,
+              part_start(world.height, band + 1, down) - top,
+              static_cast<int>(std::min<u64>(depth, generations - round * depth)));
+    tile.step();
+    tile.store(boards[1 - round % 2]);
+  };
+  run_rounds(threads, rounds, down, across, work);
   if (rounds % 2 == 1) std::swap(stepping.board, stepping.spare);
 }
 

@@ -13,10 +13,11 @@ template <class Unit, class Step>
 void step_bands(Stepping<Unit>& stepping, Step step) {
   const World& world = stepping.world;
   const double cells = double(world.width) * world.height;
-  const int bands =
-      threads_for(std::min(cells / 4096, cells * stepping.generations / (1 << 20)), 1, stepping.threads);
+  const double work =
+      std::min({cells / 4096, cells * stepping.generations / (1 << 20), double(world.height)});
+  const int bands = threads_for(work, 1, stepping.threads);
   Unit* const boards[] = {stepping.board, stepping.spare};
-  run_rounds(bands, stepping.generations, bands, [&](u64 generation, u64 band) {
+  run_rounds(bands, stepping.generations, bands, 1, [&](u64 generation, u64 band, u64) {
     step(boards[generation % 2], boards[1 - generation % 2], world, part_start(world.height, band, bands),
          part_start(world.height, band + 1, bands));
   });

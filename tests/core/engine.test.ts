@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { schedulesFor } from '../../extension/core/life/engine-schedule';
@@ -45,7 +46,8 @@ test("the engine builds for the toolkit's oldest and newest GPU", ({ skip }) => 
   const architectures = execFileSync('nvcc', ['--list-gpu-code'], { encoding: 'utf8' }).match(/\d+/g)!.map(Number);
   for (const architecture of [Math.min(...architectures), Math.max(...architectures)]) {
     const flags = [`-arch=sm_${architecture}`, '-cubin', '-Werror=all-warnings', '-I', path.join(root, 'native/life')];
-    const cubin = execFileSync('nvcc', [...flags, file, '-o', '/dev/stdout'], { maxBuffer: 2 ** 26 });
-    expect(cubin.includes('wavefront')).toBe(true);
+    const cubin = lab.write(`${architecture}.cubin`, '');
+    execFileSync('nvcc', [...flags, file, '-o', cubin]);
+    expect(readFileSync(cubin).includes('wavefront')).toBe(true);
   }
 });

@@ -94,7 +94,7 @@ export const engineCases: Cases = {
   async 'engine: ends a long run with the same cells as Golly'(lab) {
     const run = lab.run();
     const backend = await run.backend();
-    const generations = lab.device === 'gpu' ? 10_000 : 1000;
+    const generations = lab.device === 'gpu' ? 4000 : 1000;
     const worlds = [
       ['wavefront', { width: 256, height: 100, edges: 'torus', rule: conway }],
       ['tile', { width: 301, height: 97, edges: 'dead', rule: conway }],

@@ -12,8 +12,8 @@ import { stepLife } from '../operations/step-life';
 import { runTool } from '../processes';
 import type { Benchmark } from '../report';
 import type { HostStepperPlan } from '../run/plan';
-import type { Run } from '../run/run';
-import type { Operation } from '../session';
+import { Run } from '../run/run';
+import { Session, type Operation } from '../session';
 import { median } from '../timing/statistics';
 import { benchFailure, elapsedNs } from './desk';
 
@@ -37,6 +37,20 @@ async function gollyRate(run: Run): Promise<number | undefined> {
     return (world.width * world.height * gollyGenerations * 1e9) / ns;
   } finally {
     await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** What the machine can give: that many boards at once, a thread and a process each. Virtual cores may share real ones. */
+async function separateRate({ session, settings, signal }: Run, boards: number): Promise<number> {
+  const distFolder = path.dirname(session.nativeFolder);
+  const runs = Array.from({ length: boards }, () => new Run(new Session({ distFolder }), { settings, signal }));
+  const plan = { kind: 'host', engine: 'sliced', world, threads: 1 } as const;
+  try {
+    await Promise.all(runs.map((run) => measureRate(run, host, plan, 0.01)));
+    const rates = await Promise.all(runs.map((run) => measureRate(run, host, plan, 1)));
+    return rates.reduce((sum, { cellsPerSecond }) => sum + cellsPerSecond, 0);
+  } finally {
+    await Promise.all(runs.map((run) => run.session.dispose()));
   }
 }
 
@@ -71,18 +85,22 @@ export const benchCpuLife: Operation = async (run) => {
     });
   }
 
-  // In turns, because a shared machine's speed drifts.
-  const threads = os.availableParallelism();
-  const [alone, together] = [[] as number[], [] as number[]];
-  for (let turn = 0; turn < 3; turn++) {
-    alone.push(await rateOf({ threads: 1 }));
-    together.push(await rateOf({ threads }));
+  const cores = os.availableParallelism();
+  for (const threads of [Math.floor(cores / 2), cores].filter((count) => count > 1)) {
+    const [alone, together] = [[] as number[], [] as number[]];
+    // In turns, because a shared machine's speed drifts.
+    for (let turn = 0; turn < 3; turn++) {
+      alone.push(await rateOf({ threads: 1 }));
+      together.push(await rateOf({ threads }));
+    }
+    const scalingOf = (rate: number): number => rate / median(alone) / threads;
+    const scaling = scalingOf(median(together));
+    const separate = scalingOf(await separateRate(run, threads));
+    report(plural(threads, 'thread'), {
+      value: median(together),
+      baseline: { name: 'one thread', value: median(alone) },
+      note: `${formatShare(scaling)} scaling, where ${threads} separate boards reach ${formatShare(separate)}`,
+      target: { text: '80% scaling', met: scaling >= 0.8 },
+    });
   }
-  const scaling = median(together) / median(alone) / threads;
-  report(plural(threads, 'thread'), {
-    value: median(together),
-    baseline: { name: 'one thread', value: median(alone) },
-    note: `${formatShare(scaling)} scaling, from medians of three turns`,
-    target: { text: '80% scaling', met: scaling >= 0.8 },
-  });
 };

@@ -1,7 +1,7 @@
 // The built-in GPU engine: at three sizes, on awkward ones, for other rules, and on the largest board.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeEdges } from '../describe';
-import { formatRate, formatShare, formatSize } from '../format';
+import { formatDuration, formatRate, formatShare, formatSize } from '../format';
 import type { Size, World } from '../life/board';
 import { square } from '../life/claims';
 import { planEngine, proveEngine } from '../life/engine';
@@ -115,7 +115,7 @@ async function benchLargest(desk: Desk): Promise<void> {
   }
   desk.report({
     ...{ name: `Stop, ${describe(world)}`, unit: 'ns', value: Math.max(...stops) },
-    note: `the slowest of ${stops.length}, until the operation has ended`,
+    note: `the slowest of ${stops.map(formatDuration).join(', ')}, until the operation has ended and its memory is free`,
     target: { text: 'at most 200 ms', met: Math.max(...stops) <= 200e6 },
   });
 }

@@ -105,7 +105,10 @@ export function sweepLife(request: SweepRequest): Operation {
     if (contenders.length > 0) await run.backend();
     if (backend) contenders.push(engineContender(run, backend));
     contenders.push(hostContender('sliced'), hostContender('bytes'));
-    const entries = contenders.map((contender) => ({ contender, curve: { ...contender.curve, points: [] } as Curve }));
+    const entries = contenders.map((contender): { contender: Contender; curve: Curve } => ({
+      contender,
+      curve: { ...contender.curve, points: [] },
+    }));
     curves.push(...entries.map(({ curve }) => curve));
 
     const sides = sweepSides(largestSide);
