@@ -43,7 +43,10 @@ async function gollyRate(run: Run): Promise<number | undefined> {
 /** What the machine can give: that many boards at once, a thread and a process each. Virtual cores may share real ones. */
 async function separateRate({ session, settings, signal }: Run, boards: number): Promise<number> {
   const distFolder = path.dirname(session.nativeFolder);
-  const runs = Array.from({ length: boards }, () => new Run(new Session({ distFolder }), { settings, signal }));
+  const runs = Array.from(
+    { length: boards },
+    () => new Run(new Session({ distFolder }), { settings, signal: AbortSignal.any([signal]) }),
+  );
   const plan = { kind: 'host', engine: 'sliced', world, threads: 1 } as const;
   try {
     await Promise.all(runs.map((run) => measureRate(run, host, plan, 0.01)));
