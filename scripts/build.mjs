@@ -24,6 +24,7 @@ await Promise.all([
     entryPoints: {
       extension: 'extension/editor/extension.ts',
       supervisor: 'extension/runner/supervisor.ts',
+      tether: 'extension/runner/tether.ts',
       worker: 'extension/runner/worker.ts',
       jit: 'extension/cli/jit.ts',
     },
@@ -46,7 +47,18 @@ chmodSync(path.join(dist, 'cli.js'), 0o755);
 
 // These ship as source, and are built on the user's machine for its compiler and GPU.
 rmSync(path.join(dist, 'native'), { recursive: true, force: true });
-for (const folder of ['bench', 'buffers', 'doctor', 'emulator', 'intellisense', 'life', 'nvrtc', 'table', 'trace']) {
+for (const folder of [
+  'bench',
+  'buffers',
+  'doctor',
+  'emulator',
+  'intellisense',
+  'life',
+  'nvrtc',
+  'opencl',
+  'table',
+  'trace',
+]) {
   cpSync(path.join(root, 'native', folder), path.join(dist, 'native', folder), { recursive: true });
 }
 cpSync(path.join(root, 'examples/life'), path.join(dist, 'native/ladder'), { recursive: true });

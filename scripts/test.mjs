@@ -1,6 +1,13 @@
 // `npm test`: gets what the tests need, builds, and runs them all. Its arguments go to vitest.
 import { bundleTests } from './lib/test-bundles.mjs';
-import { debianProgram, getChromium, getClangWithLibcxx, getCodeServer, getToolkitParts } from './lib/tools.mjs';
+import {
+  debianProgram,
+  getChromium,
+  getClangWithLibcxx,
+  getCodeServer,
+  getOpenclAndSlurm,
+  getToolkitParts,
+} from './lib/tools.mjs';
 import { installPackages, runNode } from './lib/project.mjs';
 
 installPackages();
@@ -14,6 +21,7 @@ debianProgram('clangd', 'clangd');
 process.env.GLIDER_TEST_CLANG = getClangWithLibcxx() ?? '';
 debianProgram('g++-aarch64-linux-gnu', 'aarch64-linux-gnu-g++');
 debianProgram('qemu-user', 'qemu-aarch64');
+getOpenclAndSlurm();
 const toolkitParts = getToolkitParts();
 if (toolkitParts) process.env.CONDA_PREFIX ??= toolkitParts;
 process.env.GLIDER_CHROMIUM = await getChromium();

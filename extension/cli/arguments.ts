@@ -22,7 +22,7 @@ import { longestSide } from '../core/patterns/pattern-files';
 import type { Edges, Listing } from '../core/report';
 import type { ProgramConsole } from '../core/run/runner';
 import type { Operation } from '../core/session';
-import { parseDeviceChoice, splitWords, type Settings } from '../core/settings';
+import { defaultSettings, parseDeviceChoice, splitWords, type Settings } from '../core/settings';
 
 export interface Invocation {
   operation: Operation;
@@ -33,6 +33,8 @@ interface CommonFlags {
   device: string;
   timeout?: number;
   launchPrefix?: string;
+  node?: string;
+  queueTimeout?: number;
   include?: string[];
   define?: string[];
   flag?: string[];
@@ -107,6 +109,9 @@ function settingsOf(flags: CommonFlags): Settings {
     device: parseDeviceChoice(flags.device),
     timeoutSeconds: flags.timeout,
     launchPrefix: splitWords(flags.launchPrefix ?? ''),
+    nodePath: flags.node,
+    idleSeconds: 0,
+    queueSeconds: flags.queueTimeout ?? defaultSettings.queueSeconds,
     includeFolders: (flags.include ?? []).map((folder) => path.resolve(folder)),
     defines: flags.define ?? [],
     // The compiler runs in a folder of its own, where a relative path would mean something else.
@@ -162,9 +167,15 @@ export function parseArguments(words: string[], console: ProgramConsole): Invoca
     .description('Compiles, checks and times CUDA kernels, on a GPU or on a CPU emulator.')
     .version(version)
     .option('--json', 'print the report as one JSON object')
-    .option('--device <device>', 'auto, gpu, gpu:N or cpu', 'auto')
+    .option('--device <device>', 'auto, gpu[:N], opencl[:N] or cpu', 'auto')
     .option('--timeout <seconds>', 'stop a kernel (default 10) or a program (default 60) after this long', seconds)
     .option('--launch-prefix <command>', 'run kernels and programs under this command')
+    .option('--node <path>', 'where Node is, on the other side of the launch prefix')
+    .option(
+      '--queue-timeout <seconds>',
+      `withdraw a job that is still queued (default ${defaultSettings.queueSeconds})`,
+      seconds,
+    )
     .option('-I, --include <folder>', 'look for headers here too', collect)
     .option('-D, --define <name=value>', 'define a macro', collect)
     .option('--flag <flag>', 'pass a flag to nvcc, as in --flag=-use_fast_math', collect)

@@ -6,6 +6,7 @@ import { Failure } from '../core/failure';
 import { emptyReport, reduce } from '../core/reducer';
 import type { Report, Sweep } from '../core/report';
 import { formatDiagnostic, formatResults } from '../core/report-text';
+import { describeJob, type JobState } from '../core/run/job';
 import type { Output } from '../core/run/protocol';
 import type { ProgramConsole } from '../core/run/runner';
 import { Session } from '../core/session';
@@ -22,6 +23,7 @@ function shorten(file: string): string {
 
 let isMidLine = false;
 let hasProgress = false;
+let hasWaited = false;
 
 function show({ stream, text }: Output): void {
   if (wantsJson) return;
@@ -49,6 +51,12 @@ function showProgress(sweep: Sweep | undefined): void {
   hasProgress = line !== '';
 }
 
+/** A job that starts at once is no news. */
+function showJob(state: JobState): void {
+  hasWaited ||= state.phase === 'queued';
+  if (hasWaited && state.phase !== 'ended') process.stderr.write(`glider: ${describeJob(state)}\n`);
+}
+
 function print(report: Report): void {
   const lines = wantsJson ? [JSON.stringify(report, null, 2)] : formatResults(report, shorten);
   process.stdout.write((isMidLine ? '\n' : '') + lines.map((line) => `${line}\n`).join(''));
@@ -57,11 +65,12 @@ function print(report: Report): void {
 }
 
 async function perform({ operation, settings }: Invocation): Promise<number> {
-  const session = new Session({ distFolder: __dirname, onKernelOutput: show });
+  const session = new Session({ distFolder: __dirname, onKernelOutput: show, onJob: showJob });
   const interruption = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => {
       interruption.abort(128 + os.constants.signals[signal]);
+      void session.releaseJobs('The run was interrupted.');
     });
   }
   let latest = emptyReport;

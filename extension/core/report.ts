@@ -282,7 +282,7 @@ export interface SweepPoint {
 export interface Curve {
   name: string;
   kind: 'kernel' | 'rung' | 'engine' | 'loop';
-  device: 'gpu' | 'cpu' | 'emulated';
+  device: DeviceReport['kind'] | 'emulated';
   points: SweepPoint[];
   /** Why it stops short of sizes that it claims. */
   ended?: string;

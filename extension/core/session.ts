@@ -6,15 +6,18 @@ import { BindingMemory } from './binder/memory';
 import { Failure, messageOf } from './failure';
 import { HistoryStore } from './history/store';
 import { Versions } from './history/versions';
-import { remember } from './maps';
+import { ensure, remember } from './maps';
+import { openclBackend } from './opencl/backend';
 import { HeaderFinder } from './project/workspace';
 import type { Report } from './report';
 import { emulatorBackend, gpuBackend, whyNoGpu, type Backend, type Workshop } from './run/backend';
 import { failureOf } from './run/faults';
-import type { GpuSurvey, Output } from './run/protocol';
+import type { JobState } from './run/job';
+import type { GpuSurvey, OpenclSurvey, Output } from './run/protocol';
 import { Run, type RunOptions } from './run/run';
 import { FaultError, Runner } from './run/runner';
-import type { Settings } from './settings';
+import type { JobSettings } from './run/supervisor-process';
+import { defaultSettings, withoutJob, type Settings } from './settings';
 import { BuildCache } from './toolchain/cache';
 
 // The extension host forbids the generated code that zod would otherwise use.
@@ -25,6 +28,8 @@ export interface SessionOptions {
   distFolder: string;
   cache?: BuildCache;
   onKernelOutput?: (output: Output) => void;
+  /** Called as a job under a launch prefix is queued, runs and ends. */
+  onJob?: (state: JobState) => void;
 }
 
 export type Operation = (run: Run) => Promise<void>;
@@ -41,6 +46,7 @@ export class Session implements Workshop {
   readonly runSeconds = new Map<string, number>();
   private readonly runners = new Map<string, Runner>();
   private readonly surveys = new Map<string, Promise<GpuSurvey>>();
+  private readonly openclSurveys = new Map<string, Promise<OpenclSurvey>>();
   private readonly backends = new Map<string, Promise<Backend>>();
 
   constructor(private readonly options: SessionOptions) {
@@ -50,7 +56,10 @@ export class Session implements Workshop {
 
   /** Resolves with the report however the operation ends. It rejects only if `options.signal` aborts. */
   async perform(operation: Operation, options: RunOptions): Promise<Report> {
-    const run = new Run(this, options);
+    const runner = this.runner(options.settings);
+    const lacksJob = options.mayQueue === false && runner.lacksJob;
+    const run = new Run(this, lacksJob ? { ...options, lacksJob, settings: withoutJob(options.settings) } : options);
+    const permit = lacksJob ? undefined : runner.permitJob();
     try {
       await operation(run);
     } catch (error) {
@@ -65,30 +74,43 @@ export class Session implements Workshop {
             `Glider itself failed: ${(error instanceof Error ? error.stack : undefined) ?? messageOf(error)}`,
           ),
         );
+    } finally {
+      permit?.[Symbol.dispose]();
     }
     return run.report;
   }
 
   /** Builds happen on this machine, whatever the launch prefix. */
   readonly compileWithNvrtc: Workshop['compileWithNvrtc'] = (request, signal) =>
-    this.runner({ launchPrefix: [] })
+    this.runner(defaultSettings)
       .call({ kind: 'compiler' }, 'compile', request, { timeoutSeconds: 300, signal })
       .catch(() => {
         signal.throwIfAborted();
         return undefined;
       });
 
-  runner({ launchPrefix }: Pick<Settings, 'launchPrefix'>): Runner {
-    const key = JSON.stringify(launchPrefix);
-    const runner =
-      this.runners.get(key) ??
-      new Runner(
-        path.join(this.options.distFolder, 'supervisor.js'),
-        launchPrefix,
-        this.options.onKernelOutput ?? (() => undefined),
-      );
-    this.runners.set(key, runner);
+  runner(settings: JobSettings): Runner {
+    const { launchPrefix, nodePath } = settings;
+    const { distFolder, onKernelOutput = () => undefined } = this.options;
+    const onJob = (state: JobState): void => {
+      // The next job may have another GPU.
+      if (state.phase === 'ended') this.forgetMachine();
+      this.options.onJob?.(state);
+    };
+    const key = JSON.stringify(launchPrefix.length > 0 && [launchPrefix, nodePath]);
+    const runner = ensure(
+      this.runners,
+      key,
+      () => new Runner({ distFolder, cache: this.cache, onKernelOutput, onJob }, settings),
+    );
+    runner.settings = settings;
     return runner;
+  }
+
+  /** Gives back every job, queued or running. */
+  async releaseJobs(cause: string): Promise<void> {
+    const runners = [...this.runners.values()].filter(({ settings }) => settings.launchPrefix.length > 0);
+    await Promise.all(runners.map((runner) => runner.release(cause)));
   }
 
   survey(settings: Settings): Promise<GpuSurvey> {
@@ -97,11 +119,26 @@ export class Session implements Workshop {
     );
   }
 
+  /** A driver that crashes or hangs costs only the OpenCL devices. */
+  surveyOpencl(settings: Settings): Promise<OpenclSurvey> {
+    return remember(this.openclSurveys, settings.launchPrefix, () =>
+      this.runner(settings)
+        .call({ kind: 'opencl', index: 0, runtime: '' }, 'surveyOpencl', null, { timeoutSeconds: 30 })
+        .catch((error: unknown) => {
+          if (!(error instanceof FaultError) || error.fault.kind === 'released') throw error;
+          return {
+            devices: [],
+            detail: `an OpenCL driver ${error.fault.kind === 'timeout' ? 'hung' : 'crashed'} when asked for its devices`,
+          };
+        }),
+    );
+  }
+
   backend(settings: Settings): Promise<Backend> {
     const { device, launchPrefix, nvccPath, hostCompilerPath, usesNvrtc } = settings;
     return remember(this.backends, [device, launchPrefix, nvccPath, hostCompilerPath, usesNvrtc], async () => {
       if (device.kind === 'opencl')
-        throw new Failure('machine', 'no-device', 'Glider cannot run on OpenCL devices. Use auto, gpu or cpu.');
+        return openclBackend(this, settings, this.runner(settings), await this.surveyOpencl(settings), device.index);
       if (device.kind === 'cpu') return emulatorBackend(this, settings);
       const survey = await this.survey(settings);
       if (device.kind === 'gpu') return gpuBackend(this, settings, survey, device.index);
@@ -117,10 +154,11 @@ export class Session implements Workshop {
   /** The next run looks afresh for GPUs and compilers, which the user may have just installed. */
   forgetMachine(): void {
     this.surveys.clear();
+    this.openclSurveys.clear();
     this.backends.clear();
   }
 
   async dispose(): Promise<void> {
-    await Promise.all([...this.runners.values()].map((runner) => runner.dispose()));
+    await Promise.all([...this.runners.values()].map((runner) => runner.release('Glider is closing.')));
   }
 }

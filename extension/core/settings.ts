@@ -9,6 +9,11 @@ export interface Settings {
   timeoutSeconds?: number;
   /** A command that the supervisor is started under. */
   launchPrefix: string[];
+  /** Node on the other side of the prefix. Absent: the same path as here. */
+  nodePath?: string;
+  /** A job is given back after this long with nothing to do, or withdrawn after this long in the queue. 0 is never. */
+  idleSeconds: number;
+  queueSeconds: number;
   includeFolders: string[];
   /** NAME or NAME=VALUE */
   defines: string[];
@@ -30,6 +35,8 @@ export interface Settings {
 export const defaultSettings: Settings = {
   device: { kind: 'auto' },
   launchPrefix: [],
+  idleSeconds: 600,
+  queueSeconds: 600,
   includeFolders: [],
   defines: [],
   compilerFlags: [],
@@ -38,13 +45,22 @@ export const defaultSettings: Settings = {
   usesNvrtc: true,
 };
 
+/** For work that needs no job: on this machine's CPU. */
+export function withoutJob(settings: Settings): Settings {
+  return { ...settings, launchPrefix: [], device: { kind: 'cpu' } };
+}
+
 export const defaultTimeoutSeconds = { kernel: 10, program: 60 };
 
 export function parseDeviceChoice(text: string): DeviceChoice {
   if (text === 'auto' || text === 'cpu') return { kind: text };
   const [, kind, index] = /^(gpu|opencl)(?::(\d+))?$/.exec(text) ?? [];
   if (kind === 'gpu' || kind === 'opencl') return { kind, index: Number(index ?? 0) };
-  throw new Failure('input', 'bad-argument', `"${text}" is not a device. Use auto, cpu, gpu or gpu:N.`);
+  throw new Failure(
+    'input',
+    'bad-argument',
+    `"${text}" is not a device. Use auto, cpu, gpu, gpu:N, opencl or opencl:N.`,
+  );
 }
 
 /** Splits a command into words. Quotes group; nothing is expanded. */

@@ -42,7 +42,7 @@ export class Workbench {
   }
 
   /** Resolves with nothing if the run is stopped or overtaken. */
-  async start(file: string, operation: Operation, settings: Settings): Promise<Report | undefined> {
+  async start(file: string, operation: Operation, settings: Settings, mayQueue = true): Promise<Report | undefined> {
     const previous = this.files.get(file);
     previous?.controller.abort();
     const entry = {
@@ -60,14 +60,14 @@ export class Workbench {
     };
     publish(emptyReport);
     const report = await this.session
-      .perform(operation, { settings, signal, onReport: publish })
+      .perform(operation, { settings, signal, mayQueue, onReport: publish })
       .catch(() => undefined);
     if (!report || signal.aborted) return undefined;
     publish(report, 'done');
     return report;
   }
 
-  /** Stops one file's run, or every run. */
+  /** Stops one file's run, or every run. A job stays. */
   stop(only?: string): void {
     for (const [file, entry] of this.files) {
       if (entry.state.phase !== 'running' || (only !== undefined && file !== only)) continue;

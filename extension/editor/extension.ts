@@ -2,7 +2,9 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Report } from '../core/report';
+import type { JobState } from '../core/run/job';
 import { Session } from '../core/session';
+import { BuildCache } from '../core/toolchain/cache';
 import { Workbench } from '../core/workbench';
 import { registerDiagnostics } from './diagnostics';
 import { registerDoctor } from './doctor';
@@ -19,6 +21,7 @@ import { registerOnSave } from './on-save';
 import { registerQuickFixes } from './quick-fixes';
 import { registerResults } from './results';
 import { registerRunProgram } from './run-program';
+import { cacheFolderSetting } from './settings';
 import { registerStatus } from './status';
 import { registerSweep } from './sweep';
 import { registerTune } from './tune';
@@ -35,14 +38,19 @@ let workbench: Workbench | undefined;
 
 export function activate(context: vscode.ExtensionContext): GliderApi {
   const log = vscode.window.createOutputChannel('Glider', { log: true });
+  const jobs = new vscode.EventEmitter<JobState>();
   const session = new Session({
+    cache: new BuildCache(cacheFolderSetting()),
+    onJob: (state) => {
+      jobs.fire(state);
+    },
     distFolder: path.join(context.extensionPath, 'dist'),
     onKernelOutput: ({ text }) => {
       log.info(text.trimEnd());
     },
   });
   workbench = new Workbench(session);
-  const glider = new Glider(context, workbench, log);
+  const glider = new Glider(context, workbench, log, jobs.event);
   const features = [
     registerLog,
     registerDiagnostics,
@@ -64,7 +72,7 @@ export function activate(context: vscode.ExtensionContext): GliderApi {
     registerResults,
     registerIntellisense,
   ];
-  context.subscriptions.push(log, glider, ...features.flatMap((register) => register(glider)));
+  context.subscriptions.push(log, jobs, glider, ...features.flatMap((register) => register(glider)));
   return {
     reportOf(file) {
       const state = glider.workbench.stateOf(file.fsPath);

@@ -9,6 +9,7 @@ import type { KernelRunOptions } from '../core/operations/run-kernels';
 import { answerSave, type LastProgramRun } from '../core/operations/save';
 import type { Report } from '../core/report';
 import { formatDiagnostic } from '../core/report-text';
+import type { JobState } from '../core/run/job';
 import type { Output } from '../core/run/protocol';
 import type { Run } from '../core/run/run';
 import type { Operation } from '../core/session';
@@ -42,12 +43,14 @@ export class Glider implements vscode.Disposable {
     readonly context: vscode.ExtensionContext,
     readonly workbench: Workbench,
     readonly log: vscode.LogOutputChannel,
+    readonly onJob: vscode.Event<JobState>,
   ) {}
 
-  async start(file: string, operation: Operation): Promise<Report | undefined> {
+  /** Only what the user asked to run `mayQueue` a job. */
+  async start(file: string, operation: Operation, { mayQueue = true } = {}): Promise<Report | undefined> {
     if (!vscode.workspace.isTrusted) return undefined;
     try {
-      return await this.workbench.start(file, operation, settingsFor(file));
+      return await this.workbench.start(file, operation, settingsFor(file), mayQueue);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       return this.workbench.start(file, () => Promise.reject(error), defaultSettings);
@@ -62,22 +65,30 @@ export class Glider implements vscode.Disposable {
     const onOutput = ({ text }: Output): void => {
       this.log.info(text.trimEnd());
     };
-    return this.start(file, (run) => {
-      const mostSeconds = configurationFor(file).saveBudgetSeconds || undefined;
-      return answerSave(file, {
-        isAutomatic,
-        mostSeconds,
-        onOutput,
-        program: this.programRuns.get(file),
-        ...this.watching(file, run),
-      })(run);
-    });
+    return this.start(
+      file,
+      (run) => {
+        const mostSeconds = configurationFor(file).saveBudgetSeconds || undefined;
+        return answerSave(file, {
+          isAutomatic,
+          mostSeconds,
+          onOutput,
+          program: this.programRuns.get(file),
+          ...this.watching(file, run),
+        })(run);
+      },
+      { mayQueue: false },
+    );
   }
 
   /** For a view's own needs. It leaves the file's lenses and squiggles alone, and throws the first error. */
   async performAside(file: string, operation: Operation, signal?: AbortSignal): Promise<Report> {
     if (!vscode.workspace.isTrusted) throw new Error(needsTrust);
-    const report = await this.workbench.session.perform(operation, { settings: settingsFor(file), signal });
+    const report = await this.workbench.session.perform(operation, {
+      settings: settingsFor(file),
+      signal,
+      mayQueue: false,
+    });
     const error = report.diagnostics.find(isError);
     if (error) throw new Error(formatDiagnostic(error, shorten));
     return report;
@@ -134,6 +145,16 @@ export class Glider implements vscode.Disposable {
   stop(): void {
     this.workbench.stop();
     this.stopped.fire();
+    void this.workbench.session.releaseJobs('Stop gave the job back.');
+  }
+
+  /** Whether running anything would queue a job. A bad setting is reported by the run itself. */
+  lacksJob(file?: string): boolean {
+    try {
+      return this.workbench.session.runner(settingsFor(file)).lacksJob;
+    } catch {
+      return false;
+    }
   }
 
   dispose(): void {

@@ -28,7 +28,7 @@ export function registerKernelCommands(glider: Glider): Subscription[] {
         await vscode.commands.executeCommand('glider.writeBinding', uri, kernel);
       return report;
     }),
-    glider.fileCommand('build', ({ uri }) => glider.start(uri.fsPath, buildFile(uri.fsPath))),
+    glider.fileCommand('build', ({ uri }) => glider.start(uri.fsPath, buildFile(uri.fsPath), { mayQueue: false })),
     vscode.commands.registerCommand('glider.stop', () => {
       glider.stop();
     }),

@@ -40,7 +40,7 @@ export function registerOnSave(glider: Glider): Subscription[] {
     if (mode === 'off') workbench.forget(file);
     else if (mode === 'time' && !isAutomatic) time(file, false);
     else {
-      void glider.start(file, buildFile(file));
+      void glider.start(file, buildFile(file), { mayQueue: false });
       if (mode === 'time') waiting.set(file, setTimeout(time, autoSavePauseMs, file, true));
     }
   };

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { readPatternFile } from '../core/patterns/pattern-files';
+import { withoutJob } from '../core/settings';
 import { noticeOf } from '../core/viewer/board-status';
 import { BoardPage, untrustedNotice } from './board-page';
 import type { Glider, Subscription } from './glider';
@@ -15,8 +16,9 @@ function showPattern(glider: Glider, uri: vscode.Uri, panel: vscode.WebviewPanel
   const read = (): ReturnType<typeof readPatternFile> => readPatternFile(file);
   const open = (): void => {
     try {
+      const settings = glider.lacksJob(file) ? withoutJob(settingsFor(file)) : settingsFor(file);
       // The workspace's settings name the compiler and the launch prefix, so even the engine needs trust.
-      if (vscode.workspace.isTrusted) page.board.openPattern(settingsFor(file), read);
+      if (vscode.workspace.isTrusted) page.board.openPattern(settings, read);
       else page.board.announce(untrustedNotice);
     } catch (error) {
       page.board.announce(noticeOf(error));

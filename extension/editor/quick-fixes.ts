@@ -1,7 +1,8 @@
-// A quick fix for each diagnostic that knows the text that should stand in its place.
+// A quick fix for each diagnostic that knows the text that should stand in its place, and for what OpenCL cannot run.
 import * as vscode from 'vscode';
 import { locationOf } from './diagnostics';
 import { cudaFiles, type Glider, type Subscription } from './glider';
+import { setDevice } from './status';
 
 function provide({ workbench }: Glider, document: vscode.TextDocument, selected: vscode.Range): vscode.CodeAction[] {
   const file = document.uri.fsPath;
@@ -10,8 +11,13 @@ function provide({ workbench }: Glider, document: vscode.TextDocument, selected:
   return diagnostics.flatMap((diagnostic) => {
     const { replacement, endColumn } = diagnostic;
     const { uri, range } = locationOf(diagnostic, file);
-    if (replacement === undefined || endColumn === undefined || uri.fsPath !== file || !range.intersection(selected))
-      return [];
+    if (uri.fsPath !== file || !range.intersection(selected)) return [];
+    if (diagnostic.code === 'untranslatable') {
+      const title = 'Run on the CPU emulator instead';
+      const command = { title, command: 'glider.useEmulator', arguments: [document.uri] };
+      return Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), { command });
+    }
+    if (replacement === undefined || endColumn === undefined) return [];
     const action = new vscode.CodeAction(`Replace with ${replacement}`, vscode.CodeActionKind.QuickFix);
     action.isPreferred = true;
     action.edit = new vscode.WorkspaceEdit();
@@ -25,6 +31,10 @@ export function registerQuickFixes(glider: Glider): Subscription[] {
     provideCodeActions: (document, range) => provide(glider, document, range),
   };
   return [
+    glider.command('useEmulator', async (uri) => {
+      await setDevice('cpu');
+      await vscode.commands.executeCommand('glider.run', uri);
+    }),
     vscode.languages.registerCodeActionsProvider(cudaFiles, provider, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),

@@ -23,6 +23,9 @@ const schema = z.object({
   nvccPath: z.string(),
   hostCompilerPath: z.string(),
   launchPrefix: z.string(),
+  nodePath: z.string(),
+  jobIdleSeconds: z.number().min(0).max(1e6),
+  jobQueueSeconds: z.number().min(0).max(1e6),
   life: z.object({ boardSize: z.int().min(8).max(32768), visualizeOnStartup: z.string() }),
 });
 
@@ -57,6 +60,9 @@ export function settingsFor(file?: string): Settings {
     device: parseDeviceChoice(configuration.device),
     timeoutSeconds: configuration.timeoutSeconds || undefined,
     launchPrefix: splitWords(configuration.launchPrefix),
+    nodePath: configuration.nodePath === '' ? undefined : expand(configuration.nodePath),
+    idleSeconds: configuration.jobIdleSeconds,
+    queueSeconds: configuration.jobQueueSeconds,
     includeFolders: configuration.includePaths.map((one) => path.resolve(folder, expand(one))),
     defines: configuration.defines,
     compilerFlags: configuration.compilerFlags.map(expand),
@@ -70,4 +76,12 @@ export function settingsFor(file?: string): Settings {
     nvccPath: program(configuration.nvccPath),
     hostCompilerPath: program(configuration.hostCompilerPath),
   };
+}
+
+/** Read once, at activation. Only the user's own settings can name it. */
+export function cacheFolderSetting(): string | undefined {
+  const folder: unknown = vscode.workspace.getConfiguration('glider').get('cacheFolder');
+  return typeof folder === 'string' && folder !== ''
+    ? path.resolve(os.homedir(), folder.replace(/^~[\\/]/, ''))
+    : undefined;
 }

@@ -1,13 +1,31 @@
-// The status item: it names the device, and picks another.
+// The status item: it names the device and any job, and picks another device.
 import * as vscode from 'vscode';
 import { formatBytes } from '../core/format';
 import type { DeviceReport } from '../core/report';
 import { whyNoGpu } from '../core/run/backend';
+import { describeJob, type JobState } from '../core/run/job';
+import type { Settings } from '../core/settings';
 import { currentCudaDocument, type Glider, type Subscription } from './glider';
 import { settingsFor } from './settings';
 
-async function selectDevice({ workbench }: Glider): Promise<void> {
-  const choices = workbench.session.survey(settingsFor(currentCudaDocument()?.uri.fsPath)).then((survey) => [
+interface Choice extends vscode.QuickPickItem {
+  /** Absent for the item that gives a job back. */
+  value?: string;
+}
+
+const emulator = { label: 'CPU emulator', value: 'cpu', description: 'needs no GPU; its times are no guide to one' };
+
+/** Only a job could say which devices there are, and looking is no reason to queue one. */
+const blindChoices = [
+  { label: 'Automatic', value: 'auto', description: 'a GPU, if the next job has one' },
+  { label: 'GPU', value: 'gpu', description: "the next job's first" },
+  { label: 'OpenCL', value: 'opencl', description: "the next job's first OpenCL device" },
+  emulator,
+];
+
+async function devicesFor({ workbench: { session } }: Glider, settings: Settings): Promise<Choice[]> {
+  const [survey, opencl] = await Promise.all([session.survey(settings), session.surveyOpencl(settings)]);
+  return [
     {
       label: 'Automatic',
       value: 'auto',
@@ -18,13 +36,33 @@ async function selectDevice({ workbench }: Glider): Promise<void> {
       value: `gpu:${index}`,
       description: `GPU ${index}, sm_${computeCapability}, ${formatBytes(memoryBytes)}`,
     })),
-    { label: 'CPU emulator', value: 'cpu', description: 'needs no GPU; its times are no guide to one' },
-  ]);
-  const choice = await vscode.window.showQuickPick(choices, { title: 'Where should Glider run kernels?' });
-  if (!choice) return;
+    ...opencl.devices.map(({ name, memoryBytes }, index) => ({
+      label: name,
+      value: `opencl:${index}`,
+      description: `OpenCL ${index}, ${formatBytes(memoryBytes)}; kernels only`,
+    })),
+    emulator,
+  ];
+}
+
+export async function setDevice(value: string): Promise<void> {
   const configuration = vscode.workspace.getConfiguration('glider');
   // A value in the workspace would hide one in the user's settings.
-  await configuration.update('device', choice.value, configuration.inspect('device')?.workspaceValue === undefined);
+  await configuration.update('device', value, configuration.inspect('device')?.workspaceValue === undefined);
+}
+
+async function selectDevice(glider: Glider, job: JobState | undefined): Promise<void> {
+  const settings = settingsFor(currentCudaDocument()?.uri.fsPath);
+  const canAsk = settings.launchPrefix.length === 0 || job?.phase === 'running';
+  const giveBack =
+    job && job.phase !== 'ended' ? [{ label: '$(debug-stop) Give the job back', description: describeJob(job) }] : [];
+  const choices = (canAsk ? devicesFor(glider, settings) : Promise.resolve(blindChoices)).then((devices): Choice[] => [
+    ...devices,
+    ...giveBack,
+  ]);
+  const choice = await vscode.window.showQuickPick(choices, { title: 'Where should Glider run kernels?' });
+  if (choice?.value !== undefined) await setDevice(choice.value);
+  else if (choice) glider.stop();
 }
 
 export function registerStatus(glider: Glider): Subscription[] {
@@ -33,21 +71,38 @@ export function registerStatus(glider: Glider): Subscription[] {
   item.command = 'glider.selectDevice';
   const running = new Set<string>();
   let device: DeviceReport | undefined;
+  let job: JobState | undefined;
 
   const update = (): void => {
-    const name = device?.name ?? vscode.workspace.getConfiguration('glider').get('device', 'auto');
-    item.text = `$(${running.size > 0 ? 'loading~spin' : 'chip'}) Glider: ${name}`;
-    item.tooltip = [device?.note, 'Click to choose where kernels run.'].filter(Boolean).join('\n');
-    if (currentCudaDocument()) item.show();
+    const configuration = vscode.workspace.getConfiguration('glider');
+    const hasPrefix = Boolean(configuration.get('launchPrefix'));
+    const where = hasPrefix ? describeJob(job ?? { phase: 'ended', cause: '' }) : undefined;
+    const known = hasPrefix && job?.phase !== 'running' ? undefined : device;
+    const name = known?.name ?? (hasPrefix ? undefined : configuration.get('device', 'auto'));
+    const icon = job?.phase === 'queued' ? 'watch' : running.size > 0 ? 'loading~spin' : 'chip';
+    item.text = `$(${icon}) Glider: ${[name, where].filter(Boolean).join(' · ')}`;
+    const note = job?.phase === 'ended' ? job.cause : known?.note;
+    item.tooltip = [note, 'Click to choose where kernels run.'].filter(Boolean).join('\n');
+    if (currentCudaDocument() ?? (job && job.phase !== 'ended')) item.show();
     else item.hide();
   };
   update();
   return [
     item,
-    glider.command('selectDevice', () => selectDevice(glider)),
+    glider.command('selectDevice', () => selectDevice(glider, job)),
     vscode.window.onDidChangeVisibleTextEditors(update),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration('glider.device')) device = undefined;
+      if (change.affectsConfiguration('glider.launchPrefix') || change.affectsConfiguration('glider.nodePath')) {
+        void glider.workbench.session.releaseJobs('The launch prefix changed, so Glider gave the job back.');
+        [device, job] = [undefined, undefined];
+      }
+      update();
+    }),
+    glider.onJob((state) => {
+      job = state;
+      if (state.phase === 'starting') device = undefined;
+      glider.log.info(state.phase === 'ended' ? state.cause : `Launch prefix: ${describeJob(state)}.`);
       update();
     }),
     glider.workbench.onChange((file, state) => {

@@ -10,6 +10,8 @@ import type { FileState } from '../core/workbench';
 import { BoardPage, untrustedNotice } from './board-page';
 import type { Glider, Subscription } from './glider';
 
+const noJobNotice: Notice = { tone: 'info', text: 'No job is running. Visualize asks for one.' };
+
 export class ViewerPanel implements vscode.Disposable {
   private readonly page: BoardPage;
   private readonly board: LiveBoard;
@@ -53,6 +55,13 @@ export class ViewerPanel implements vscode.Disposable {
     return !this.judgements.some(({ binding }) => binding) && (isUnbound === true || isGuessUnbound)
       ? 'unbound'
       : undefined;
+  }
+
+  /** For a panel that came back with the window, which is no reason to queue a job. */
+  async resume(kernel = this.followed.kernel): Promise<void> {
+    this.followed.kernel = kernel;
+    if (!this.glider.lacksJob(this.followed.file)) await this.start();
+    else this.board.announce(noJobNotice);
   }
 
   dispose(): void {
@@ -99,6 +108,7 @@ export class ViewerPanel implements vscode.Disposable {
       };
     }
     if (this.hasCode) return undefined;
+    if (this.glider.lacksJob(this.followed.file)) return noJobNotice;
     const text =
       phase === 'stopped'
         ? 'Stopped. Save the file to try again.'

@@ -50,7 +50,7 @@ export function registerViewer(glider: Glider): Subscription[] {
       await vscode.commands.executeCommand('glider.writeBinding', uri, kernel);
   };
   const startUp = (): void => {
-    visualizeOnStartup(show).catch((error: unknown) => {
+    visualizeOnStartup(async (file) => (glider.lacksJob(file) ? undefined : show(file))).catch((error: unknown) => {
       glider.log.error(`glider.life.visualizeOnStartup: ${String(error)}`);
     });
   };
@@ -62,13 +62,13 @@ export function registerViewer(glider: Glider): Subscription[] {
     vscode.window.registerWebviewPanelSerializer(viewType, {
       deserializeWebviewPanel(panel, state: unknown) {
         const followed = followedIn(state);
-        if (followed) void attach(panel, followed.file).start(followed.kernel);
+        if (followed) void attach(panel, followed.file).resume(followed.kernel);
         else panel.dispose();
         return Promise.resolve();
       },
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
-      if (viewer) void viewer.start();
+      if (viewer) void viewer.resume();
       else startUp();
     }),
     new vscode.Disposable(() => {

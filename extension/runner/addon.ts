@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import type { Board } from '../core/life/board';
 import type { ToolResult } from '../core/processes';
 import type { LaunchShape } from '../core/run/plan';
-import type { CompileRequest, FaultKind, GpuSurvey } from '../core/run/protocol';
+import type { CompileRequest, DeviceAddress, FaultKind, GpuSurvey, OpenclSurvey } from '../core/run/protocol';
 
 export type Handle = number;
 
@@ -34,6 +34,7 @@ export interface NativeDevice {
   fill(buffer: Handle, byte: number): void;
   run(operations: Operation[], repeats: number): void;
   time(samples: Sample[]): number[];
+  compile(source: string, binaryPath: string): ToolResult;
   useTimestamps(library: string): boolean;
 }
 
@@ -41,8 +42,8 @@ export interface NativeDevice {
 type Stepping<Cells> = [board: Cells, spare: Cells, world: Uint8Array, generations: number, threads: number];
 
 interface Addon {
-  /** Takes a GPU's index, or the path of the emulator's runtime. */
-  Device: new (which: number | string) => NativeDevice;
+  Device: new (address: DeviceAddress) => NativeDevice;
+  surveyOpencl(): OpenclSurvey;
   surveyGpus(): GpuSurvey;
   compile(request: CompileRequest): ToolResult;
   exitWithParent(): void;

@@ -1,14 +1,18 @@
 // The supervisor. It loads no user code: it starts workers and programs, shares the device out among
 // them, and kills them all when its standard input closes.
+import { readFileSync } from 'node:fs';
+import os from 'node:os';
 import { CancellationToken } from 'vscode-jsonrpc/node';
 import {
   callRequest,
+  greetingMark,
   outputNotification,
   programInput,
   programRequest,
   programStarted,
   type Call,
   type GpuSurvey,
+  type Greeting,
   type Method,
   type Output,
   type Reply,
@@ -22,6 +26,11 @@ const boardMethods: Method[] = ['openBoard', 'stepBoard', 'viewBoard', 'readBoar
 const timingMethods: Method[] = ['timePlans', 'timeSteppers'];
 /** These hold the lease on the device: while one is timed, no board moves. */
 const leasingMethods: Method[] = [...boardMethods, ...timingMethods];
+
+/** Given under a launch prefix. */
+const [cacheIdFile] = process.argv.slice(2);
+// srun starts a copy for each of the job's tasks, and one is enough.
+if (cacheIdFile !== undefined && Number(process.env.SLURM_PROCID) > 0) process.exit(0);
 
 const connection = connect(process.stdin, process.stdout);
 const workers = new Map<string, WorkerProcess>();
@@ -49,6 +58,8 @@ async function callWorker(name: string, call: Call, token: CancellationToken): P
   workers.set(name, worker);
   const reply = await worker.call(call, token);
   if (call.method === 'surveyGpus' && (reply.value as GpuSurvey | undefined)?.status !== 'ready') worker.kill();
+  // Its worker has loaded every vendor's driver, and is of no further use.
+  if (call.method === 'surveyOpencl') worker.kill();
   return reply;
 }
 
@@ -99,6 +110,16 @@ function shutDown(): void {
   void Promise.allSettled(endings).then(() => process.exit(0));
 }
 
+function readCacheId(): string | undefined {
+  try {
+    return cacheIdFile && readFileSync(cacheIdFile, 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+const { SLURMD_NODENAME: host = os.hostname(), SLURM_JOB_ID: job } = process.env;
+process.stdout.write(`\n${greetingMark}${JSON.stringify({ host, job, cacheId: readCacheId() } satisfies Greeting)}\n`);
 connection.onClose(shutDown);
 process.stdin.on('end', shutDown);
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, shutDown);

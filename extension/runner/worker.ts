@@ -20,7 +20,7 @@ let opened: Device | undefined;
 function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
   const device = (): Device => {
     if (address.kind === 'host' || address.kind === 'compiler') throw new Error('This worker has no device.');
-    opened ??= new Device(new addon.Device(address.kind === 'gpu' ? address.index : address.runtime));
+    opened ??= new Device(new addon.Device(address));
     opened.native.setDeadline(timeoutSeconds);
     return opened;
   };
@@ -29,7 +29,9 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
   if (opened) device().trimModules();
 
   return {
-    surveyGpus: () => addon.surveyGpus(),
+    surveyGpus: () => ({ ...addon.surveyGpus(), visibleDevices: process.env.CUDA_VISIBLE_DEVICES }),
+    surveyOpencl: () => addon.surveyOpencl(),
+    buildOpencl: ({ source, binaryPath }) => device().native.compile(source, binaryPath),
     vectorPaths: () => addon.vectorPaths(),
     freeBytes: () => device().native.freeBytes(),
     readSymbols: ({ module, symbols }) =>

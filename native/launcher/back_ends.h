@@ -19,4 +19,17 @@ std::unique_ptr<Device> open_gpu(int index);
 // `runtimePath` is the emulator's runtime library, which every emulated module links to.
 std::unique_ptr<Device> open_emulator(const std::string& runtimePath);
 
+struct OpenclInfo : DeviceInfo {
+  std::string driver;
+  bool isCpu = false;
+};
+
+struct OpenclSurvey {
+  std::string detail;  // what went wrong, if anything did
+  std::vector<OpenclInfo> devices;
+};
+
+OpenclSurvey survey_opencl();
+std::unique_ptr<Device> open_opencl(int index, const std::string& runtimePath);
+
 }  // namespace glider

@@ -69,11 +69,19 @@ class Module {
   virtual void readSymbol(const std::string& name, void* to, size_t bytes) = 0;
 };
 
+// An argument that points into a buffer.
+struct BufferArgument {
+  size_t rank;
+  const Buffer* buffer;
+  size_t offset;
+};
+
 struct Launch {
   void* kernel;
   Dim3 grid, block;
   unsigned sharedBytes;
   std::vector<std::vector<uint8_t>> arguments;
+  std::vector<BufferArgument> buffers;
 
   std::vector<void*> argumentPointers() const {
     std::vector<void*> pointers;
@@ -95,6 +103,11 @@ struct Sample {
   std::vector<Operation> timed;
 };
 
+struct CompileResult {
+  bool ok;
+  std::string log;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -110,6 +123,10 @@ class Device {
   // From now on, times samples through the library at this path; an empty one ends that. Returns whether it
   // does.
   virtual bool useTimestamps(const std::string& /*library*/) { return false; }
+  // For a device that has a compiler of its own. `load` takes what it writes.
+  virtual CompileResult compile(const std::string& /*source*/, const std::string& /*binaryPath*/) {
+    throw DeviceError("driver", "This device has no compiler.");
+  }
   // A device that can stop a kernel does so after this long. The supervisor kills the others.
   virtual void setDeadline(double /*seconds*/) {}
 };

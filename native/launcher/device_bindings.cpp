@@ -59,6 +59,19 @@ Napi::Value survey(const Napi::CallbackInfo& call) {
   return object;
 }
 
+Napi::Value survey_opencl_devices(const Napi::CallbackInfo& call) {
+  const OpenclSurvey found = survey_opencl();
+  auto object = Napi::Object::New(call.Env());
+  object["detail"] = found.detail;
+  object["devices"] = from_items(call.Env(), found.devices, [&](const OpenclInfo& info) {
+    Napi::Object device = from_info(call.Env(), info);
+    device["driver"] = info.driver;
+    device["isCpu"] = info.isCpu;
+    return device;
+  });
+  return object;
+}
+
 // Runs `work`, and turns what it throws into a JavaScript error that keeps the fault's fields.
 template <class Work>
 auto translating_errors(Napi::Env env, Work work) {
@@ -80,20 +93,24 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
  public:
   explicit DeviceBinding(const Napi::CallbackInfo& call) : ObjectWrap(call) {
     device_ = translating_errors(call.Env(), [&] {
-      return call[0].IsNumber() ? open_gpu(to_int(call[0])) : open_emulator(to_text(call[0]));
+      const auto address = call[0].As<Napi::Object>();
+      const std::string kind = to_text(address.Get("kind"));
+      if (kind == "gpu") return open_gpu(to_int(address.Get("index")));
+      const std::string runtime = to_text(address.Get("runtime"));
+      return kind == "opencl" ? open_opencl(to_int(address.Get("index")), runtime) : open_emulator(runtime);
     });
   }
 
   static Napi::Function define(Napi::Env env) {
     using Self = DeviceBinding;
-    return DefineClass(
-        env, "Device",
-        {method<&Self::freeBytes>("freeBytes"), method<&Self::setDeadline>("setDeadline"),
-         method<&Self::load>("load"), method<&Self::unload>("unload"),
-         method<&Self::readSymbol>("readSymbol"), method<&Self::allocate>("allocate"),
-         method<&Self::release>("free"), method<&Self::address>("address"), method<&Self::write>("write"),
-         method<&Self::read>("read"), method<&Self::fill>("fill"), method<&Self::run>("run"),
-         method<&Self::time>("time"), method<&Self::useTimestamps>("useTimestamps")});
+    return DefineClass(env, "Device",
+                       {method<&Self::freeBytes>("freeBytes"), method<&Self::setDeadline>("setDeadline"),
+                        method<&Self::load>("load"), method<&Self::unload>("unload"),
+                        method<&Self::readSymbol>("readSymbol"), method<&Self::allocate>("allocate"),
+                        method<&Self::release>("free"), method<&Self::address>("address"),
+                        method<&Self::write>("write"), method<&Self::read>("read"),
+                        method<&Self::fill>("fill"), method<&Self::run>("run"), method<&Self::time>("time"),
+                        method<&Self::compile>("compile"), method<&Self::useTimestamps>("useTimestamps")});
   }
 
  private:
@@ -120,6 +137,14 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
   void setDeadline(Call call) { device_->setDeadline(call[0].As<Napi::Number>()); }
 
   bool useTimestamps(Call call) { return device_->useTimestamps(to_text(call[0])); }
+
+  Napi::Object compile(Call call) {
+    const CompileResult result = device_->compile(to_text(call[0]), to_text(call[1]));
+    auto object = Napi::Object::New(call.Env());
+    object["ok"] = result.ok;
+    object["output"] = result.log;
+    return object;
+  }
 
   unsigned load(Call call) {
     modules_.emplace(nextHandle_, device_->load(to_text(call[0])));
@@ -174,16 +199,18 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
     return found;
   }
 
-  std::vector<uint8_t> argument(Napi::Value value) const {
+  void addArgument(Launch& launch, Napi::Value value) const {
     if (value.IsTypedArray()) {
       const auto bytes = value.As<Napi::Uint8Array>();
-      return {bytes.Data(), bytes.Data() + bytes.ByteLength()};
+      launch.arguments.emplace_back(bytes.Data(), bytes.Data() + bytes.ByteLength());
+      return;
     }
     const auto pointer = value.As<Napi::Object>();
-    const uint64_t address = buffer(pointer.Get("buffer")).address() + to_count(pointer.Get("offset"));
-    std::vector<uint8_t> bytes(sizeof address);
-    std::memcpy(bytes.data(), &address, sizeof address);
-    return bytes;
+    const BufferArgument target{launch.arguments.size(), &buffer(pointer.Get("buffer")),
+                                to_count(pointer.Get("offset"))};
+    const uint64_t address = target.buffer->address() + target.offset;
+    launch.buffers.push_back(target);
+    std::memcpy(launch.arguments.emplace_back(sizeof address).data(), &address, sizeof address);
   }
 
   std::vector<Operation> operations(Napi::Value list) const {
@@ -194,10 +221,15 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
         if (copy.from->bytes() != copy.to->bytes()) throw std::out_of_range("The buffers differ in size.");
         return copy;
       }
-      return Launch{module(object.Get("module")).kernel(to_text(object.Get("entry"))),
-                    to_dim3(object.Get("grid")), to_dim3(object.Get("block")),
+      Launch launch{module(object.Get("module")).kernel(to_text(object.Get("entry"))),
+                    to_dim3(object.Get("grid")),
+                    to_dim3(object.Get("block")),
                     to_unsigned(object.Get("sharedBytes")),
-                    to_vector(object.Get("arguments"), [this](Napi::Value one) { return argument(one); })};
+                    {},
+                    {}};
+      const auto arguments = object.Get("arguments").As<Napi::Array>();
+      for (uint32_t rank = 0; rank < arguments.Length(); ++rank) addArgument(launch, arguments.Get(rank));
+      return launch;
     });
   }
 
@@ -211,6 +243,7 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
 
 void export_devices(Napi::Env env, Napi::Object exports) {
   exports["surveyGpus"] = Napi::Function::New(env, survey);
+  exports["surveyOpencl"] = Napi::Function::New(env, survey_opencl_devices);
   exports["Device"] = DeviceBinding::define(env);
 }
 

@@ -112,6 +112,13 @@ export function getClangWithLibcxx() {
   return works() ? file : undefined;
 }
 
+/** PoCL is an OpenCL device on the CPU. Without it or Slurm, their tests say that they skipped. */
+export function getOpenclAndSlurm() {
+  if (!existsSync('/etc/OpenCL/vendors/pocl.icd')) installFromDebian('pocl-opencl-icd', 'ocl-icd-libopencl1');
+  if (!['/usr/sbin/slurmctld', '/usr/sbin/slurmd', '/usr/sbin/munged'].every(existsSync) || !findProgram('ip'))
+    installFromDebian('--no-install-recommends', 'slurmctld', 'slurmd', 'slurm-client', 'munge', 'iproute2');
+}
+
 export async function getChromium() {
   const found =
     process.env.GLIDER_CHROMIUM ?? debianProgram('chromium', 'chromium', 'chromium-browser', 'google-chrome');

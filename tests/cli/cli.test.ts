@@ -38,6 +38,9 @@ function reportOf(line: string, environment?: Record<string, string>) {
 
 test.for([
   ['build typo.cu', 1, /wrold/],
+  ['sweep --out chart.png', 2, /does not end in .csv or .svg/],
+  ['sweep --largest 100', 2, /a side from 256/],
+  ['sweep --kernel life', 2, /name the file/],
   ['verify wrong.cu', 1, /^Cell \(127, /],
   ['verify plain.cu', 1, /could not work out how to call scale/],
   ['run plain.cu', 1, /glider: scale<<<ceil_div\(n, threads\), threads>>>\(random\(n\), 1\)/],
@@ -69,9 +72,9 @@ test.for([
   ['life life.cu --soup 1 --generations 1 --edges dead', 2, /torus.*dead edges/],
   ['life life.cu --pattern high.rle --generations 1', 2, /follows B3\/S23, and cannot step B36\/S23/],
   ['run life.cu --device gpu:99', 3, /There is no GPU/],
-  ['run life.cu --device opencl', 3, /OpenCL/],
+  ['run life.cu --device opencl:9', 3, /no OpenCL device 9/],
   ['build life.cu --nvcc absent/nvcc', 3, /no working nvcc/],
-  ['run life.cu --launch-prefix ./absent', 3, /could not start \.\/absent/],
+  ['run life.cu --launch-prefix ./absent', 3, /Cannot run \.\/absent/],
 ] as const)('"glider %s" exits with %i and one JSON object', ([line, status, message]) => {
   const report = reportOf(line);
   expect(report.exitStatus).toBe(status);
@@ -156,7 +159,7 @@ test('-I, -D and --flag reach the compiler', () => {
 
 test('bench holds the engine against a baseline', () => {
   const [benchmark] = reportOf('bench --only life').benchmarks!;
-  expect(benchmark!.name).toContain('Life engine');
+  expect(benchmark!.name).toContain('CPU engine');
   expect(Math.min(benchmark!.value, benchmark!.baseline!.value)).toBeGreaterThan(0);
 });
 
@@ -240,4 +243,23 @@ test('runs share a history, which can be listed, pinned and left out', () => {
     new RegExp(`${points[0]!.id} .*\\(emulated\\).* pinned`),
   );
   expect(runOf(11, '2')).toEqual(['same', true]);
+});
+
+test('a machine with no OpenCL driver loses nothing else', () => {
+  const noDrivers = { OCL_ICD_VENDORS: path.dirname(lab.write('vendors/.empty', '')), OCL_ICD_FILENAMES: '' };
+  expect(reportOf('doctor', noDrivers)).toMatchObject({
+    ok: true,
+    checks: expect.arrayContaining([expect.objectContaining({ name: 'OpenCL', status: 'absent' })]) as unknown,
+  });
+  const { exitStatus, diagnostics } = reportOf('run life.cu --device opencl', noDrivers);
+  expect([exitStatus, diagnostics[0]!.code]).toEqual([3, 'no-device']);
+});
+
+test('sweep prints a chart and a table, and saves them', () => {
+  const { stdout, status } = glider('sweep life.cu --device cpu --largest 512 --budget 0.01 --out swept.csv');
+  expect(status).toBe(0);
+  expect(stdout).toMatch(
+    /a: life \(emulated\)\n[^]*side +life \(emulated\) +CPU engine +CPU loop\n +256 .*×.*\n +512 /,
+  );
+  expect(readFileSync(path.join(lab.folder, 'swept.csv'), 'utf8').trim().split('\n')).toHaveLength(7);
 });

@@ -8,6 +8,7 @@ import { engineCases } from './engine-cases';
 import { faultCases } from './fault-cases';
 import { kernelCases } from './kernel-cases';
 import { lifeCases } from './life-cases';
+import { openclCases } from './opencl-cases';
 import { programCases } from './program-cases';
 import { projectCases } from './project-cases';
 import { sweepCases } from './sweep-cases';
@@ -30,4 +31,5 @@ export const deviceCases = Object.entries({
   ...coverageCases,
   ...checkCases,
   ...faultCases,
+  ...openclCases,
 } satisfies Cases);

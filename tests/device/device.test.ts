@@ -8,6 +8,10 @@ describe('the emulator', () => {
     test(name, async ({ skip }) => {
       skip(name.endsWith('thrust') && !hasThrust, "needs a toolkit's Thrust");
       skip(name.endsWith('Golly') && !hasGolly, 'needs bgolly');
+      skip(
+        name.startsWith('opencl') && (await lab.session.surveyOpencl(lab.settings)).devices.length === 0,
+        'needs OpenCL',
+      );
       await check(lab);
     });
   }
@@ -19,6 +23,10 @@ describe('a GPU', () => {
     test(name, async ({ skip }) => {
       skip(!hasNvcc || (await lab.session.survey(lab.settings)).status !== 'ready', 'needs a GPU and nvcc');
       skip(name.endsWith('Golly') && !hasGolly, 'needs bgolly');
+      skip(
+        name.startsWith('opencl') && (await lab.session.surveyOpencl(lab.settings)).devices.length === 0,
+        'needs OpenCL',
+      );
       await check(lab);
     });
   }

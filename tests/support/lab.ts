@@ -8,6 +8,7 @@ import { runFileKernels } from '../../extension/core/operations/run';
 import type { KernelRunOptions } from '../../extension/core/operations/run-kernels';
 import type { Report } from '../../extension/core/report';
 import { planLaunch } from '../../extension/core/run/planner';
+import type { JobState } from '../../extension/core/run/job';
 import { Run } from '../../extension/core/run/run';
 import { Session, type Operation } from '../../extension/core/session';
 import { defaultSettings, parseDeviceChoice, type Settings } from '../../extension/core/settings';
@@ -17,6 +18,7 @@ export class Lab {
   session;
   readonly settings: Settings;
   kernelOutput = '';
+  readonly jobStates: JobState[] = [];
 
   constructor(
     readonly distFolder: string,
@@ -63,7 +65,11 @@ export class Lab {
   }
 
   private newSession() {
-    return new Session({ distFolder: this.distFolder, onKernelOutput: ({ text }) => (this.kernelOutput += text) });
+    return new Session({
+      distFolder: this.distFolder,
+      onKernelOutput: ({ text }) => (this.kernelOutput += text),
+      onJob: (state) => this.jobStates.push(state),
+    });
   }
 
   run() {
@@ -71,8 +77,8 @@ export class Lab {
   }
 
   /** Launches a kernel once, as its directive says, and returns each of its buffers. */
-  async launch(file: string, kernel: string) {
-    const run = this.run();
+  async launch(file: string, kernel: string, settings: Partial<Settings> = {}) {
+    const run = this.run().aside(settings);
     const prepared = await prepare(run, await readSource(run, file), { mustRun: true });
     assert.ok(prepared, JSON.stringify(run.report.diagnostics));
     const plan = planLaunch(

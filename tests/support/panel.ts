@@ -56,10 +56,10 @@ export class Panel implements AsyncDisposable {
     await until('a frame comes', () => this.frameAfter > from);
   }
 
-  async adopt(source: string) {
-    const [judgement] = await judgeFile(this.lab.run(), this.lab.write('live.cu', source));
+  async adopt(source: string, settings = this.lab.settings) {
+    const [judgement] = await judgeFile(this.lab.run().aside(settings), this.lab.write('live.cu', source));
     await this.afterDoing(() => {
-      this.board.adopt(judgement!, judgement!.binding!, this.lab.settings);
+      this.board.adopt(judgement!, judgement!.binding!, settings);
     });
   }
 

@@ -23,6 +23,7 @@ import { recipeOf } from '../toolchain/staging';
 import { asFile, entrySymbolOf, type TableRow } from '../toolchain/table';
 import { Compilation, objectName, type Target, type Tools } from './compilation';
 import { checkFlags, commonFlags } from './flags';
+import type { Preprocessed } from './preprocessed';
 
 export interface EmulatorSetup extends Omit<Tools, 'runtime'> {
   preludes: Preludes;
@@ -97,6 +98,22 @@ export class EmulatorBuilder implements Builder {
     if (cause === 'unsupported' && !dropsHostCode) return this.buildModule(request, rows, true);
     const companions = cause === 'link' ? await request.companions() : [];
     return companions.length === 0 ? build : this.buildWithCompanions(request, target, companions);
+  }
+
+  /** The device code of a file that is known to build, preprocessed in `folder`. */
+  async preprocess(request: BuildRequest, folder: string): Promise<Preprocessed> {
+    const { unit } = request;
+    const target = {
+      product: '',
+      source: asFile(unit.file, unit.root.source.text),
+      flags: this.thrustFlags(unit),
+      linkFlags: [],
+      entries: {},
+      isProgram: false,
+    };
+    const source = await new Compilation({ ...this.setup, runtime: '' }, request, target, folder).read();
+    if (source) return source;
+    throw new Failure('code', 'compile', 'A header changed while the file was being built. Save it again.');
   }
 
   /** `isChecked`: with every access traced, for Check. */

@@ -77,21 +77,41 @@ export class Compilation {
     return !messages.some(isError);
   }
 
+  /** The source, as the rewriter would get it. Nothing, if the preprocessor fails. */
+  async read(): Promise<Preprocessed | undefined> {
+    await writeFile(path.join(this.folder, 'source.cpp'), `#include <cuda_runtime.h>\n${this.target.source}`);
+    return this.preprocessForBothSides(await this.readingFlags());
+  }
+
+  private async readingFlags(): Promise<string[]> {
+    const { unit } = this.request;
+    const { quoted, all } = await searchFolders(unit, this.folder);
+    return [
+      ...['-MD', '-MF', 'inputs.d', ...quoted.flatMap((one) => ['-iquote', one]), ...all.map((one) => `-I${one}`)],
+      ...unit.options.defines.map((define) => `-D${define}`),
+    ];
+  }
+
   private async makeObject(): Promise<boolean> {
     const { request, target, folder } = this;
-    const { quoted, all } = await searchFolders(request.unit, folder);
-    const reading = [
-      ...['-MD', '-MF', 'inputs.d', ...quoted.flatMap((one) => ['-iquote', one]), ...all.map((one) => `-I${one}`)],
-      ...request.unit.options.defines.map((define) => `-D${define}`),
-    ];
     if (target.product === objectName && request.unit.file.endsWith('.c')) {
       await writeFile(path.join(folder, 'source.c'), target.source);
       return this.keep(
-        await this.run(['-x', 'c', '-c', 'source.c', '-o', objectName, '-O2', '-g1', '-fPIC', ...reading]),
+        await this.run([
+          '-x',
+          'c',
+          '-c',
+          'source.c',
+          '-o',
+          objectName,
+          '-O2',
+          '-g1',
+          '-fPIC',
+          ...(await this.readingFlags()),
+        ]),
       );
     }
-    await writeFile(path.join(folder, 'source.cpp'), `#include <cuda_runtime.h>\n${target.source}`);
-    const source = await this.preprocessForBothSides(reading);
+    const source = await this.read();
     if (!source) return false;
     const { text, kernels, errors } = rewrite(source, target);
     this.kernels = kernels;

@@ -26,8 +26,10 @@ export class Preprocessed {
     }
   }
 
-  codeTokens(): Token[] {
-    return this.stretches.flatMap(({ start, end }) => tokenize(this.text, start, end).filter(isCode));
+  /** With the `pragmas` that match. */
+  codeTokens(pragmas?: RegExp): Token[] {
+    const isWanted = (token: Token): boolean => isCode(token) || (pragmas?.test(token.text) ?? false);
+    return this.stretches.flatMap(({ start, end }) => tokenize(this.text, start, end).filter(isWanted));
   }
 
   placeOf(offset: number): Place | undefined {

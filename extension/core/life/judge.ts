@@ -122,6 +122,11 @@ export async function judge(
   subject: Subject,
   onEmulator: () => Promise<Bench | undefined>,
 ): Promise<Judgement> {
+  const stage = bench.module.backend.rehearses ? await onEmulator() : undefined;
+  if (stage) {
+    const rehearsal = await judgeOn(run, stage, subject);
+    return rehearsal.isSafe ? judgeOn(run, bench, subject, rehearsal.binding) : rehearsal;
+  }
   const first = await judgeOn(run, bench, subject);
   const code = first.failure?.code;
   const faultedUnbound = code === 'unbound' && first.failure?.related !== undefined;

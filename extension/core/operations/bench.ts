@@ -6,7 +6,9 @@ import { benchEmulator } from '../bench/emulator';
 import { benchFrames } from '../bench/frames';
 import { benchGpuLife } from '../bench/gpu-life';
 import { benchMemory } from '../bench/memory';
+import { benchOpencl } from '../bench/opencl';
 import { benchPatterns } from '../bench/patterns';
+import { benchPrefix } from '../bench/prefix';
 import { benchSaves } from '../bench/saves';
 import { benchVerdicts } from '../bench/verdicts';
 import { engineBackend } from '../life/engine';
@@ -30,16 +32,21 @@ const groups = {
   frames: benchFrames,
   patterns: benchPatterns,
   emulator: benchEmulator,
+  opencl: benchOpencl,
+  prefix: benchPrefix,
 };
 
 export type BenchGroup = keyof typeof groups;
 export const benchGroups = Object.keys(groups) as BenchGroup[];
 
-/** By default all of them on a GPU, and elsewhere those that need none. */
+/** By default all but `prefix` on a GPU, and elsewhere those that need none. */
 export function bench(only?: BenchGroup[]): Operation {
   return async (run) => {
     const hasGpu = async (): Promise<boolean> => (await engineBackend(run)) !== undefined;
-    for (const group of only ?? ((await hasGpu()) ? benchGroups : (['life', 'binding', 'emulator'] as const)))
+    for (const group of only ??
+      ((await hasGpu())
+        ? benchGroups.filter((group) => group !== 'prefix')
+        : (['life', 'binding', 'emulator'] as const)))
       await groups[group](run);
   };
 }

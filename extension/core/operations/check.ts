@@ -96,7 +96,7 @@ export function checkFile(file: string, options: ProgramOptions): Operation {
       );
     // The emulator finds more than compute-sanitizer does, so it is also the automatic choice.
     const backend = await run.session.backend(
-      run.settings.device.kind === 'auto' ? { ...run.settings, device: { kind: 'cpu' } } : run.settings,
+      run.settings.device.kind === 'gpu' ? run.settings : { ...run.settings, device: { kind: 'cpu' } },
     );
     run.emit({ type: 'device', device: backend.report });
     const program = await prepareProgram(run, backend, own, {

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { Failure } from '../failure';
 import { formatBytes } from '../format';
+import { whyNoOpencl } from '../opencl/backend';
 import type { Check } from '../report';
 import { whyNoGpu } from '../run/backend';
 import { planLaunch } from '../run/planner';
@@ -124,12 +125,28 @@ export const doctor: Operation = async (run) => {
       ),
     );
   }
+  const opencl = await session.surveyOpencl(settings).catch((error: unknown) => {
+    if (error instanceof FaultError) return { devices: [], detail: 'there is no job to ask in' };
+    throw error;
+  });
+  if (opencl.devices.length === 0)
+    await check(run, 'OpenCL', () =>
+      Promise.resolve({ status: 'absent', detail: `No device: ${whyNoOpencl(opencl)}.` }),
+    );
+  const onOpencl: Finding[] = [];
+  for (const [index, { name, memoryBytes }] of opencl.devices.entries())
+    onOpencl.push(
+      await check(run, `OpenCL ${index}: ${name}, ${formatBytes(memoryBytes)}`, () =>
+        prove(run, { kind: 'opencl', index }),
+      ),
+    );
   const onEmulator = await check(run, 'CPU emulator', () => prove(run, { kind: 'cpu' }));
 
   // Only the device that the settings choose has to work.
   const { report } = await run.backend();
-  const chosen =
-    report.kind === 'cpu' ? onEmulator : onGpus[settings.device.kind === 'gpu' ? settings.device.index : 0];
+  const chosen = { cpu: [onEmulator], gpu: onGpus, opencl: onOpencl }[report.kind][
+    'index' in settings.device ? settings.device.index : 0
+  ];
   if (chosen?.status === 'failed')
     throw new Failure('machine', 'doctor', `${report.name} cannot run kernels. ${chosen.detail}`);
 };

@@ -165,9 +165,15 @@ export async function preparedFor(
 }
 
 /** The same file on the emulator, built when first asked for. Nothing, if the emulator cannot run it. */
-export function emulatorTwin(run: Run, { module: { unit }, directives }: Prepared): () => Promise<Bench | undefined> {
+export function emulatorTwin(
+  run: Run,
+  { module: { unit, backend: real }, directives }: Prepared,
+): () => Promise<Bench | undefined> {
   let twin: Promise<Bench | undefined> | undefined;
-  const make = async (backend: Backend): Promise<Bench | undefined> => {
+  const make = async (emulator: Backend): Promise<Bench | undefined> => {
+    // What is bound there must launch here.
+    const limits = { ...emulator.info.limits, threadsPerBlock: real.info.limits.threadsPerBlock };
+    const backend = { ...emulator, info: { ...emulator.info, limits } };
     const [build, tools] = await Promise.all([
       buildWithTable(backend.plainBuilder, requestFor(run, unit), rowsFor(unit, directives)),
       bufferTools(run, backend),

@@ -2,9 +2,11 @@
 import { isLifeKernel } from '../binder/recognise';
 import { tooSlowForSaves } from '../describe';
 import type { Output } from '../run/protocol';
+import type { Run } from '../run/run';
 import type { Operation } from '../session';
 import { parseDirectives } from '../source/directives';
 import type { Outline } from '../source/outline';
+import type { Unit } from '../source/unit';
 import { buildUnit } from './build';
 import { readSource } from './prepare';
 import { runUnitProgram } from './run';
@@ -32,9 +34,20 @@ export function hasKernelsToRun(outlines: readonly Outline[]): boolean {
   );
 }
 
+/** A save never queues a job. The file is still compiled, and says why it did not run. */
+async function buildWithoutJob(run: Run, unit: Unit, wouldRunProgram: boolean): Promise<void> {
+  await buildUnit(run, unit);
+  if (!run.report.ok) return;
+  const skipped = 'no job is running; Run asks for one';
+  if (hasKernelsToRun(unit.outlines))
+    for (const kernel of run.report.kernels ?? []) run.emit({ type: 'kernel', kernel: { ...kernel, skipped } });
+  else if (wouldRunProgram) run.emit({ type: 'parts', parts: { skipped } });
+}
+
 export function answerSave(file: string, { program, onOutput, ...options }: SaveOptions): Operation {
   return async (run) => {
     const unit = await readSource(run, file);
+    if (run.lacksJob) return buildWithoutJob(run, unit, program !== undefined);
     if (!program || hasKernelsToRun(unit.outlines)) {
       await runKernels(run, unit, { ...options, isAsked: false });
       // A kernel that looked like Life may have turned out not to be.

@@ -46,6 +46,8 @@ export interface Backend {
   traceLibrary?(): Promise<TraceLibrary>;
   /** Whether an access just outside a buffer faults, and a fault comes with its line. */
   pinpointsFaults: boolean;
+  /** Whether a Life kernel is bound and tried on the emulator first, because a stray access could do harm here. */
+  rehearses?: boolean;
   /** Whether the built-in Life engine runs as kernels on this device, or natively on the host. */
   runsEngineKernels: boolean;
   /** The side of a board on which a Life kernel keeps the device busy. */
@@ -124,10 +126,8 @@ function whyNoToolkit(toolkits: Toolkit[], gpu: DeviceInfo, driverVersion: numbe
 }
 
 /** Makes the chosen GPU a program's device 0. With the first one chosen, the program sees them all. */
-function onlyGpu(index: number): Record<string, string> {
-  return index === 0
-    ? {}
-    : { CUDA_VISIBLE_DEVICES: process.env.CUDA_VISIBLE_DEVICES?.split(',')[index] ?? String(index) };
+function onlyGpu(index: number, { visibleDevices }: GpuSurvey): Record<string, string> {
+  return index === 0 ? {} : { CUDA_VISIBLE_DEVICES: visibleDevices?.split(',')[index] ?? String(index) };
 }
 
 export async function gpuBackend(
@@ -161,7 +161,7 @@ export async function gpuBackend(
       cuda: { toolkit, builder, architecture },
       compilerName: `CUDA ${formatCudaVersion(toolkit.version)}`,
       address: () => Promise.resolve({ kind: 'gpu', index }),
-      programEnvironment: onlyGpu(index),
+      programEnvironment: onlyGpu(index, survey),
       timingMethod: 'events',
       traceLibrary: traceLibraryOf(workshop, settings, toolkit),
       pinpointsFaults: false,
@@ -193,7 +193,11 @@ function emulatorInfo(): DeviceInfo {
   };
 }
 
-export async function emulatorBackend(workshop: Workshop, settings: Settings, note?: string): Promise<Backend> {
+export async function emulatorBackend(
+  workshop: Workshop,
+  settings: Settings,
+  note?: string,
+): Promise<Backend & { emulator: EmulatorBuilder }> {
   const { cache, nativeFolder } = workshop;
   const [compiler, [toolkit], preludes] = await Promise.all([
     findHostCompiler(settings.hostCompilerPath),
@@ -221,12 +225,13 @@ export async function emulatorBackend(workshop: Workshop, settings: Settings, no
     builder: cuda ? new EmulatorWithNvcc(emulator, cuda.builder) : emulator,
     cuda,
     compilerName: compiler.banner.split('\n')[0] ?? '',
+    emulator,
     plainBuilder: emulator,
     buildChecked: (request, libraries) => emulator.buildProgram(request, libraries, true),
     // Each build makes sure again that the library is there.
     address: async () => ({ kind: 'emulator', runtime: (runtime ??= await emulator.runtime()) }),
     programEnvironment: {
-      GLIDER_JIT_NODE: process.execPath,
+      GLIDER_JIT_NODE: (settings.launchPrefix.length > 0 ? settings.nodePath : undefined) ?? process.execPath,
       GLIDER_JIT_SCRIPT: path.join(nativeFolder, '../jit.js'),
       GLIDER_JIT_COMPILER: compiler.path,
     },

@@ -22,6 +22,7 @@ const meanings: Record<FaultKind, { blame: Blame; code: string; advice: string }
   driver: { blame: 'machine', code: 'driver', advice: '' },
   killed: { blame: 'machine', code: 'worker-died', advice: 'The next run starts a new one.' },
   lost: { blame: 'machine', code: 'worker-died', advice: 'The next run starts a new one.' },
+  released: { blame: 'machine', code: 'no-job', advice: '' },
 };
 
 /** Whether the fault shows a mistake in the kernel, however long it is given and whatever it runs on. */

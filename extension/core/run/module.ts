@@ -1,7 +1,7 @@
 // A file's kernels, built for a device, with all that their table says about them.
 import path from 'node:path';
 import { Failure } from '../failure';
-import type { KernelReport } from '../report';
+import type { Diagnostic, KernelReport } from '../report';
 import type { Value } from '../source/evaluate';
 import { noOptions, readUnit, type Unit } from '../source/unit';
 import { occupancyOf } from '../timing/occupancy';
@@ -23,6 +23,8 @@ import type { Run } from './run';
 
 export interface ModuleKernel extends Entry {
   parameters: ParameterType[];
+  /** Why it cannot be launched on this device. */
+  refusal?: Diagnostic;
 }
 
 export interface Module {
@@ -109,15 +111,16 @@ export async function loadModule(
       : await run.call(
           backend,
           'readSymbols',
-          { module: product, symbols: rows.map(symbolOf) },
+          { module: build.tableModule ?? product, symbols: rows.map(symbolOf) },
           Math.max(run.timeoutSeconds, startSeconds),
         );
   for (const [row, { kind, text }] of rows.entries()) {
-    const [bytes, entry] = [table[row], entries[row]];
+    const refusal = build.refused?.[row];
+    const [bytes, entry] = [table[row], refusal ? '' : entries[row]];
     if (bytes && kind === 'value') module.values.set(text, readValue(bytes));
     if (bytes && kind === 'member') module.members.set(text, readMember(bytes));
     if (bytes && entry !== undefined)
-      module.kernels.set(text, { module: product, entry, parameters: readSignature(bytes) });
+      module.kernels.set(text, { module: product, entry, parameters: readSignature(bytes), refusal });
   }
   return module;
 }

@@ -28,6 +28,10 @@ import { encodeScalar } from './scalars';
 export function kernelOf(launch: LaunchDirective, module: Module): ModuleKernel {
   const instance = instanceOf(launch, module.unit);
   const kernel = module.kernels.get(instance);
+  if (kernel?.refusal) {
+    const { code, message, file, line } = kernel.refusal;
+    throw new Failure('machine', code, message, file === undefined ? launch.kernelPlace : { file, line });
+  }
   if (kernel) return kernel;
   const outline = findKernel(module.unit, launch.kernel);
   const known = module.unit.kernels.map(({ name }) => name);
@@ -78,7 +82,11 @@ export class Planner {
       block: evaluateDim3(directive.block, scope),
       sharedBytes: directive.sharedBytes ? evaluateCount(directive.sharedBytes, scope) : 0,
     };
-    const problem = shapeProblem(shape, info.limits, report.kind === 'gpu' ? 'this GPU' : 'a GPU');
+    const problem = shapeProblem(
+      shape,
+      info.limits,
+      { gpu: 'this GPU', opencl: 'this device', cpu: 'a GPU' }[report.kind],
+    );
     if (problem !== undefined) throw new Failure('code', 'invalid-launch', problem, directive.place);
     const slots = slotsOf(directive, this.module.unit);
     const values = directive.arguments.flatMap((expression, index) => {

@@ -12,6 +12,8 @@ import type { Probe, Trial, TrialRequest } from './trial';
 export type DeviceAddress =
   | { kind: 'gpu'; index: number }
   | { kind: 'emulator'; runtime: string }
+  /** With the emulator's runtime, for Glider's own kernels. */
+  | { kind: 'opencl'; index: number; runtime: string }
   /** For work that needs no device. */
   | { kind: 'host' }
   /** A worker of its own for NVRTC, so that a build never waits for a kernel. */
@@ -44,6 +46,14 @@ export interface GpuSurvey {
   /** 13000 for CUDA 13.0. */
   driverVersion: number;
   gpus: DeviceInfo[];
+  /** CUDA_VISIBLE_DEVICES where the GPUs are, which a scheduler may have set. */
+  visibleDevices?: string;
+}
+
+export interface OpenclSurvey {
+  /** What went wrong, or empty. */
+  detail: string;
+  devices: (DeviceInfo & { driver: string; isCpu: boolean })[];
 }
 
 export type FaultKind =
@@ -60,7 +70,9 @@ export type FaultKind =
   /** The worker or the supervisor died of something other than the kernel. */
   | 'killed'
   /** The board was in a worker that is gone. */
-  | 'lost';
+  | 'lost'
+  /** There is no job to run in. */
+  | 'released';
 
 export interface Fault {
   kind: FaultKind;
@@ -130,6 +142,9 @@ export interface Coast {
 /** A worker's methods. Only the board ones keep state, so the others lose nothing when it is replaced. */
 export interface WorkerMethods {
   surveyGpus: (params: null) => GpuSurvey;
+  surveyOpencl: (params: null) => OpenclSurvey;
+  /** With the device's own compiler. The output is its log. */
+  buildOpencl: (params: { source: string; binaryPath: string }) => ToolResult;
   /** Those of the CPU engine that this processor can run, fastest first. */
   vectorPaths: (params: null) => string[];
   freeBytes: (params: null) => number;
@@ -216,6 +231,16 @@ export interface Output {
   stream: 'stdout' | 'stderr';
   text: string;
 }
+
+/** A supervisor's first line, after `greetingMark`. */
+export interface Greeting {
+  host: string;
+  job?: string;
+  /** What it read in the file that it was asked to. */
+  cacheId?: string;
+}
+
+export const greetingMark = 'glider-supervisor ';
 
 export const callRequest = new RequestType<Call, Reply, void>('call');
 export const programRequest = new RequestType<ProgramRequest, ProgramResult, void>('program');

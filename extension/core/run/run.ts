@@ -10,6 +10,10 @@ import type { Method, ParamsOf, ResultOf } from './protocol';
 export interface RunOptions {
   settings: Settings;
   signal?: AbortSignal;
+  /** False for work that the user did not ask for. If it would need a new job, it runs on this machine's CPU. */
+  mayQueue?: boolean;
+  /** Set for such work. */
+  lacksJob?: boolean;
   /** Called after each event, and never once the run is cancelled. */
   onReport?: (report: Report) => void;
 }
@@ -27,6 +31,10 @@ export class Run {
     this.signal = options.signal ?? new AbortController().signal;
   }
 
+  get lacksJob(): boolean {
+    return this.options.lacksJob ?? false;
+  }
+
   /** For one call to a device, which may hold several launches. */
   get timeoutSeconds(): number {
     return this.settings.timeoutSeconds ?? defaultTimeoutSeconds.kernel;
@@ -38,7 +46,7 @@ export class Run {
   }
 
   diagnose(diagnostic: Diagnostic): void {
-    const blame = diagnostic.code === 'toolchain' || diagnostic.code === 'unsupported' ? 'machine' : 'code';
+    const blame = ['toolchain', 'unsupported', 'untranslatable'].includes(diagnostic.code) ? 'machine' : 'code';
     this.emit({ type: 'diagnostic', diagnostic, blame });
   }
 

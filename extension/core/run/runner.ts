@@ -1,8 +1,10 @@
-// Core's end of the supervisor. It starts one when first needed, and a new one after a death.
-import { spawn } from 'node:child_process';
+// Core's end of the supervisor. On this machine it starts one whenever one is needed. Under a launch prefix that
+// would queue a job, so it takes leave to do so, and gives the job back when it is idle.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CancellationTokenSource, type CancellationToken, type MessageConnection } from 'vscode-jsonrpc/node';
-import { messageOf } from '../failure';
 import { killGroup } from '../processes';
+import type { BuildCache } from '../toolchain/cache';
+import type { JobState } from './job';
 import {
   callRequest,
   outputNotification,
@@ -18,7 +20,7 @@ import {
   type ProgramResult,
   type ResultOf,
 } from './protocol';
-import { connect } from './wire';
+import { SupervisorProcess, type JobSettings } from './supervisor-process';
 
 export class FaultError extends Error {
   constructor(readonly fault: Fault) {
@@ -32,23 +34,63 @@ export interface ProgramConsole {
   onStart?(send: (text: string | null) => void): void;
 }
 
-interface Supervisor {
-  connection: MessageConnection;
-  /** Resolves, with the cause, once the process is gone. */
-  ended: Promise<string>;
-  stop(): void;
+export interface RunnerSetup {
+  distFolder: string;
+  cache: BuildCache;
+  onKernelOutput: (output: Output) => void;
+  onJob: (state: JobState) => void;
 }
 
+/** A job's processes are killed together, and a worker's death may be heard of this long before the job's. */
+const jobEndMs = 3000;
+
 export class Runner {
-  private supervisor?: Supervisor;
+  private supervisor?: SupervisorProcess;
+  private readonly dying = new Set<Promise<unknown>>();
+  private lastCause = 'No job is running.';
+  private readonly permits = new Set<object>();
+  private requests = 0;
+  private idleTimer?: NodeJS.Timeout;
   private readonly programs = new Map<number, { console: ProgramConsole; pid?: number }>();
   private nextProgram = 1;
 
   constructor(
-    private readonly script: string,
-    private readonly launchPrefix: readonly string[],
-    private readonly onKernelOutput: (output: Output) => void,
+    private readonly setup: RunnerSetup,
+    public settings: JobSettings,
   ) {}
+
+  /** Whether a call would need a new job. */
+  get lacksJob(): boolean {
+    return this.settings.launchPrefix.length > 0 && !this.supervisor;
+  }
+
+  /** Until it is disposed of, lets one job be queued if there is none now. Work whose job ends gets no second. */
+  permitJob(): Disposable {
+    const permit = {};
+    if (this.lacksJob) this.permits.add(permit);
+    return { [Symbol.dispose]: () => this.permits.delete(permit) };
+  }
+
+  /** Queues a job, unless there is one. */
+  start(): SupervisorProcess {
+    if (this.supervisor) return this.supervisor;
+    this.permits.clear();
+    const { distFolder, cache, onJob } = this.setup;
+    const supervisor: SupervisorProcess = new SupervisorProcess(distFolder, this.settings, cache, () => {
+      if (this.supervisor !== supervisor) return;
+      if (supervisor.state.phase === 'ended') this.forget(supervisor.state.cause);
+      else if (supervisor.isJob) onJob(supervisor.state);
+    });
+    this.supervisor = supervisor;
+    const ended: Promise<unknown> = supervisor.ended.then(() => this.dying.delete(ended));
+    this.dying.add(ended);
+    void supervisor.ready.then((connection) => {
+      if (connection) this.listen(connection);
+      this.watchIdleness();
+    });
+    if (supervisor.isJob) onJob(supervisor.state);
+    return supervisor;
+  }
 
   /** Throws a FaultError if the call ends in a fault and gives no value. */
   async call<M extends Method>(
@@ -59,6 +101,7 @@ export class Runner {
   ): Promise<ResultOf<M>> {
     const { value, fault } = await this.request(
       (connection, token) => connection.sendRequest(callRequest, { device, method, params, timeoutSeconds }, token),
+      (reply) => reply.fault?.kind === 'killed',
       signal,
     );
     signal?.throwIfAborted();
@@ -77,6 +120,7 @@ export class Runner {
     try {
       return await this.request(
         (connection, token) => connection.sendRequest(programRequest, { ...request, id }, token),
+        (result) => !result.timedOut && (result.signal === 'SIGTERM' || result.signal === 'SIGKILL'),
         signal,
       );
     } finally {
@@ -84,60 +128,76 @@ export class Runner {
     }
   }
 
-  async dispose(): Promise<void> {
-    const { supervisor } = this;
-    supervisor?.stop();
-    await supervisor?.ended;
+  /** Resolves once the supervisor, and with it any job, is gone. */
+  async release(cause: string): Promise<void> {
+    this.permits.clear();
+    this.supervisor?.stop(cause);
+    if (this.supervisor) this.forget(cause);
+    await Promise.all(this.dying);
+  }
+
+  private forget(cause: string): void {
+    const wasJob = this.supervisor?.isJob;
+    [this.supervisor, this.lastCause] = [undefined, cause];
+    clearTimeout(this.idleTimer);
+    if (wasJob) this.setup.onJob({ phase: 'ended', cause });
+    // Under a prefix, these numbers may be another machine's.
+    else for (const { pid } of this.programs.values()) killGroup(pid);
   }
 
   private async request<T>(
     send: (connection: MessageConnection, token: CancellationToken) => Promise<T>,
+    wasKilled: (reply: T) => boolean,
     signal?: AbortSignal,
   ): Promise<T> {
     signal?.throwIfAborted();
-    const supervisor = (this.supervisor ??= this.start());
+    if (this.lacksJob && this.permits.size === 0) throw new FaultError({ kind: 'released', message: this.lastCause });
+    const supervisor = this.start();
+    const failIfEndsWithin = async (ms: number): Promise<void> => {
+      const cause = await Promise.race([supervisor.ended, sleep(ms, undefined, { ref: false })]);
+      signal?.throwIfAborted();
+      if (cause !== undefined) throw new FaultError({ kind: supervisor.isJob ? 'released' : 'killed', message: cause });
+    };
     const cancellation = new CancellationTokenSource();
     const cancel = (): void => {
       cancellation.cancel();
     };
     signal?.addEventListener('abort', cancel);
+    this.requests++;
+    this.watchIdleness();
     try {
-      return await send(supervisor.connection, cancellation.token);
-    } catch (error) {
-      // A request fails either because the supervisor threw, or because it is dying.
-      const cause = await Promise.race([
-        supervisor.ended,
-        new Promise<undefined>((resolve) => setTimeout(resolve, 500, undefined)),
-      ]);
+      const connection = await supervisor.ready;
       signal?.throwIfAborted();
-      throw cause === undefined ? error : new FaultError({ kind: 'killed', message: cause });
+      const reply = await (connection
+        ? send(connection, cancellation.token)
+        : Promise.reject(new Error('No supervisor.')));
+      if (supervisor.isJob && wasKilled(reply) && !signal?.aborted) await failIfEndsWithin(jobEndMs);
+      return reply;
+    } catch (error) {
+      if (error instanceof FaultError) throw error;
+      signal?.throwIfAborted();
+      // A request fails either because the supervisor threw, or because it is dying.
+      await failIfEndsWithin(supervisor.isStopping ? 60_000 : supervisor.isJob ? jobEndMs : 500);
+      throw error;
     } finally {
       signal?.removeEventListener('abort', cancel);
+      this.requests--;
+      this.watchIdleness();
     }
   }
 
-  private start(): Supervisor {
-    const [command, ...words] = [...this.launchPrefix, process.execPath, this.script];
-    const child = spawn(command, words, { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' }, windowsHide: true });
-    const connection = connect(child.stdout, child.stdin);
-    let complaints = '';
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (complaints = (complaints + text).slice(-2000)));
-    const ended = new Promise<string>((resolve) => {
-      child.on('error', (error) => {
-        resolve(`Glider could not start ${command}: ${messageOf(error)}.`);
-      });
-      child.on('close', (code, signal) => {
-        resolve(`Glider's supervisor process ended (${signal ?? `status ${code ?? 0}`}). ${complaints}`.trim());
-      });
-    }).finally(() => {
-      if (this.supervisor?.connection === connection) this.supervisor = undefined;
-      connection.dispose();
-      // Under a prefix, these numbers may be another machine's.
-      if (this.launchPrefix.length === 0) for (const { pid } of this.programs.values()) killGroup(pid);
-    });
+  private watchIdleness(): void {
+    clearTimeout(this.idleTimer);
+    const { idleSeconds } = this.settings;
+    if (!this.supervisor?.isJob || this.supervisor.state.phase !== 'running' || this.requests > 0 || idleSeconds === 0)
+      return;
+    const cause = `Glider gave the job back after ${idleSeconds} s with nothing to do.`;
+    this.idleTimer = setTimeout(() => void this.release(cause), idleSeconds * 1000);
+  }
 
+  private listen(connection: MessageConnection): void {
     connection.onNotification(outputNotification, ({ id, ...output }) => {
-      if (id === undefined) this.onKernelOutput(output);
+      if (id === undefined) this.setup.onKernelOutput(output);
       else this.programs.get(id)?.console.onOutput(output);
     });
     connection.onNotification(programStarted, ({ id, pid }) => {
@@ -151,10 +211,5 @@ export class Runner {
       else send(null);
     });
     connection.listen();
-    const stop = (): void => {
-      child.stdin.end();
-      setTimeout(() => child.kill('SIGTERM'), 2000).unref();
-    };
-    return { connection, ended, stop };
   }
 }

@@ -63,7 +63,11 @@ function kernelContenders(run: Run, judgements: Judgement[], kind: Curve['kind']
     const { backend } = bench.module;
     const { claims, rule, edges } = binding;
     return {
-      curve: { name: title ?? subject.name, kind, device: backend.timingMethod === 'emulated' ? 'emulated' : 'gpu' },
+      curve: {
+        name: title ?? subject.name,
+        kind,
+        device: backend.timingMethod === 'emulated' ? 'emulated' : backend.report.kind,
+      },
       on: backend,
       boardFor: (side) =>
         claims.fixed ?? (side <= 2 * largestSide(claims) - 1 ? nearestSize(square(side), claims) : undefined),

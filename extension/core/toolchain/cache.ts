@@ -1,7 +1,8 @@
 // Build products on disk. Several windows may share the folder, and anything in it may be deleted.
 //
 //   builds/<hash of the recipe>/<hash of the headers>/   entry.json and the products
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, rmdir, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
@@ -70,13 +71,29 @@ export class BuildCache {
       }
       return await this.build(family, make);
     } catch (error) {
-      if (systemCodeOf(error) === undefined) throw error;
-      throw new Failure(
-        'machine',
-        'cache',
-        `Cannot build in ${this.root}: ${fileProblemOf(error)}. GLIDER_CACHE_DIR can name another folder.`,
-      );
+      throw this.explain(error);
     }
+  }
+
+  get idFile(): string {
+    return path.join(this.root, 'id');
+  }
+
+  /** What `idFile` holds. Another machine that reads the same there shares this folder. */
+  identify(): string {
+    try {
+      mkdirSync(this.root, { recursive: true });
+      if (!existsSync(this.idFile)) writeFileSync(this.idFile, randomUUID());
+      return readFileSync(this.idFile, 'utf8');
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  private explain(error: unknown): unknown {
+    if (systemCodeOf(error) === undefined) return error;
+    const cure = 'GLIDER_CACHE_DIR or the setting glider.cacheFolder can name another folder.';
+    return new Failure('machine', 'cache', `Cannot build in ${this.root}: ${fileProblemOf(error)}. ${cure}`);
   }
 
   /** A hash of the file's content, or "" if it cannot be read. */

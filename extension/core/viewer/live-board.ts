@@ -64,7 +64,11 @@ export class LiveBoard {
     this.enqueue(async () => {
       const old = this.head;
       // New code needs the cells whatever their number. If the old worker is gone, the checkpoint serves.
-      await old?.checkpoint(mostCarriedCells).catch(() => old.rollBack());
+      await old
+        ?.checkpoint(mostCarriedCells)
+        .catch((error: unknown) =>
+          error instanceof FaultError && error.fault.kind === 'lost' ? old.outliveWorker() : old.rollBack(),
+        );
       await old?.close();
       const driver = kernelDriver(this.newRun(settings), judgement, binding);
       const story = old?.story ?? this.opening;
@@ -158,6 +162,7 @@ export class LiveBoard {
         this.enqueue(async () => {
           this.isPlaying = command.type === 'play';
           if (this.isPlaying) this.notices.board = undefined;
+          if (this.isPlaying) await this.head?.ensureJob();
           this.pace.reset();
           await this.head?.checkpoint();
         });
@@ -175,6 +180,7 @@ export class LiveBoard {
       case 'settings':
         this.onBoard(async (head) => {
           if (pauses(command)) this.isPlaying = false;
+          if (command.type === 'step') await head.ensureJob();
           this.show(await this.editor.apply(command, head));
         });
     }
@@ -277,6 +283,10 @@ export class LiveBoard {
   private async rollBack(fault: Fault, mayRetry: boolean): Promise<Notice | undefined> {
     const { head } = this;
     if (!head) return { tone: 'error', text: fault.message };
+    if (fault.kind === 'released') {
+      await head.outliveWorker();
+      return { tone: 'error', text: `${fault.message}\nThe board is kept, and Play asks for a new job.` };
+    }
     const reached = head.story.generation;
     await head.rollBack();
     const back = `The board is back at generation ${formatCount(head.story.generation)}.`;

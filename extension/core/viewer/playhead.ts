@@ -99,6 +99,19 @@ export class Playhead {
     this.story = rewound(this.story, markedGeneration(this.story));
   }
 
+  /** The worker has gone through no fault of the kernel's. The way from a checkpoint is short, and is stepped again. */
+  async outliveWorker(): Promise<void> {
+    await (this.cells <= mostCheckpointCells ? this.close() : this.rollBack());
+  }
+
+  /** Queues a job, if the board is under a launch prefix and has none. */
+  async ensureJob(): Promise<void> {
+    const runner = this.driver.run.session.runner(this.driver.run.settings);
+    if (!runner.lacksJob) return;
+    await this.outliveWorker();
+    runner.start();
+  }
+
   async checkpoint(mostCells = mostCheckpointCells): Promise<void> {
     const last = this.story.marks.at(-1);
     this.checkpointAtMs = performance.now();
