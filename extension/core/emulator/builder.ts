@@ -1,5 +1,5 @@
 // Builds CUDA source for the CPU with GCC or Clang.
-import { readdir, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
@@ -100,8 +100,8 @@ export class EmulatorBuilder implements Builder {
     return companions.length === 0 ? build : this.buildWithCompanions(request, target, companions);
   }
 
-  /** The device code of a file that is known to build, preprocessed in `folder`. */
-  async preprocess(request: BuildRequest, folder: string): Promise<Preprocessed> {
+  /** The device code of a file that is known to build, preprocessed. */
+  async preprocess(request: BuildRequest): Promise<Preprocessed> {
     const { unit } = request;
     const target = {
       product: '',
@@ -111,7 +111,10 @@ export class EmulatorBuilder implements Builder {
       entries: {},
       isProgram: false,
     };
-    const source = await new Compilation({ ...this.setup, runtime: '' }, request, target, folder).read();
+    const folder = await mkdtemp(path.join(os.tmpdir(), 'glider-'));
+    const source = await new Compilation({ ...this.setup, runtime: '' }, request, target, folder)
+      .read()
+      .finally(() => rm(folder, { recursive: true, force: true }));
     if (source) return source;
     throw new Failure('code', 'compile', 'A header changed while the file was being built. Save it again.');
   }

@@ -1,16 +1,14 @@
 // Builds a file's kernels for an OpenCL device. The emulator's build comes first: it finds the mistakes in CUDA's
 // own terms, and holds the table.
-import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import type { EmulatorBuilder } from '../emulator/builder';
 import type { Preprocessed } from '../emulator/preprocessed';
 import { Failure } from '../failure';
 import type { ToolResult } from '../processes';
-import type { Diagnostic } from '../report';
-import { buildResultSchema, isError, type Build, type Builder, type BuildRequest } from '../toolchain/builder';
+import type { Diagnostic, Place } from '../report';
+import { isError, type Build, type Builder, type BuildRequest } from '../toolchain/builder';
 import type { BuildCache } from '../toolchain/cache';
-import { recipeOf } from '../toolchain/staging';
 import type { TableRow } from '../toolchain/table';
 import { Refusal } from './declarations';
 import { layOut } from './output';
@@ -25,16 +23,16 @@ export interface OpenclSetup {
   compile(source: string, binaryPath: string, signal: AbortSignal): Promise<ToolResult>;
 }
 
-export const emulatorOffer = 'The emulator can run it: choose the device "cpu".';
+const emulatorOffer = 'The emulator can run it: choose the device "cpu".';
 
-const translatedSchema = z.object({
-  text: z.string(),
+interface Translated {
+  text: string;
   /** For each line of `text`. */
-  places: z.array(z.object({ file: z.string(), line: z.number() }).nullable()),
-  result: buildResultSchema,
-});
+  places: (Place | undefined)[];
+  result: Build;
+}
 
-function translate(source: Preprocessed, rows: readonly TableRow[], prelude: string): z.infer<typeof translatedSchema> {
+function translate(source: Preprocessed, rows: readonly TableRow[], prelude: string): Translated {
   const translation = new Translation(source.codeTokens(/^#\s*pragma\s+unroll[\s(\d)]*$/), prelude);
   const [entries, refused]: [Record<string, string>, Record<string, Diagnostic>] = [{}, {}];
   for (const [row, { kind, text }] of rows.entries()) {
@@ -59,15 +57,12 @@ function translate(source: Preprocessed, rows: readonly TableRow[], prelude: str
     ...source.placeOf(start),
   }));
   const { text, offsets } = layOut(translation.pieces, source.text);
-  const places = offsets.map((offset) => source.placeOf(offset) ?? null);
+  const places = offsets.map((offset) => source.placeOf(offset));
   return { text, places, result: { diagnostics, kernels: [], entries, refused } };
 }
 
 /** Each vendor names the source in its own way, so only the line is read. */
-export function readBuildLog(
-  log: string,
-  placeOf: (line: number) => Partial<Diagnostic> | null | undefined,
-): Diagnostic[] {
+function readBuildLog(log: string, placeOf: (line: number) => Place | undefined): Diagnostic[] {
   const errors = log.split('\n').flatMap((text) => {
     const [, line, words] = /:(\d+):\d+.*?: (?:(?:fatal )?error: )?(.*)/.exec(text) ?? [];
     return words !== undefined && /\berror: /.test(text) ? { line: Number(line), words } : [];
@@ -89,14 +84,7 @@ export class OpenclBuilder implements Builder {
     const checked = await emulator.buildModule(request, rows);
     if (checked.product === undefined) return checked;
 
-    // The emulator's product stands for the source and every header.
-    const recipe = ['opencl', checked.product, recipeOf(request.unit), prelude];
-    const { result: translated } = await cache.obtain(recipe, translatedSchema, async (folder) => {
-      const result = translate(await emulator.preprocess(request, folder), rows, prelude);
-      await writeFile(path.join(folder, 'kernels.cl'), result.text);
-      return { result, inputs: [], products: ['kernels.cl'] };
-    });
-    const { text, places, result } = translated;
+    const { text, places, result } = translate(await emulator.preprocess(request), rows, prelude);
     const source = prelude + text;
     const { folder, result: log } = await cache.obtain(
       ['opencl binary', identity, source],

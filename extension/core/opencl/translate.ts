@@ -4,8 +4,10 @@ import { past, readDeclarator, Refusal } from './declarations';
 import { itemsOf, type Item } from './items';
 import { describeName, libraryCalls, standardTypes, vectorDefinition } from './library';
 import type { Piece } from './output';
+import { ownName, Scope, sharedName, type Callee, type Meaning, type Surroundings } from './scope';
 import type { Space } from './spaces';
-import { ownName, sharedName, Writer, type Callee, type Meaning, type Surroundings } from './writer';
+import { BodyWriter } from './write-body';
+import { DeclarationWriter } from './write-declaration';
 
 export class Translation implements Surroundings {
   /** Each definition comes after those that it uses. */
@@ -47,7 +49,7 @@ export class Translation implements Surroundings {
     if (item?.kind === 'template') throw new Refusal(`the template \`${text}\``, token);
     if (item)
       this.once(item, token, () =>
-        this.pieces.push(...new Writer(this, 'file', this.globals).declaration(item.tokens)),
+        this.pieces.push(...new DeclarationWriter(new Scope(this, this.globals), 'file').declaration(item.tokens)),
       );
     else {
       const [standard, vector] = [standardTypes.get(text), vectorDefinition(text)];
@@ -85,7 +87,7 @@ export class Translation implements Surroundings {
   /** A helper is written once for each mix of address spaces that it is given. A kernel is given none. */
   private writeFunction(item: Item, given: (Space | undefined)[] | undefined, use?: Token): Callee {
     const { tokens, nameAt } = item;
-    const writer = new Writer(this, given ? 'helper' : 'kernel');
+    const writer = new DeclarationWriter(new Scope(this), given ? 'helper' : 'kernel');
     const parameters = parametersOf(item);
     const spaces = parameters.map((parameter, rank) => {
       const { isPointer } = readDeclarator(parameter.slice(writer.specifiers(parameter, 0).end), true);
@@ -100,11 +102,12 @@ export class Translation implements Surroundings {
       const type = writer.type(specifiers);
       const list = parameters.map((parameter, rank) => writer.parameter(parameter, spaces[rank] ?? '__global'));
       const open = tokens.findIndex(({ text }, at) => text === '{' && at >= past(tokens, nameAt + 1));
-      const body = writer.statements(tokens.slice(open + 1, -1));
-      if (writer.waitsAfterReturn && writer.firstReturn) this.earlyReturns.add(writer.firstReturn);
+      const bodyWriter = new BodyWriter(writer);
+      const body = bodyWriter.statements(tokens.slice(open + 1, -1));
+      if (bodyWriter.earlyReturn) this.earlyReturns.add(bodyWriter.earlyReturn);
 
       const opening = `${ownName(tokens[nameAt]?.text ?? '')}_${this.functions.size}(`;
-      const returns = result.isPointer ? (writer.returns ?? '__global') : undefined;
+      const returns = result.isPointer ? (bodyWriter.returns ?? '__global') : undefined;
       // The launcher gives a kernel its dynamic shared memory last.
       const shared = [{ text: `__local uint4* ${sharedName}` }];
       const all = (given ? [shared, ...list] : [...list, shared]).flatMap((one, rank) =>

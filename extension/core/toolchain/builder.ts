@@ -21,13 +21,13 @@ export interface BuildResult {
   kernels: KernelReport[];
   /** For each row of the table that is a kernel, the name to launch it by. */
   entries: Record<string, string>;
-  /** For each kernel's row that has no entry because the device cannot run it, why. */
-  refused?: Record<string, Diagnostic>;
 }
 
 export interface Build extends BuildResult {
   /** The module or the executable. Absent if the build failed. */
   product?: string;
+  /** For each kernel's row that has no entry because the device cannot run it, why. */
+  refused?: Record<string, Diagnostic>;
   /** Where the table is, if not in the product. */
   tableModule?: string;
   /** Where several files were linked, what the first was compiled to. */
@@ -45,16 +45,15 @@ export interface Builder {
 
 const place = { file: z.string(), line: z.number() };
 
-const diagnosticSchema = z.looseObject({
-  severity: z.enum(['error', 'warning', 'info']),
-  code: z.string(),
-  message: z.string(),
-  related: z.array(z.looseObject({ ...place, message: z.string() })).optional(),
-});
-
 export const buildResultSchema: z.ZodType<BuildResult> = z.object({
-  diagnostics: z.array(diagnosticSchema),
-  refused: z.record(z.string(), diagnosticSchema).optional(),
+  diagnostics: z.array(
+    z.looseObject({
+      severity: z.enum(['error', 'warning', 'info']),
+      code: z.string(),
+      message: z.string(),
+      related: z.array(z.looseObject({ ...place, message: z.string() })).optional(),
+    }),
+  ),
   kernels: z.array(z.looseObject({ name: z.string() })),
   entries: z.record(z.string(), z.string()),
 });
