@@ -94,8 +94,9 @@ export function stateLenses(root: string, { report, phase }: FileState, kernel?:
     return [
       {
         title: `$(warning) skipped: ${report.skipped}`,
-        command: 'workbench.action.openSettings',
-        arguments: ['glider.saveBudgetSeconds'],
+        command: 'glider.runProgram',
+        arguments: [vscode.Uri.file(root)],
+        tooltip: 'Run it now.',
       },
     ];
   const summary = describeProgram(report);

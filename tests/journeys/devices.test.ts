@@ -42,6 +42,7 @@ test('the picker lists OpenCL devices, and what cannot be translated offers the 
   const editor = await Editor.launch();
   const { page } = editor;
   await editor.open('life/life4_bits.cu');
+  await editor.lens('Visualize').waitFor();
   await page.locator('.statusbar-item', { hasText: 'Glider: cpu' }).click();
   const device = page.locator('.quick-input-list .monaco-list-row', { hasText: 'OpenCL 0' });
   await device.waitFor();
@@ -55,7 +56,8 @@ test('the picker lists OpenCL devices, and what cannot be translated offers the 
 
   await editor.tab('life4_bits.cu').click();
   await editor.open('life/life6_wavefront.cu');
-  await editor.lens('Run').click();
+  await editor.command('Glider: Run');
+  await editor.goTo(30, 1);
   await editor.lens(/failed: untranslatable/).click();
   await editor.command('Quick Fix...');
   await page.getByText('Run on the CPU emulator instead').waitFor();

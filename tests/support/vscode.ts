@@ -121,10 +121,11 @@ export class Editor {
   }
 
   async open(name: string) {
+    // First, since VS Code drops a pending update of the lenses when the editor loses the focus.
+    if (await this.page.locator('.part.sidebar').isVisible()) await this.page.keyboard.press('ControlOrMeta+b');
     await this.page.locator('.command-center-center').click();
     await this.pick(name, path.basename(name));
     await this.tab(path.basename(name)).waitFor();
-    await this.page.getByRole('tab', { name: /^Explorer/ }).click();
   }
 
   tab(name: string) {
