@@ -61,4 +61,6 @@ for (const folder of [
 ]) {
   cpSync(path.join(root, 'native', folder), path.join(dist, 'native', folder), { recursive: true });
 }
-cpSync(path.join(root, 'examples/life'), path.join(dist, 'native/ladder'), { recursive: true });
+rmSync(path.join(dist, 'examples'), { recursive: true, force: true });
+for (const folder of ['course', 'life', 'tuning'])
+  cpSync(path.join(root, 'examples', folder), path.join(dist, 'examples', folder), { recursive: true });

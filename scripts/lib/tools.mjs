@@ -1,6 +1,6 @@
 // Finds the programs that the scripts and tests need, and installs the missing ones under .cache/tools.
 import { spawnSync } from 'node:child_process';
-import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createWriteStream, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -16,7 +16,7 @@ const clangFormatVersion = '22.1.6';
 function condaPackage(name, version, ...more) {
   const prefix = path.join(cache, 'tools', `${name}-${version}`);
   const stamp = path.join(prefix, '.complete');
-  if (existsSync(stamp)) return prefix;
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === more.join()) return prefix;
   const client = findProgram('micromamba', 'mamba', 'conda');
   if (!client) return undefined;
   console.log(`Installing ${name} ${version} from conda-forge...`);
@@ -34,7 +34,7 @@ function condaPackage(name, version, ...more) {
     ...more,
   ];
   if (spawnSync(client, words, { stdio: ['ignore', 'ignore', 'inherit'] }).status !== 0) return undefined;
-  writeFileSync(stamp, '');
+  writeFileSync(stamp, more.join());
   return prefix;
 }
 
@@ -139,10 +139,10 @@ export function getClangFormat() {
   );
 }
 
-/** A conda environment with NVRTC and nvdisasm, for a CUDA 13.0 toolkit that came without them. */
+/** A conda environment with NVRTC, nvdisasm and cuRAND, for a CUDA 13.0 toolkit that came without them. */
 export function getToolkitParts() {
   const banner = spawnSync('nvcc', ['--version'], { encoding: 'utf8' });
   return banner.status === 0 && banner.stdout.includes('release 13.0,')
-    ? condaPackage('cuda-nvrtc', '13.0.88', 'cuda-nvdisasm=13.0')
+    ? condaPackage('cuda-nvrtc', '13.0.88', 'cuda-nvdisasm=13.0', 'libcurand-dev')
     : undefined;
 }

@@ -2,6 +2,7 @@ import { argumentCases } from './argument-cases';
 import type { Cases } from './case';
 import { bindingCases } from './binding-cases';
 import { checkCases } from './check-cases';
+import { courseCases } from './course-cases';
 import { coverageCases } from './coverage-cases';
 import { editCases } from './edit-cases';
 import { engineCases } from './engine-cases';
@@ -11,6 +12,7 @@ import { lifeCases } from './life-cases';
 import { openclCases } from './opencl-cases';
 import { programCases } from './program-cases';
 import { projectCases } from './project-cases';
+import { snippetCases } from './snippet-cases';
 import { sweepCases } from './sweep-cases';
 import { tuneCases } from './tune-cases';
 import { viewerCases } from './viewer-cases';
@@ -32,4 +34,6 @@ export const deviceCases = Object.entries({
   ...checkCases,
   ...faultCases,
   ...openclCases,
+  ...courseCases,
+  ...snippetCases,
 } satisfies Cases);

@@ -39,7 +39,7 @@ export class Lab {
 
   /** The text of examples/life/life.cu. */
   get example() {
-    return readFileSync(path.join(this.distFolder, 'native/ladder/life.cu'), 'utf8');
+    return readFileSync(path.join(this.distFolder, 'examples/life/life.cu'), 'utf8');
   }
 
   write(name: string, content: string | Uint8Array) {

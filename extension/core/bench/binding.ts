@@ -12,7 +12,7 @@ export const benchBinding: Operation = (run) =>
   Desk.open(
     run,
     async (desk) => {
-      const example = await desk.source('../ladder/life.cu');
+      const example = await desk.source('../../examples/life/life.cu');
       let binding: string | undefined;
       /** Each file has a name and a constant that nothing has seen. */
       const judge = async (directive: string): Promise<number> => {

@@ -18,7 +18,10 @@ export const benchPrefix: Operation = async (run) => {
       ['vector add', (await desk.source('add.cu')).replace('1 << 24', '1 << 16')],
       [
         'Life',
-        (await desk.source('../ladder/life.cu')).replace('int neighbours = 0;', 'int neighbours = size == EDIT;'),
+        (await desk.source('../../examples/life/life.cu')).replace(
+          'int neighbours = 0;',
+          'int neighbours = size == EDIT;',
+        ),
       ],
     ] as const;
     for (const [rank, [name, text]] of subjects.entries()) {

@@ -59,7 +59,7 @@ export const benchSaves: Operation = (run) =>
   Desk.open(run, async (desk) => {
     const kernel = await desk.source('add.cu');
     const program = kernel + (await desk.source('add_main.cuh'));
-    const life = `#include <stdio.h>\n${(await desk.source('../ladder/life.cu')).replace('int neighbours = 0;', 'int neighbours = size == EDIT;')}${await desk.source('life_main.cuh')}`;
+    const life = `#include <stdio.h>\n${(await desk.source('../../examples/life/life.cu')).replace('int neighbours = 0;', 'int neighbours = size == EDIT;')}${await desk.source('life_main.cuh')}`;
     if (!life.includes('EDIT')) throw benchFailure('The Life example has no place for an edit.');
     const kernels = (usesNvrtc: boolean) => (file: string) =>
       desk.perform(runFileKernels(file, { isAsked: false, withPictures: true }), { usesNvrtc });

@@ -14,7 +14,7 @@ export type Rung = keyof typeof rungs;
 export const rungNames = Object.keys(rungs) as Rung[];
 
 export function rungFile(nativeFolder: string, rung: Rung): string {
-  return path.join(nativeFolder, 'ladder', rungs[rung].file);
+  return path.join(nativeFolder, '../examples/life', rungs[rung].file);
 }
 
 /** Such as "rung 4: bits". */
