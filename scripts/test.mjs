@@ -17,6 +17,7 @@ await bundleTests();
 debianProgram('golly', 'bgolly');
 debianProgram('procps', 'ps');
 debianProgram('clangd', 'clangd');
+debianProgram('gdb', 'gdb');
 // The emulator is also tested as a Mac would build it: with Clang and libc++, and for Arm.
 process.env.GLIDER_TEST_CLANG = getClangWithLibcxx() ?? '';
 debianProgram('g++-aarch64-linux-gnu', 'aarch64-linux-gnu-g++');

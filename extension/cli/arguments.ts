@@ -10,6 +10,7 @@ import { parseRule, type Rule } from '../core/life/rule';
 import { bench, benchGroups, type BenchGroup } from '../core/operations/bench';
 import { buildFile } from '../core/operations/build';
 import { checkFile } from '../core/operations/check';
+import { buildForDebugging } from '../core/operations/debug';
 import { doctor } from '../core/operations/doctor';
 import { showHistory, type HistoryOptions } from '../core/operations/history';
 import { listFile } from '../core/operations/listing';
@@ -204,8 +205,9 @@ export function parseArguments(words: string[], console: ProgramConsole): Invoca
     .command('build <file>')
     .description("compile, and report diagnostics and each kernel's resources")
     .addOption(new Option('--emit <kind>', 'print the generated code').choices(['ptx', 'sass']))
-    .action((file: string, { emit }: { emit?: Listing['kind'] }) => {
-      choose(emit ? listFile(path.resolve(file), emit) : buildFile(path.resolve(file)));
+    .addOption(new Option('--debug', 'build the program for a debugger, and say how to start that').conflicts('emit'))
+    .action((file: string, { emit, debug }: { emit?: Listing['kind']; debug?: true }) => {
+      choose(emit ? listFile(path.resolve(file), emit) : (debug ? buildForDebugging : buildFile)(path.resolve(file)));
     });
   glider
     .command('run <file> [arguments...]')

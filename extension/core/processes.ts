@@ -32,6 +32,26 @@ export interface ToolResult {
   output: string;
 }
 
+/** A tool did not get to give its answer, so nothing may be concluded from its failure. */
+export class Interruption extends Failure {
+  constructor(message: string) {
+    super('machine', 'toolchain', message);
+  }
+}
+
+/** For `catch`, where a tool that cannot run is simply absent. */
+export function ignoreUnlessInterrupted(error: unknown): undefined {
+  if (error instanceof Interruption) throw error;
+  return undefined;
+}
+
+/** How GCC, its linker, Clang, nvcc and a shell say that a helper was killed. Quoted source is indented. */
+const helperKilled =
+  /^(?:\S.*(?:(?:Killed|Terminated) signal terminated|(?:with|to) signal (?:9|15)\b|execute command: (?:Killed|Terminated))|Killed$|Terminated$)/m;
+const diskFull = /^\S.*(?:No space left on device|Disk quota exceeded)/m;
+/** A shell's status for a command that got SIGKILL or SIGTERM. */
+const killedStatuses = [137, 143];
+
 const toolTimeoutSeconds = 300;
 const mostOutputCharacters = 64 * 1024 * 1024;
 
@@ -75,8 +95,12 @@ export async function runTool(
     });
     signal?.throwIfAborted();
     if (deadline.aborted) throw new Failure('code', 'timeout', `${command} was stopped after ${toolTimeoutSeconds} s.`);
-    if (typeof status === 'string')
-      throw new Failure('machine', 'toolchain', `${command} was killed (${status}). Try again.`);
+    if (typeof status === 'string' || killedStatuses.includes(status) || (status !== 0 && helperKilled.test(output)))
+      throw new Interruption(`${command} was killed, perhaps because memory ran out. Try again.`);
+    if (status !== 0 && diskFull.test(output))
+      throw new Interruption(
+        `${command} cannot write${folder === undefined ? '' : ` in ${folder}`}: the disk is full.`,
+      );
     return { ok: status === 0, output };
   } finally {
     for (const stopper of [signal, deadline]) stopper?.removeEventListener('abort', kill);

@@ -21,6 +21,7 @@ export type ReportEvent =
         | 'checkedBy'
         | 'skipped'
         | 'listing'
+        | 'debug'
         | 'history'
         | 'sweep'
       >;

@@ -15,6 +15,7 @@ import { formatCount, formatDuration, formatRate, formatTiming, listWords } from
 import type {
   Benchmark,
   BuildReport,
+  DebugBuild,
   Diagnostic,
   KernelReport,
   LifeReport,
@@ -100,6 +101,16 @@ function formatBuild({ companions = [], libraries = [] }: BuildReport, shorten: 
   return parts.length > 0 ? [`Linked with ${listWords(parts, 'and')}.`] : [];
 }
 
+function formatDebugBuild({ debugger: tool, debuggerPath, program, environment }: DebugBuild): string {
+  const quoted = (word: string): string => (/^[\w/.,+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+  const command = [
+    ...Object.entries(environment).map(([name, value]) => `${name}=${quoted(value)}`),
+    quoted(debuggerPath ?? (tool === 'cuda-gdb' ? tool : process.platform === 'darwin' ? 'lldb' : 'gdb')),
+    quoted(program),
+  ];
+  return `To debug it:\n${indent(command.join(' '))}`;
+}
+
 function formatTuning(tuning: Tuning): string {
   const rows = tuning.settings
     .toSorted((a, b) => (a.time?.medianNs ?? Number.MAX_VALUE) - (b.time?.medianNs ?? Number.MAX_VALUE))
@@ -146,7 +157,7 @@ function isWorthListing({ file, launches }: KernelReport, { sources }: Report): 
 
 /** All but the diagnostics and the program's own output. */
 export function formatResults(report: Report, shorten: Shorten): string[] {
-  const { device, build, life, tunings, history, listing, sweep, benchmarks = [], checks = [] } = report;
+  const { device, build, life, tunings, history, listing, debug, sweep, benchmarks = [], checks = [] } = report;
   if (listing) return [listing.text.trimEnd()];
   const kernels = (report.kernels ?? []).filter((kernel) => isWorthListing(kernel, report));
   const program = describeProgram(report);
@@ -156,6 +167,7 @@ export function formatResults(report: Report, shorten: Shorten): string[] {
     ),
     ...(device ? [`Device: ${device.name}.${device.note === undefined ? '' : ` ${device.note}`}`] : []),
     ...(build ? formatBuild(build, shorten) : []),
+    ...(debug ? [formatDebugBuild(debug)] : []),
     ...(program === undefined ? [] : [`The program ${program}.`]),
     ...(tunings?.map(formatTuning) ?? kernels.map((kernel) => formatKernel(kernel, shorten))),
     ...(history?.length === 0 ? ['This file has no history.'] : (history ?? []).map(formatSeries)),

@@ -313,6 +313,16 @@ export interface Check {
   detail: string;
 }
 
+/** A program that is built for a debugger. */
+export interface DebugBuild {
+  /** `host` is any debugger for C++. */
+  debugger: 'cuda-gdb' | 'host';
+  /** The toolkit's cuda-gdb, if it has one. */
+  debuggerPath?: string;
+  program: string;
+  environment: Record<string, string>;
+}
+
 export interface Report {
   version: 1;
   ok: boolean;
@@ -330,6 +340,7 @@ export interface Report {
   skipped?: string;
   tunings?: Tuning[];
   listing?: Listing;
+  debug?: DebugBuild;
   history?: Series[];
   kernels?: KernelReport[];
   life?: LifeReport;

@@ -18,6 +18,17 @@ export interface Program {
   kill(): void;
 }
 
+/** If the supervisor is killed, this shell's input ends with no line, and it kills the program. Returns its release. */
+function guard(pid: number | undefined): () => void {
+  if (pid === undefined || !ownGroup.detached) return () => undefined;
+  const shell = spawn('/bin/sh', ['-c', 'read -r _ || kill -s KILL -- "-$0"', String(pid)], {
+    ...ownGroup,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  for (const emitter of [shell, shell.stdin]) emitter.on('error', () => undefined);
+  return () => shell.stdin.end('\n');
+}
+
 export function startProgram(request: ProgramRequest, onOutput: (output: Output) => void): Program {
   const folder = mkdtempSync(path.join(os.tmpdir(), 'glider-'));
   const traceFile = path.join(folder, 'trace');
@@ -28,6 +39,7 @@ export function startProgram(request: ProgramRequest, onOutput: (output: Output)
   const startMs = performance.now();
   const child = spawn(request.executable, request.arguments, { ...ownGroup, cwd: request.folder, env });
   child.stdin.on('error', () => undefined);
+  child.on('exit', guard(child.pid));
   const kill = (): void => {
     killGroup(child.pid);
   };

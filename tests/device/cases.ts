@@ -4,6 +4,7 @@ import { bindingCases } from './binding-cases';
 import { checkCases } from './check-cases';
 import { courseCases } from './course-cases';
 import { coverageCases } from './coverage-cases';
+import { debugCases } from './debug-cases';
 import { editCases } from './edit-cases';
 import { engineCases } from './engine-cases';
 import { faultCases } from './fault-cases';
@@ -36,4 +37,5 @@ export const deviceCases = Object.entries({
   ...openclCases,
   ...courseCases,
   ...snippetCases,
+  ...debugCases,
 } satisfies Cases);

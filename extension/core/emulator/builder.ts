@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import { Failure } from '../failure';
+import { remember } from '../maps';
 import { runTool } from '../processes';
 import type { Unit } from '../source/unit';
 import {
@@ -22,7 +23,7 @@ import {
 import { recipeOf } from '../toolchain/staging';
 import { asFile, entrySymbolOf, type TableRow } from '../toolchain/table';
 import { Compilation, objectName, type Target, type Tools } from './compilation';
-import { checkFlags, commonFlags } from './flags';
+import { checkFlags, commonFlags, debugFlags } from './flags';
 import type { Preprocessed } from './preprocessed';
 
 export interface EmulatorSetup extends Omit<Tools, 'runtime'> {
@@ -36,7 +37,7 @@ const runtimeName = isMac ? 'libglider_emu.dylib' : 'libglider_emu.so';
 
 export class EmulatorBuilder implements Builder {
   private buildingRuntime?: Promise<string>;
-  private processorFlags?: Promise<string[]>;
+  private readonly processorFlags = new Map<string, Promise<string[]>>();
 
   constructor(private readonly setup: EmulatorSetup) {}
 
@@ -45,7 +46,7 @@ export class EmulatorBuilder implements Builder {
     return (this.buildingRuntime ??= this.buildRuntime().finally(() => (this.buildingRuntime = undefined)));
   }
 
-  private async buildRuntime(): Promise<string> {
+  private async buildRuntime(moreFlags: string[] = []): Promise<string> {
     const { compiler, cache, folder: home } = this.setup;
     const sources = (await readdir(path.join(home, 'runtime'))).filter((name) => name.endsWith('.cpp')).sort();
     const naming = isMac ? [`-Wl,-install_name,@rpath/${runtimeName}`] : [`-Wl,-soname,${runtimeName}`, '-ldl'];
@@ -53,6 +54,7 @@ export class EmulatorBuilder implements Builder {
       '-shared',
       '-DGLIDER_EMU_RUNTIME',
       ...commonFlags,
+      ...moreFlags,
       `-I${path.join(home, 'include')}`,
       `-I${path.join(home, 'runtime')}`,
       '-MD',
@@ -129,7 +131,7 @@ export class EmulatorBuilder implements Builder {
     const target = {
       product: 'program',
       source: programSource(request.unit, this.setup.preludes),
-      flags: [...(isChecked ? checkFlags(this.setup.compiler) : []), ...openMp],
+      flags: [...(isChecked ? checkFlags(this.setup.compiler) : request.isForDebugging ? debugFlags : []), ...openMp],
       linkFlags: [
         ...(isMac ? [] : ['-pie', ...(isChecked ? ['-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset'] : [])]),
         // The emulator's headers refuse CUDA's libraries by name, wherever they are really used.
@@ -176,8 +178,9 @@ export class EmulatorBuilder implements Builder {
   private async build(request: BuildRequest, given: Target): Promise<Build> {
     const { compiler, cache } = this.setup;
     const [runtime, processorFlags] = await Promise.all([
-      this.runtime(),
-      (this.processorFlags ??= this.askProcessor()),
+      // It defines threadIdx and its kin, whose types a debugger needs.
+      request.isForDebugging ? this.buildRuntime(['-g2']) : this.runtime(),
+      remember(this.processorFlags, null, () => this.askProcessor()),
     ]);
     const target = { ...given, flags: [...given.flags, ...processorFlags, ...this.thrustFlags(request.unit)] };
     const { CPATH, CPLUS_INCLUDE_PATH } = process.env;

@@ -16,6 +16,8 @@ export const userCodeFlags = [
   '-fsanitize=shift-exponent,float-cast-overflow',
 ];
 
+export const debugFlags = ['-O0', '-g2'];
+
 /** Flags that some compilers lack, and do not need. */
 export function newerFlags({ family, banner }: HostCompiler): string[] {
   const major = Number(/ (\d+)\.\d+\.\d+/.exec(banner)?.[1]);

@@ -2,8 +2,7 @@
 //
 //   history/<hash of the file's path>.jsonl   one entry a line, only ever appended, so windows can share it
 //   sources/<hash of the text>                each version of a file or a header
-import { randomUUID } from 'node:crypto';
-import { appendFile, mkdir, readFile, rename } from 'node:fs/promises';
+import { constants, copyFile, mkdir, open, readFile, rename } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { systemCodeOf } from '../failure';
@@ -49,7 +48,7 @@ export type Entry = z.infer<typeof entrySchema>;
 
 export interface Stored {
   entries: Entry[];
-  /** Where a damaged history was moved to, just now. */
+  /** Where a damaged history was copied to, just now. */
   setAside?: string;
 }
 
@@ -77,10 +76,13 @@ async function readIfThere(file: string): Promise<string | undefined> {
   });
 }
 
-async function setAside(file: string): Promise<string> {
-  const name = `${file}.damaged-${new Date().toISOString().replaceAll(':', '')}-${randomUUID().slice(0, 4)}`;
-  await rename(file, name);
-  return name;
+/** Keeps a copy of a damaged file. Nothing, if this damage has one already or there is no room for it. */
+async function setAside(file: string, damage: string): Promise<string | undefined> {
+  const name = `${file}.damaged-${hashOf(damage).slice(0, 8)}`;
+  return copyFile(file, name, constants.COPYFILE_EXCL).then(
+    () => name,
+    () => undefined,
+  );
 }
 
 export class HistoryStore {
@@ -91,7 +93,7 @@ export class HistoryStore {
     return path.join(folder, 'history', `${hashOf(file)}.jsonl`);
   }
 
-  /** A log with a line that cannot be read is moved aside whole, and a new one starts with the lines that can. */
+  /** A line that cannot be read is passed over. Rewriting the log could lose it to a full disk or another window. */
   async read(folder: string, file: string): Promise<Stored> {
     const log = this.logOf(folder, file);
     const text = (await readIfThere(log)) ?? '';
@@ -103,22 +105,22 @@ export class HistoryStore {
       .filter((line) => line.trim() !== '');
     const read = lines.map(parseLine);
     const entries = [...known.entries, ...read.filter((entry) => typeof entry !== 'string')];
-    if (!read.includes('damaged')) {
-      if (text.endsWith('\n')) keepRecent(this.parsed, log, { text, entries }, 8);
-      else if (text !== '') await appendFile(log, '\n');
-      return { entries };
-    }
-    const name = await setAside(log);
-    await appendFile(
-      log,
-      known.text + lines.flatMap((line, at) => (read[at] === 'damaged' ? [] : `${line}\n`)).join(''),
-    );
-    return { entries, setAside: name };
+    if (text.endsWith('\n')) keepRecent(this.parsed, log, { text, entries }, 8);
+    const damage = lines[read.lastIndexOf('damaged')];
+    return { entries, setAside: damage && (await setAside(log, damage)) };
   }
 
   async append(folder: string, file: string, entry: Entry): Promise<void> {
     await mkdir(path.join(folder, 'history'), { recursive: true });
-    await appendFile(this.logOf(folder, file), `${JSON.stringify(entry)}\n`);
+    const log = await open(this.logOf(folder, file), 'a+');
+    try {
+      const { size } = await log.stat();
+      const { buffer: last } = await log.read(Buffer.from('\n'), 0, 1, Math.max(0, size - 1));
+      // A write that was cut short must not take this line with it.
+      await log.appendFile(`${last.toString() === '\n' ? '' : '\n'}${JSON.stringify(entry)}\n`);
+    } finally {
+      await log.close();
+    }
   }
 
   /** A file that is renamed takes its history along, unless the new name has one. */
@@ -131,7 +133,7 @@ export class HistoryStore {
     const file = path.join(folder, 'sources', hashOf(text));
     const kept = await readIfThere(file);
     if (kept === text) return;
-    if (kept !== undefined) await setAside(file);
+    if (kept !== undefined) await setAside(file, kept);
     await mkdir(path.dirname(file), { recursive: true });
     await writeAtomically(file, text);
   }

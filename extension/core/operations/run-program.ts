@@ -40,7 +40,7 @@ function explainEnd(
     : new Failure('code', 'exit-status', `The program exited with status ${exitCode}.`, place);
 }
 
-async function buildWhole(
+export async function buildWhole(
   run: Run,
   unit: Unit,
   make: Builder['buildProgram'],

@@ -26,17 +26,21 @@ export function runFileKernels(file: string, options: KernelRunOptions): Operati
 }
 
 /** The unit's own program, or else the nearest one that uses it. */
-export async function runUnitProgram(run: Run, unit: Unit, options: ProgramOptions): Promise<void> {
+export async function programOf(run: Run, unit: Unit): Promise<Unit> {
   const { file } = unit;
-  const mainFile = unit.outlines.some(({ main }) => main) ? file : await guessMainFile(unit);
-  if (mainFile === undefined)
-    throw new Failure(
-      'code',
-      'no-main',
-      'There is no program to run: this file has no main, and no file beside it with a main uses it.',
-      { file },
-    );
-  return runProgram(run, mainFile === file ? unit : await readSource(run, mainFile), options);
+  if (unit.outlines.some(({ main }) => main)) return unit;
+  const mainFile = await guessMainFile(unit);
+  if (mainFile !== undefined) return readSource(run, mainFile);
+  throw new Failure(
+    'code',
+    'no-main',
+    'There is no program to run: this file has no main, and no file beside it with a main uses it.',
+    { file },
+  );
+}
+
+export async function runUnitProgram(run: Run, unit: Unit, options: ProgramOptions): Promise<void> {
+  return runProgram(run, await programOf(run, unit), options);
 }
 
 export function runFileProgram(file: string, options: ProgramOptions): Operation {

@@ -7,7 +7,7 @@ import { Failure } from '../failure';
 import { isFile } from '../files';
 import { listWords, plural } from '../format';
 import { remember } from '../maps';
-import type { DeviceReport, Timing } from '../report';
+import type { DebugBuild, DeviceReport, Timing } from '../report';
 import type { Settings } from '../settings';
 import { readPreludes, type Builder } from '../toolchain/builder';
 import type { BuildCache } from '../toolchain/cache';
@@ -40,6 +40,8 @@ export interface Backend {
   address(): Promise<DeviceAddress>;
   /** What a whole program needs in its environment to run on this device. */
   programEnvironment: Record<string, string>;
+  /** What debugs a program for this device, and what the program then needs besides. Absent where there are no programs. */
+  debugging?: Pick<DebugBuild, 'debugger' | 'environment'>;
   /** How times are taken where there is no trace library. */
   timingMethod: Timing['method'];
   /** For the device's own timestamps. Absent if its runtime traces programs by itself. */
@@ -162,6 +164,7 @@ export async function gpuBackend(
       compilerName: `CUDA ${formatCudaVersion(toolkit.version)}`,
       address: () => Promise.resolve({ kind: 'gpu', index }),
       programEnvironment: onlyGpu(index, survey),
+      debugging: { debugger: 'cuda-gdb', environment: {} },
       timingMethod: 'events',
       traceLibrary: traceLibraryOf(workshop, settings, toolkit),
       pinpointsFaults: false,
@@ -235,6 +238,8 @@ export async function emulatorBackend(
       GLIDER_JIT_SCRIPT: path.join(nativeFolder, '../jit.js'),
       GLIDER_JIT_COMPILER: compiler.path,
     },
+    // On one core, threads reach a breakpoint in order.
+    debugging: { debugger: 'host', environment: { GLIDER_EMULATOR_CORES: '1' } },
     timingMethod: 'emulated',
     pinpointsFaults: true,
     runsEngineKernels: false,

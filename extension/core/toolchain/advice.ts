@@ -25,7 +25,6 @@ const machineProblems: [RegExp, string][] = [
   ],
   [/Cannot find compiler 'cl/, msvcAdvice],
   [/Cannot find compiler|preprocess host compiler|gcc: No such file/, 'nvcc needs a C++ compiler. Install g++.'],
-  [/No space left/, 'The disk is full.'],
 ];
 
 const codeProblems: [RegExp, string][] = [

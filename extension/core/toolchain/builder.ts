@@ -13,6 +13,8 @@ export interface BuildRequest {
   signal: AbortSignal;
   /** The program's other source files. A module asks for them only if its kernels call into them. */
   companions(): Promise<Unit[]>;
+  /** A program with no optimisation, and with all that a debugger needs. */
+  isForDebugging?: boolean;
 }
 
 export interface BuildResult {

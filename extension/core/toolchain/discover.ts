@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { Failure } from '../failure';
 import { isFile } from '../files';
-import { runTool } from '../processes';
+import { ignoreUnlessInterrupted, runTool } from '../processes';
 
 export interface Toolkit {
   nvcc: string;
@@ -84,7 +84,7 @@ async function usualToolkitRoots(): Promise<string[]> {
 
 async function examineToolkit(nvcc: string): Promise<Toolkit | undefined> {
   const ask = async (...words: string[]): Promise<string> =>
-    (await runTool(nvcc, words).catch(() => undefined))?.output ?? '';
+    (await runTool(nvcc, words).catch(ignoreUnlessInterrupted))?.output ?? '';
   // nvcc on the PATH may be a script, so it is asked where it lives.
   const [banner, codes, steps] = await Promise.all([
     ask('--version'),
@@ -158,7 +158,7 @@ export async function findHostCompiler(configured?: string): Promise<HostCompile
     );
   for (const name of configured === undefined ? [process.env.CXX ?? '', 'g++', 'clang++', 'c++'] : [configured]) {
     const file = name === '' ? undefined : await findOnPath(name);
-    const answer = file === undefined ? undefined : await runTool(file, ['--version']).catch(() => undefined);
+    const answer = file === undefined ? undefined : await runTool(file, ['--version']).catch(ignoreUnlessInterrupted);
     if (file !== undefined && answer?.ok)
       return { path: file, family: /clang/i.test(answer.output) ? 'clang' : 'gcc', banner: answer.output };
   }

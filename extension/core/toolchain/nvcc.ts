@@ -110,7 +110,7 @@ export class NvccBuilder implements Builder {
     const runPaths = linked.length === 0 || isWindows ? [] : await libraryFolders(this.setup.toolkit);
     const linking = [...linked.map((name) => `-l${name}`), ...runPaths.map((folder) => `-Xlinker=-rpath,${folder}`)];
     return this.relocatingIfNeeded(unit, (relocation) => {
-      const mode = [...programFlags, ...openMp, ...relocation];
+      const mode = [...(request.isForDebugging ? ['-g', '-G'] : programFlags), ...openMp, ...relocation];
       if (companions.length === 0) return this.take({ ...own, product, mode: [...mode, ...linking] });
       const steps = [
         own,
@@ -169,7 +169,8 @@ export class NvccBuilder implements Builder {
       // Machine code alone: PTX in the product would only cost time, since the GPU is known.
       ...(choosesTarget ? [] : [`-gencode=arch=compute_${architecture},code=sm_${architecture}`]),
       ...(hostCompiler === undefined ? [] : ['-ccbin', hostCompiler]),
-      ...('source' in step ? ['-lineinfo', '-Xptxas', '-v', '--keep', '-MD', '-MF', 'inputs.d'] : []),
+      ...('source' in step && !step.mode.includes('-G') ? ['-lineinfo'] : []),
+      ...('source' in step ? ['-Xptxas', '-v', '--keep', '-MD', '-MF', 'inputs.d'] : []),
       ...defines.map((define) => `-D${define.replaceAll(',', '\\,').replaceAll('"', '\\"')}`),
       ...compilerFlags.filter((flag) => !(isC && languageFlag.test(flag))),
     ];

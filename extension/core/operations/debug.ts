@@ -1,0 +1,35 @@
+// Builds a program for a debugger, which the caller starts.
+import type { Backend } from '../run/backend';
+import { reportBuild } from '../run/module';
+import type { Operation } from '../session';
+import { findTool } from '../toolchain/toolkit-parts';
+import { readSource } from './prepare';
+import { programOf } from './run';
+import { buildWhole } from './run-program';
+
+export function buildForDebugging(file: string): Operation {
+  return async (run) => {
+    const unit = await programOf(run, await readSource(run, file));
+    // A debugger runs on this machine, and so must its program.
+    const settings = { ...run.settings, launchPrefix: [] };
+    const chosen = await run.session.backend(settings);
+    const backend: Backend = chosen.debugging
+      ? chosen
+      : await run.session.backend({ ...settings, device: { kind: 'cpu' } });
+    const { debugging, cuda, builder, programEnvironment } = backend;
+    run.emit({ type: 'device', device: backend.report });
+    const { build } = await buildWhole(run, unit, (request, libraries) =>
+      builder.buildProgram({ ...request, isForDebugging: true }, libraries),
+    );
+    // The resources of code that is not optimised would mislead.
+    reportBuild(run, { ...build, kernels: [] }, backend);
+    if (build.product === undefined || !debugging) return;
+    const debug = {
+      debugger: debugging.debugger,
+      debuggerPath: debugging.debugger === 'cuda-gdb' ? cuda && (await findTool(cuda.toolkit, 'cuda-gdb')) : undefined,
+      program: build.product,
+      environment: { ...programEnvironment, ...debugging.environment },
+    };
+    run.emit({ type: 'parts', parts: { debug } });
+  };
+}

@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { buildForDebugging } from '../../extension/core/operations/debug';
+import { lineOf } from '../support/lab';
+import type { Cases } from './case';
+
+export const debugCases: Cases = {
+  async 'a debug build stops in one thread of a kernel, and shows its variables to gdb'(lab) {
+    const file = path.join(lab.distFolder, 'examples/course/04_pairwise_sum.cu');
+    const { diagnostics, debug } = await lab.perform(buildForDebugging(file));
+    assert.deepEqual([diagnostics, debug!.debugger], [[], lab.device === 'gpu' ? 'cuda-gdb' : 'host']);
+    const commands = [
+      'set breakpoint pending on',
+      `break ${file}:${lineOf(readFileSync(file, 'utf8'), 'if (me < half)')} if me == 5 && half == 128`,
+      ...['run', 'print threadIdx.x', 'print blockDim.x', 'print numbers[me]', 'print partial[me]', 'delete', 'continue'],
+    ];
+    const { stdout, stderr } = spawnSync(
+      debug!.debuggerPath ?? 'gdb',
+      ['-batch', '-nx', ...commands.flatMap((command) => ['-ex', command]), debug!.program],
+      { env: { ...process.env, ...debug!.environment }, encoding: 'utf8', timeout: 100_000 },
+    );
+    assert.deepEqual(stdout.match(/^\$\d = .*/gm), ['$1 = 5', '$2 = 512', '$3 = 6', '$4 = 268'], stdout + stderr);
+    assert.match(stdout, /512 = 131328/);
+  },
+};
