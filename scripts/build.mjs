@@ -13,6 +13,8 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   external: ['vscode'],
+  // jsonc-parser's CommonJS build cannot be bundled.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   minifySyntax: true,
   minifyWhitespace: true,
 };

@@ -31,6 +31,7 @@ export function systemCodeOf(error: unknown): string | undefined {
 export function fileProblemOf(error: unknown): string {
   const words: Record<string, string | undefined> = {
     ENOENT: 'there is no such file or folder',
+    EEXIST: 'it is already there',
     EISDIR: 'it is a folder',
     EACCES: 'permission was denied',
     ENOSPC: 'the disk is full',

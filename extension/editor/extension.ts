@@ -6,9 +6,12 @@ import type { JobState } from '../core/run/job';
 import { Session } from '../core/session';
 import { BuildCache } from '../core/toolchain/cache';
 import { Workbench } from '../core/workbench';
+import { registerDebug } from './debug';
 import { registerDiagnostics } from './diagnostics';
+import { registerDirectiveHelp } from './directive-help';
 import { registerDoctor } from './doctor';
 import { registerDraftDirective } from './draft-directive';
+import { registerExamples } from './examples';
 import { Glider } from './glider';
 import { registerHistory } from './history';
 import { registerHovers } from './hovers';
@@ -17,6 +20,7 @@ import { registerKernelCommands } from './kernel-commands';
 import { registerLenses } from './lenses';
 import { registerListings } from './listings';
 import { registerLog } from './log';
+import { registerNewFile } from './new-file';
 import { registerOnSave } from './on-save';
 import { registerQuickFixes } from './quick-fixes';
 import { registerResults } from './results';
@@ -24,6 +28,7 @@ import { registerRunProgram } from './run-program';
 import { cacheFolderSetting } from './settings';
 import { registerStatus } from './status';
 import { registerSweep } from './sweep';
+import { registerTasks } from './tasks';
 import { registerTune } from './tune';
 import { registerViewer } from './viewer';
 import { registerWriteBinding } from './write-binding';
@@ -71,6 +76,11 @@ export function activate(context: vscode.ExtensionContext): GliderApi {
     registerHistory,
     registerResults,
     registerIntellisense,
+    registerDirectiveHelp,
+    registerNewFile,
+    registerExamples,
+    registerTasks,
+    registerDebug,
   ];
   context.subscriptions.push(log, jobs, glider, ...features.flatMap((register) => register(glider)));
   return {

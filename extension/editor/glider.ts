@@ -101,15 +101,9 @@ export class Glider implements vscode.Disposable {
     return { onJudged, withPictures: true };
   }
 
-  /** Registers a command that needs a trusted workspace. What it throws is shown to the user. */
-  command(name: string, action: (...given: unknown[]) => unknown): vscode.Disposable {
+  /** Registers a command that compiles and runs nothing. What it throws is shown to the user. */
+  harmlessCommand(name: string, action: (...given: unknown[]) => unknown): vscode.Disposable {
     return vscode.commands.registerCommand(`glider.${name}`, async (...given: unknown[]) => {
-      if (!vscode.workspace.isTrusted) {
-        void vscode.window.showWarningMessage(needsTrust, 'Manage Trust').then((choice) => {
-          if (choice) void vscode.commands.executeCommand('workbench.trust.manage');
-        });
-        return undefined;
-      }
       try {
         return await action(...given);
       } catch (error) {
@@ -117,6 +111,17 @@ export class Glider implements vscode.Disposable {
         void vscode.window.showErrorMessage(withoutLinks(messageOf(error)));
         return undefined;
       }
+    });
+  }
+
+  /** Registers a command that needs a trusted workspace. */
+  command(name: string, action: (...given: unknown[]) => unknown): vscode.Disposable {
+    return this.harmlessCommand(name, (...given) => {
+      if (vscode.workspace.isTrusted) return action(...given);
+      void vscode.window.showWarningMessage(needsTrust, 'Manage Trust').then((choice) => {
+        if (choice) void vscode.commands.executeCommand('workbench.trust.manage');
+      });
+      return undefined;
     });
   }
 

@@ -1,4 +1,4 @@
-// Set Up IntelliSense. It writes a settings file only where there is none, and otherwise shows what to merge.
+// Set Up IntelliSense. It writes a settings file where there is none. One that is there gets an edit, which is not saved.
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
@@ -15,8 +15,8 @@ async function setUp({ workbench: { session }, context }: Glider): Promise<void>
   const folder = run.settings.workspaceFolder;
   if (folder === undefined) throw new Error('Open a folder first: these settings belong to one.');
   const choices = [
-    { label: 'C/C++ (cpptools)', description: '.vscode/c_cpp_properties.json', tool: 'cpptools', language: 'jsonc' },
-    { label: 'clangd', description: '.clangd', tool: 'clangd', language: 'yaml' },
+    { label: 'C/C++ (cpptools)', description: '.vscode/c_cpp_properties.json', tool: 'cpptools' },
+    { label: 'clangd', description: '.clangd', tool: 'clangd' },
   ] as const;
   const choice = await vscode.window.showQuickPick(choices, {
     title: 'Which extension shows false errors in CUDA files?',
@@ -25,20 +25,19 @@ async function setUp({ workbench: { session }, context }: Glider): Promise<void>
   const headers = path.join(context.globalStorageUri.fsPath, 'headers');
   await copyHeaders(session.nativeFolder, headers);
   const options = file === undefined ? run.settings : (await readSource(run, file)).options;
-  const { name, text } = intellisenseFiles((await run.backend()).cuda, options, headers)[choice.tool];
-  const target = path.join(folder, name);
+  const settings = intellisenseFiles((await run.backend()).cuda, options, headers)[choice.tool];
+  const target = path.join(folder, settings.name);
   const exists = await isFile(target);
   await mkdir(path.dirname(target), { recursive: true });
-  if (!exists) await writeFile(target, text, { flag: 'wx' });
-  await vscode.window.showTextDocument(vscode.Uri.file(target));
+  if (!exists) await writeFile(target, settings.merge(''), { flag: 'wx' });
+  const editor = await vscode.window.showTextDocument(vscode.Uri.file(target));
   if (!exists) return;
-  await vscode.window.showTextDocument(
-    await vscode.workspace.openTextDocument({ language: choice.language, content: text }),
-    vscode.ViewColumn.Beside,
-  );
-  void vscode.window.showInformationMessage(
-    `${name} is already there, and Glider has left it alone. Copy what you need from the settings beside it.`,
-  );
+  const merged = settings.merge(editor.document.getText());
+  await editor.edit((edit) => {
+    edit.replace(new vscode.Range(0, 0, editor.document.lineCount, 0), merged);
+  });
+  const choose = choice.tool === 'cpptools' ? ', and choose them with "C/C++: Select a Configuration"' : '';
+  void vscode.window.showInformationMessage(`Glider's settings now stand below your own. Save to keep them${choose}.`);
 }
 
 export function registerIntellisense(glider: Glider): Subscription[] {

@@ -57,6 +57,7 @@ function provide({ workbench }: Glider, document: vscode.TextDocument): vscode.C
     ...above(found.main.line, [
       runProgram,
       { title: '$(bug) Check', command: 'glider.check', arguments: [uri] },
+      { title: '$(debug-alt) Debug', command: 'glider.debug', arguments: [uri] },
       ...(showsState ? stateLenses(root, state) : []),
     ]),
   ];

@@ -1,8 +1,18 @@
-// A quick fix for each diagnostic that knows the text that should stand in its place, and for what OpenCL cannot run.
+// A quick fix for each diagnostic that knows the text that should stand in its place, for what OpenCL cannot run, and
+// for the macro that snippets use.
 import * as vscode from 'vscode';
+import snippets from '../snippets/cuda.json';
 import { locationOf } from './diagnostics';
 import { cudaFiles, type Glider, type Subscription } from './glider';
 import { setDevice } from './status';
+
+function defineCheckMacro(uri: vscode.Uri): vscode.CodeAction {
+  const action = new vscode.CodeAction('Define CUDA_CHECK', vscode.CodeActionKind.QuickFix);
+  const macro = new vscode.SnippetString(`${snippets['Error-check macro'].body.join('\n')}\n`);
+  action.edit = new vscode.WorkspaceEdit();
+  action.edit.set(uri, [vscode.SnippetTextEdit.insert(new vscode.Position(0, 0), macro)]);
+  return action;
+}
 
 function provide({ workbench }: Glider, document: vscode.TextDocument, selected: vscode.Range): vscode.CodeAction[] {
   const file = document.uri.fsPath;
@@ -17,6 +27,12 @@ function provide({ workbench }: Glider, document: vscode.TextDocument, selected:
       const command = { title, command: 'glider.useEmulator', arguments: [document.uri] };
       return Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), { command });
     }
+    if (
+      document.getText(range) === 'CUDA_CHECK' &&
+      !/#\s*define\s+CUDA_CHECK\b/.test(document.getText()) &&
+      /undefined|declared/.test(diagnostic.message)
+    )
+      return defineCheckMacro(uri);
     if (replacement === undefined || endColumn === undefined) return [];
     const action = new vscode.CodeAction(`Replace with ${replacement}`, vscode.CodeActionKind.QuickFix);
     action.isPreferred = true;

@@ -142,7 +142,9 @@ test.for([true, false])(
     await copyHeaders(lab.session.nativeFolder, headers);
     lab.write(
       'clangd/.clangd',
-      intellisenseFiles(hasToolkit ? (await lab.run().backend()).cuda : undefined, noOptions, headers).clangd.text,
+      intellisenseFiles(hasToolkit ? (await lab.run().backend()).cuda : undefined, noOptions, headers).clangd.merge(
+        'CompileFlags:\n  Add: [-DOWN]',
+      ),
     );
     const source = `#include <vector>\n${readFileSync(path.join(root, 'examples/tuning/matmul.cu'), 'utf8')}
     int main() { std::vector<float> a(4); float* p; cudaMalloc(&p, 4); tiled<<<1, dim3(8, 8)>>>(p, p, p, mistake); }`;

@@ -14,7 +14,15 @@ export const debugCases: Cases = {
     const commands = [
       'set breakpoint pending on',
       `break ${file}:${lineOf(readFileSync(file, 'utf8'), 'if (me < half)')} if me == 5 && half == 128`,
-      ...['run', 'print threadIdx.x', 'print blockDim.x', 'print numbers[me]', 'print partial[me]', 'delete', 'continue'],
+      ...[
+        'run',
+        'print threadIdx.x',
+        'print blockDim.x',
+        'print numbers[me]',
+        'print partial[me]',
+        'delete',
+        'continue',
+      ],
     ];
     const { stdout, stderr } = spawnSync(
       debug!.debuggerPath ?? 'gdb',

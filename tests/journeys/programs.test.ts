@@ -58,7 +58,7 @@ test('a project runs with arguments, shows a timeline, and is run again on save 
   await results.getByText(/Line 13: shift never ran.*1600 threads a block/).waitFor();
 });
 
-test('the doctor offers IntelliSense settings, and leaves existing ones alone', async () => {
+test('the doctor offers IntelliSense settings, and adds them to existing ones', async () => {
   const editor = await Editor.launch({ files: { '.clangd': 'Index: {}\n' } });
   await editor.open('life/life.cu');
   await editor.command('Glider: Doctor');
@@ -67,13 +67,17 @@ test('the doctor offers IntelliSense settings, and leaves existing ones alone', 
   await editor.page.getByText('Which extension shows').waitFor();
   await editor.pick('cpptools');
   await editor.tab('c_cpp_properties.json').waitFor();
-  await until('the settings are written', () => editor.read('.vscode/c_cpp_properties.json').includes('"CUDA"'));
+  await until('the settings are written', () =>
+    editor.read('.vscode/c_cpp_properties.json').includes('"CUDA (Glider)"'),
+  );
 
   await editor.command('Glider: Set Up IntelliSense');
   await editor.page.getByText('Which extension shows').waitFor();
   await editor.pick('clangd');
-  await editor.page.getByText('Glider has left it alone').first().waitFor();
+  await editor.page.getByText('now stand below your own').first().waitFor();
   expect(editor.read('.clangd')).toBe('Index: {}\n');
+  await editor.command('File: Save All');
+  await until('both are there', () => /^Index: {}\n---\n.*-xcuda/s.test(editor.read('.clangd')));
 });
 
 test('Check marks a race on its line, and the mended program passes', async () => {

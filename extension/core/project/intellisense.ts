@@ -1,13 +1,47 @@
 // Settings that stop cpptools and clangd from showing false errors in CUDA files.
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
+import { applyEdits, modify, parse, type ParseError } from 'jsonc-parser';
+import * as z from 'zod';
+import { Failure } from '../failure';
 import type { Backend } from '../run/backend';
 import type { BuildOptions } from '../source/unit';
 
 export interface SettingsFile {
   /** From the workspace's folder. */
   name: string;
-  text: string;
+  /** The file's text with Glider's part added, or in place of its earlier one. All else stays. */
+  merge(existing: string): string;
+}
+
+const configurationName = 'CUDA (Glider)';
+const fragmentMark = '# For CUDA files, from Glider.\n';
+const propertiesSchema = z.object({ configurations: z.array(z.object({ name: z.unknown() }).partial()).default([]) });
+
+function withConfiguration(existing: string, configuration: object): string {
+  if (existing.trim() === '') return `${JSON.stringify({ configurations: [configuration], version: 4 }, null, 2)}\n`;
+  const errors: ParseError[] = [];
+  const { data } = propertiesSchema.safeParse(parse(existing, errors, { allowTrailingComma: true }));
+  if (!data || errors.length > 0)
+    throw new Failure(
+      'input',
+      'bad-file',
+      'c_cpp_properties.json has a mistake, so Glider has left it alone. Mend it first.',
+    );
+  const own = data.configurations.findIndex(({ name }) => name === configurationName);
+  const indent = /^[ \t]+(?=")/m.exec(existing)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
+  // The place -1 is the end.
+  return applyEdits(existing, modify(existing, ['configurations', own], configuration, { formattingOptions }));
+}
+
+/** A .clangd file is a list of fragments, each with its own condition. */
+function withFragment(existing: string, fragment: string): string {
+  const others = existing
+    .replaceAll('\r\n', '\n')
+    .split(/^---\n/m)
+    .filter((one) => one.trim() !== '' && !one.startsWith(fragmentMark));
+  return [...others.map((one) => one.replace(/\n?$/, '\n')), fragmentMark + fragment].join('---\n');
 }
 
 /** The settings name the copy, because the extension's own folder gets a new name with each update. */
@@ -53,7 +87,7 @@ export function intellisenseFiles(
   ];
   const list = (words: string[]): string => words.map((word) => `\n    - ${JSON.stringify(word)}`).join('');
   const configuration = {
-    name: 'CUDA',
+    name: configurationName,
     ...(cuda ? { compilerPath: cuda.toolkit.nvcc } : { forcedInclude: [prelude] }),
     includePath: [...includeFolders, ...(cuda ? [] : [headers]), '${workspaceFolder}/**'],
     defines,
@@ -62,11 +96,15 @@ export function intellisenseFiles(
   return {
     clangd: {
       name: '.clangd',
-      text: `If:\n  PathMatch: .*\\.cuh?\nCompileFlags:\n  Add:${list(clangFlags)}\n  Remove:${list(nvccOnly)}\n`,
+      merge: (existing) =>
+        withFragment(
+          existing,
+          `If:\n  PathMatch: .*\\.cuh?\nCompileFlags:\n  Add:${list(clangFlags)}\n  Remove:${list(nvccOnly)}\n`,
+        ),
     },
     cpptools: {
       name: '.vscode/c_cpp_properties.json',
-      text: `${JSON.stringify({ configurations: [configuration], version: 4 }, null, 2)}\n`,
+      merge: (existing) => withConfiguration(existing, configuration),
     },
   };
 }

@@ -8,7 +8,7 @@ import { parseLaunch, parseLaunchOptions, type LaunchDirective, type Let } from 
 import { SourceText } from './lexer';
 import type { DirectiveLine, KernelOutline, Outline } from './outline';
 
-const lifeChoices = {
+export const lifeChoices = {
   edges: ['torus', 'dead', 'frozen'],
   order: ['row', 'column'],
   cells: ['values', 'bits', 'bits_msb'],

@@ -1,0 +1,77 @@
+// A terminal for one run: it shows a program's output, takes its input, and ends with the report.
+import * as vscode from 'vscode';
+import { LineEditor } from '../core/line-editor';
+import type { Report } from '../core/report';
+import { formatReport } from '../core/report-text';
+import type { ProgramConsole } from '../core/run/runner';
+import type { Operation } from '../core/session';
+import { shorten, type Glider } from './glider';
+
+export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
+  private readonly written = new vscode.EventEmitter<string>();
+  readonly onDidWrite = this.written.event;
+  /** Output from before VS Code opened the terminal, which it would drop. */
+  private early?: string = '';
+  private editor?: LineEditor;
+  private isMidLine = false;
+  /** All that the program was sent. */
+  input = '';
+
+  private stop?: () => void;
+
+  async run(glider: Glider, file: string, operation: Operation): Promise<Report | undefined> {
+    const report = await glider.start(file, (run) => {
+      this.stop = () => {
+        // By now a newer run of this file may have taken over, and that one must go on.
+        if (!run.signal.aborted) glider.workbench.stop(file);
+      };
+      return operation(run);
+    });
+    this.editor = this.stop = undefined;
+    this.say(report ? ['', ...formatReport(report, shorten)] : ['Stopped.']);
+    return report;
+  }
+
+  open(): void {
+    const { early = '' } = this;
+    this.early = undefined;
+    this.written.fire(early);
+  }
+
+  close(): void {
+    this.stop?.();
+    this.written.dispose();
+  }
+
+  handleInput(keys: string): void {
+    if (this.editor) this.editor.type(keys);
+    else if (keys === '\x03') this.stop?.();
+  }
+
+  onOutput({ text }: { text: string }): void {
+    const lines = text.replace(/\r?\n/g, '\r\n');
+    if (this.early === undefined) this.written.fire(lines);
+    else this.early += lines;
+    if (text !== '') this.isMidLine = !text.endsWith('\n');
+  }
+
+  onStart(send: (text: string | null) => void): void {
+    const echo = (text: string): void => {
+      this.onOutput({ text });
+    };
+    this.editor = new LineEditor({
+      echo,
+      send: (text) => {
+        this.input += text ?? '';
+        send(text);
+      },
+      interrupt: () => this.stop?.(),
+    });
+  }
+
+  /** Glider's own words are in colour, to set them apart from the program's. The names in them steer no terminal. */
+  say(lines: string[]): void {
+    const text = lines.join('\n').replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
+    this.onOutput({ text: `${this.isMidLine ? '\n' : ''}\x1b[36m${text}\x1b[0m\n` });
+  }
+}
