@@ -3,26 +3,38 @@ import { formatBytes } from '../core/format';
 import { bytesOf, type Argument, type BufferPlan, type Launch } from '../core/run/plan';
 import { deviceError, type Handle, type NativeDevice, type Operation, type Pointer } from './addon';
 import { fillBuffer } from './fill';
+import { LoadedFile } from './loaded-file';
 
 const mostModules = 16;
 
 export class Device {
   /** Least recently used first. */
-  private readonly modules = new Map<string, Handle>();
+  private readonly modules = new Map<string, { handle: Handle; file: LoadedFile }>();
+  private readonly runtime?: LoadedFile;
 
-  constructor(readonly native: NativeDevice) {}
+  constructor(
+    readonly native: NativeDevice,
+    runtimePath?: string,
+  ) {
+    if (runtimePath) this.runtime = new LoadedFile(runtimePath);
+  }
+
+  get isSpoilt(): boolean {
+    return this.runtime?.isWhole === false || [...this.modules.values()].some(({ file }) => !file.isWhole);
+  }
 
   module(path: string): Handle {
-    const handle = this.modules.get(path) ?? this.native.load(path);
+    const loaded = this.modules.get(path) ?? { handle: this.native.load(path), file: new LoadedFile(path) };
     this.modules.delete(path);
-    this.modules.set(path, handle);
-    return handle;
+    this.modules.set(path, loaded);
+    return loaded.handle;
   }
 
   /** Call between pieces of work, when no operation holds a module's handle. */
   trimModules(): void {
-    for (const [path, handle] of [...this.modules].slice(0, -mostModules)) {
+    for (const [path, { handle, file }] of [...this.modules].slice(0, -mostModules)) {
       this.native.unload(handle);
+      file.close();
       this.modules.delete(path);
     }
   }

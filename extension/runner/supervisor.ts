@@ -57,6 +57,10 @@ async function callWorker(name: string, call: Call, token: CancellationToken): P
   const worker = known?.isAlive ? known : new WorkerProcess(forward);
   workers.set(name, worker);
   const reply = await worker.call(call, token);
+  if (reply.isSpoilt) {
+    worker.kill();
+    return callWorker(name, call, token);
+  }
   if (call.method === 'surveyGpus' && (reply.value as GpuSurvey | undefined)?.status !== 'ready') worker.kill();
   // Its worker has loaded every vendor's driver, and is of no further use.
   if (call.method === 'surveyOpencl') worker.kill();

@@ -20,7 +20,7 @@ let opened: Device | undefined;
 function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
   const device = (): Device => {
     if (address.kind === 'host' || address.kind === 'compiler') throw new Error('This worker has no device.');
-    opened ??= new Device(new addon.Device(address));
+    opened ??= new Device(new addon.Device(address), 'runtime' in address ? address.runtime : undefined);
     opened.native.setDeadline(timeoutSeconds);
     return opened;
   };
@@ -59,6 +59,7 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
 }
 
 function answer(call: Call): Reply {
+  if (opened?.isSpoilt) return { isSpoilt: true };
   try {
     const value = (methodsFor(call)[call.method] as (params: unknown) => unknown)(call.params);
     return { value, fault: call.method === 'probe' ? (value as Probe).fault : undefined };

@@ -36,7 +36,8 @@ class Progress {
     }
     std::unique_lock<std::mutex> lock(mutex_);
     ++sleepers_;
-    changed_.wait(lock, isReady);
+    // Plain wait() would need the libstdc++ of GCC 12, which RHEL 9 and its kin lack.
+    while (!changed_.wait_for(lock, std::chrono::hours(1), isReady)) continue;
     --sleepers_;
   }
 

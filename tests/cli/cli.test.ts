@@ -9,7 +9,7 @@ import { findOnPath } from '../../extension/core/toolchain/discover';
 import { spinner } from '../device/edit-cases';
 import { withBug } from '../support/lab';
 import { descendants, isAlive, until } from '../support/processes';
-import { dist, useLab } from '../support/project';
+import { dist, useLab, withoutToolkit } from '../support/project';
 
 const lab = useLab();
 const cli = path.join(dist, 'cli.js');
@@ -188,13 +188,7 @@ test.for(['SIGINT', 'SIGKILL'] as const)('%s leaves no process behind while a ke
 });
 
 describe('on a machine with no CUDA toolkit', async () => {
-  const bin = path.join(lab.folder, 'bin');
-  mkdirSync(bin);
-  for (const name of ['c++', 'as', 'ld', 'addr2line']) {
-    const tool = await findOnPath(name);
-    if (tool) symlinkSync(tool, path.join(bin, name));
-  }
-  const bare = { PATH: bin, CUDA_PATH: '', CUDA_HOME: '', CXX: '', GLIDER_NO_TOOLKIT_SEARCH: '1' };
+  const bare = await withoutToolkit(lab.folder);
 
   test('the emulator alone verifies and times a kernel', () => {
     const [kernel] = reportOf('run life.cu', bare).kernels!;

@@ -13,16 +13,10 @@ export const debugCases: Cases = {
     assert.deepEqual([diagnostics, debug!.debugger], [[], lab.device === 'gpu' ? 'cuda-gdb' : 'host']);
     const commands = [
       'set breakpoint pending on',
-      `break ${file}:${lineOf(readFileSync(file, 'utf8'), 'if (me < half)')} if me == 5 && half == 128`,
-      ...[
-        'run',
-        'print threadIdx.x',
-        'print blockDim.x',
-        'print numbers[me]',
-        'print partial[me]',
-        'delete',
-        'continue',
-      ],
+      `break ${file}:${lineOf(readFileSync(file, 'utf8'), 'if (me < half)')}`,
+      // cuda-gdb knows a kernel's variables only once it is loaded.
+      ...['run', 'condition 1 me == 5 && half == 128', 'continue'],
+      ...['print threadIdx.x', 'print blockDim.x', 'print numbers[me]', 'print partial[me]', 'delete', 'continue'],
     ];
     const { stdout, stderr } = spawnSync(
       debug!.debuggerPath ?? 'gdb',

@@ -1,9 +1,9 @@
 // For tests under vitest: where things are, and what this machine has.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll } from 'vitest';
-import { findToolkits } from '../../extension/core/toolchain/discover';
+import { findOnPath, findToolkits } from '../../extension/core/toolchain/discover';
 import { findNvrtc, findThrust, findTool } from '../../extension/core/toolchain/toolkit-parts';
 import { Lab } from './lab';
 
@@ -19,6 +19,17 @@ export function useLab(device: 'cpu' | 'gpu' = 'cpu') {
   const lab = new Lab(dist, device, path.join(root, 'tests/fixtures'));
   afterAll(() => lab.dispose());
   return lab;
+}
+
+/** The variables of a machine that has a C++ compiler and no CUDA toolkit. */
+export async function withoutToolkit(folder: string) {
+  const bin = path.join(folder, 'bin');
+  mkdirSync(bin);
+  for (const name of ['c++', 'as', 'ld', 'addr2line']) {
+    const tool = await findOnPath(name);
+    if (tool) symlinkSync(tool, path.join(bin, name));
+  }
+  return { PATH: bin, CUDA_PATH: '', CUDA_HOME: '', CXX: '', GLIDER_NO_TOOLKIT_SEARCH: '1' };
 }
 
 const [toolkit] = await findToolkits();

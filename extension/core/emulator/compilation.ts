@@ -68,7 +68,12 @@ export class Compilation {
   private async run(words: string[]): Promise<CompilerMessage[]> {
     const { folder, tools, request } = this;
     const options = { folder, signal: request.signal, environment: { TMPDIR: folder } };
-    return messagesOf(tools.compiler.path, await runTool(tools.compiler.path, words, options), nameUnsupported);
+    return messagesOf(
+      tools.compiler.path,
+      await runTool(tools.compiler.path, words, options),
+      request.unit,
+      nameUnsupported,
+    );
   }
 
   /** Whether none of them is an error. */

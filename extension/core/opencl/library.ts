@@ -65,6 +65,8 @@ const families: [form: RegExp, words: string][] = [
 const constructs = new Map([
   ['__assert_fail', 'assert'],
   ['__assert_rtn', 'assert'],
+  // A newer glibc's assert passes this, and arguments are translated first.
+  ['__builtin_FILE', 'assert'],
   ...['asm', '__asm__', '__asm'].map((name): [string, string] => [name, 'inline PTX']),
 ]);
 

@@ -14,7 +14,7 @@ import { parseDirectives, type Directives } from '../source/directives';
 import { editedUnit } from '../source/edits';
 import type { LaunchDirective, Let } from '../source/launch-directive';
 import { overridden, overridesOf } from '../source/overrides';
-import type { Unit } from '../source/unit';
+import { filesOf, type Unit } from '../source/unit';
 import { isError } from '../toolchain/builder';
 import type { TableRow } from '../toolchain/table';
 
@@ -27,8 +27,8 @@ export interface Prepared {
   kernels: KernelReport[];
 }
 
-export function reportSources(run: Run, { outlines }: Unit): void {
-  run.emit({ type: 'parts', parts: { sources: outlines.map(({ source }) => source.file) } });
+export function reportSources(run: Run, unit: Unit): void {
+  run.emit({ type: 'parts', parts: { sources: filesOf(unit) } });
 }
 
 export async function readSource(run: Run, file: string): Promise<Unit> {

@@ -208,6 +208,8 @@ export interface Call {
 
 /** With a fault, the worker is finished, though a probe may still have a value. */
 export interface Reply {
+  /** From a worker that did nothing, because a file that it has loaded is damaged. */
+  isSpoilt?: boolean;
   value?: unknown;
   fault?: Fault;
 }

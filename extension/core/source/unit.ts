@@ -125,3 +125,7 @@ export function findKernel(unit: Unit, name: string): KernelOutline | undefined 
     unit.kernels.find((kernel) => kernel.name === base) ?? unit.kernels.find((kernel) => namesKernel(base, kernel.name))
   );
 }
+
+export function filesOf({ outlines }: Unit): string[] {
+  return outlines.map(({ source }) => source.file);
+}

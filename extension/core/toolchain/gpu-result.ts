@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { ToolResult } from '../processes';
 import type { KernelReport } from '../report';
-import type { Unit } from '../source/unit';
+import { baseName, filesOf, type Unit } from '../source/unit';
 import type { BuildResult } from './builder';
 import type { Toolkit } from './discover';
 import type { CompilerMessage } from './messages';
@@ -13,6 +13,11 @@ import { demangle } from './symbols';
 
 /** Kept beside each module. Its `.file` lines have the real names. */
 export const ptxName = 'source.ptx';
+
+/** ptxas cannot read a double quote in the name of a file. */
+export function lineInfoFlags(unit: Unit): string[] {
+  return filesOf(unit).some((file) => file.includes('"')) ? [] : ['-lineinfo'];
+}
 
 export function readPtx(folder: string): Promise<string> {
   return readFile(path.join(folder, ptxName), 'utf8').catch(() => '');
@@ -28,7 +33,7 @@ export async function readGpuResult(
   const places = ptx.kernelPlaces();
   const tidy = (place?: { file: string; line: number }): Partial<KernelReport> =>
     place ? { file: path.normalize(place.file), line: place.line } : {};
-  const messages = messagesOf('nvcc', { ok, output }).map((message): CompilerMessage => {
+  const messages = messagesOf('nvcc', { ok, output }, unit).map((message): CompilerMessage => {
     const { symbol, ptxLine } = message;
     return { ...message, ...tidy(ptxLine === undefined ? places.get(symbol ?? '') : ptx.placeOfLine(ptxLine)) };
   });
@@ -39,7 +44,7 @@ export async function readGpuResult(
   );
   const kernels = resources.map(([symbol, figures], index) => ({
     name: names[index] ?? symbol,
-    ...tidy(places.get(symbol)),
+    ...tidy(places.get(symbol) ?? unit.kernels.find(({ name }) => name === baseName(names[index] ?? ''))?.place),
     ...figures,
   }));
   return { diagnostics: await settle(messages, unit), kernels: ok ? kernels : [], entries: ptx.tableEntries() };

@@ -35,7 +35,11 @@ const forms = [
 /** These only say that earlier errors had their effect. */
 const aftermath = /^(ld returned \d+ exit status|linker command failed|Ptx assembly aborted|too many errors emitted)/;
 
-function readLine(text: string): (CompilerMessage & { isNote: boolean }) | undefined {
+function readLine(whole: string, files: readonly string[]): (CompilerMessage & { isNote: boolean }) | undefined {
+  // A file's name may itself look like a message.
+  const known = files.filter((name) => whole.includes(name)).sort((a, b) => b.length - a.length)[0] ?? '\0';
+  const text = whole.replaceAll(known, '\0');
+  const restored = (part: string): string => part.replaceAll('\0', () => known);
   const groups = forms.map((form) => form.exec(text)?.groups).find(Boolean);
   if (!groups?.message || aftermath.test(groups.message)) return undefined;
   const { file, line, column, ptxLine, message, level: word = 'error' } = groups;
@@ -47,22 +51,23 @@ function readLine(text: string): (CompilerMessage & { isNote: boolean }) | undef
     code: /undefined reference|multiple definition|LNK\d|cannot find -l|Unresolved extern/.test(text)
       ? 'link'
       : 'compile',
-    message,
+    message: restored(message),
     isNote: word === 'note',
-    ...(file === undefined || line === undefined ? {} : { file, line: Math.max(1, Number(line)) }),
+    ...(file === undefined || line === undefined ? {} : { file: restored(file), line: Math.max(1, Number(line)) }),
     ...(column === undefined ? {} : { column: Number(column) }),
     ...(ptxLine === undefined ? {} : { ptxLine: Number(ptxLine) }),
     ...(symbol ? { symbol: symbol[1] ?? symbol[2] } : {}),
   };
 }
 
-export function parseMessages(output: string): CompilerMessage[] {
+/** `files` are those that it is likely to name. */
+export function parseMessages(output: string, files: readonly string[] = []): CompilerMessage[] {
   const messages: CompilerMessage[] = [];
   const lines = output.split(/\r?\n/);
   // The message that indented lines belong to.
   let open: CompilerMessage | undefined;
   for (const [index, text] of lines.entries()) {
-    const read = /^\s/.test(text) ? undefined : readLine(text);
+    const read = /^\s/.test(text) ? undefined : readLine(text, files);
     if (read) {
       const { isNote, ...message } = read;
       const { file, line } = message;

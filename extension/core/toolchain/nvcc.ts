@@ -20,7 +20,7 @@ import {
 } from './builder';
 import type { BuildCache, Made } from './cache';
 import { executableName, findAcceptedCompiler, type Toolkit } from './discover';
-import { ptxName, readGpuResult, readPtx } from './gpu-result';
+import { lineInfoFlags, ptxName, readGpuResult, readPtx } from './gpu-result';
 import { toolEnvironment } from './msvc';
 import { recipeOf, searchFolders } from './staging';
 import { asFile, type TableRow } from './table';
@@ -169,7 +169,7 @@ export class NvccBuilder implements Builder {
       // Machine code alone: PTX in the product would only cost time, since the GPU is known.
       ...(choosesTarget ? [] : [`-gencode=arch=compute_${architecture},code=sm_${architecture}`]),
       ...(hostCompiler === undefined ? [] : ['-ccbin', hostCompiler]),
-      ...('source' in step && !step.mode.includes('-G') ? ['-lineinfo'] : []),
+      ...('source' in step && !step.mode.includes('-G') ? lineInfoFlags(step.unit) : []),
       ...('source' in step ? ['-Xptxas', '-v', '--keep', '-MD', '-MF', 'inputs.d'] : []),
       ...defines.map((define) => `-D${define.replaceAll(',', '\\,').replaceAll('"', '\\"')}`),
       ...compilerFlags.filter((flag) => !(isC && languageFlag.test(flag))),

@@ -5,7 +5,7 @@ import type { CompileRequest } from '../run/protocol';
 import { isDeviceCode } from '../source/syntax';
 import { mostHeaders, type Unit } from '../source/unit';
 import { buildResultSchema, moduleSource, toBuild, type Build, type Builder, type BuildRequest } from './builder';
-import { ptxName, readGpuResult, readPtx } from './gpu-result';
+import { lineInfoFlags, ptxName, readGpuResult, readPtx } from './gpu-result';
 import type { NvccSetup } from './nvcc';
 import { headerTexts, stageHeaders } from './staging';
 import type { TableRow } from './table';
@@ -69,7 +69,7 @@ export class NvrtcBuilder implements Builder {
     const { toolkit, architecture, cache, preludes, library, standInFolder } = this.setup;
     const source = moduleSource(unit, rows, preludes);
     const flags = [
-      ...[`-arch=sm_${architecture}`, '-lineinfo', '--ptxas-options=-v'],
+      ...[`-arch=sm_${architecture}`, ...lineInfoFlags(unit), '--ptxas-options=-v'],
       // Its own cache would skip ptxas, and with it the report of resources.
       ...(toolkit.version >= 12090 ? ['--no-cache'] : []),
       ...unit.options.defines.map((define) => `-D${define}`),

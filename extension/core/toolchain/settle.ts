@@ -4,7 +4,7 @@ import path from 'node:path';
 import { decodeText } from '../files';
 import type { Diagnostic } from '../report';
 import { SourceText, tokenize } from '../source/lexer';
-import type { Unit } from '../source/unit';
+import { filesOf, type Unit } from '../source/unit';
 import { advise } from './advice';
 import { parseMessages, type CompilerMessage } from './messages';
 import type { ToolResult } from '../processes';
@@ -64,9 +64,10 @@ export async function settle(messages: CompilerMessage[], unit: Unit): Promise<D
 export function messagesOf(
   tool: string,
   { ok, output }: ToolResult,
+  unit?: Unit,
   rephrase = (message: CompilerMessage) => message,
 ): CompilerMessage[] {
-  const messages = parseMessages(output).map((message) => advise(message) ?? rephrase(message));
+  const messages = parseMessages(output, unit && filesOf(unit)).map((message) => advise(message) ?? rephrase(message));
   if (ok || messages.some(({ severity }) => severity === 'error')) return messages;
   const said = output.trim().slice(-1000);
   return [
