@@ -3,10 +3,11 @@ import { chmodSync, cpSync, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { buildAddon } from './lib/addon.mjs';
+import { writeNotices } from './lib/notices.mjs';
 import { dist, root } from './lib/project.mjs';
 
 /** @type {import('esbuild').BuildOptions} */
-const common = { absWorkingDir: root, outdir: dist, bundle: true, logLevel: 'warning' };
+const common = { absWorkingDir: root, outdir: dist, bundle: true, metafile: true, logLevel: 'warning' };
 /** @type {import('esbuild').BuildOptions} */
 const forNode = {
   ...common,
@@ -20,7 +21,7 @@ const forNode = {
 };
 
 mkdirSync(dist, { recursive: true });
-await Promise.all([
+const bundling = Promise.all([
   build({
     ...forNode,
     entryPoints: {
@@ -43,8 +44,9 @@ await Promise.all([
     minify: true,
     loader: { '.glsl': 'text' },
   }),
-  buildAddon(),
 ]);
+const [bundles] = await Promise.all([bundling, buildAddon()]);
+writeNotices(bundles.flatMap(({ metafile }) => metafile ?? []));
 chmodSync(path.join(dist, 'cli.js'), 0o755);
 
 // These ship as source, and are built on the user's machine for its compiler and GPU.

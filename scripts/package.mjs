@@ -6,6 +6,9 @@ import { cache, installPackages, root, runNode } from './lib/project.mjs';
 installPackages();
 runNode('scripts/build.mjs');
 const { createVSIX } = await import('@vscode/vsce');
+// The Marketplace needs absolute links in the README, and GitHub Actions knows where the files are.
+const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_SHA: commit } = process.env;
+const home = server && repository && commit ? `${server}/${repository}` : undefined;
 mkdirSync(cache, { recursive: true });
 await createVSIX({
   cwd: root,
@@ -13,5 +16,7 @@ await createVSIX({
   target: `${process.platform}-${process.arch}`,
   dependencies: false,
   allowMissingRepository: true,
-  rewriteRelativeLinks: false,
+  rewriteRelativeLinks: home !== undefined,
+  baseContentUrl: home && `${home}/blob/${commit ?? ''}`,
+  baseImagesUrl: home && `${home}/raw/${commit ?? ''}`,
 });

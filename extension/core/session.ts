@@ -41,7 +41,7 @@ export class Session implements Workshop {
   readonly bindings = new BindingMemory<FailedSearch>();
   readonly headers = new HeaderFinder();
   readonly history = new HistoryStore();
-  readonly versions = new Versions();
+  readonly versions: Versions;
   /** How long a save is expected to take over each kernel, by file and series. */
   readonly runSeconds = new Map<string, number>();
   private readonly runners = new Map<string, Runner>();
@@ -51,6 +51,7 @@ export class Session implements Workshop {
 
   constructor(private readonly options: SessionOptions) {
     this.cache = options.cache ?? new BuildCache();
+    this.versions = new Versions(this.cache);
     this.nativeFolder = path.join(options.distFolder, 'native');
   }
 

@@ -25,6 +25,11 @@ function showResults(root: string, series?: string): Omit<vscode.Command, 'title
   return { command: 'glider.showResults', arguments: [vscode.Uri.file(root), series] };
 }
 
+/** A lens draws $(name) as an icon, and its text may quote the user's. */
+function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '\\$(');
+}
+
 function iconOf({ failure, life, output, time, skipped }: KernelReport): string {
   if (failure) return '$(error) ';
   if (skipped !== undefined || output?.verdict === 'changed' || output?.verdict === 'nan') return '$(warning) ';
@@ -38,7 +43,8 @@ function resultLenses(kernel: KernelReport, errors: Diagnostic[], root: string):
   const text = parts.length > 0 ? parts.join(' · ') : resources;
   if (text === undefined) return [];
   const title =
-    iconOf(kernel) + [name.slice(baseName(name).length), directive && `#${directive}`, text].filter(Boolean).join(' ');
+    iconOf(kernel) +
+    withoutIcons([name.slice(baseName(name).length), directive && `#${directive}`, text].filter(Boolean).join(' '));
   const causes = errors.filter(({ code }) => code === failure);
   const cause = causes.find(({ line = 0 }) => line >= (kernel.line ?? 0)) ?? causes[0];
   if (cause && !output) return [{ title, ...goTo(cause, root) }];
@@ -69,7 +75,10 @@ export function stateLenses(root: string, { report, phase }: FileState, kernel?:
   const errors = report.diagnostics.filter(isError);
   const tunings = (report.tunings ?? [])
     .filter(({ series }) => series.split(' ')[0] === kernel?.name)
-    .map((tuning) => ({ title: describeTuning(tuning).join(' · '), ...showResults(root, tuning.series) }));
+    .map((tuning) => ({
+      title: withoutIcons(describeTuning(tuning).join(' · ')),
+      ...showResults(root, tuning.series),
+    }));
   if (phase === 'running')
     return [{ title: '$(loading~spin) Stop', command: 'glider.stop', tooltip: 'Running. Click to stop.' }, ...tunings];
   if (phase === 'stopped') return [{ title: 'stopped', command: 'glider.showLog' }, ...tunings];

@@ -9,7 +9,11 @@ export async function bundleTests() {
   rmSync(outdir, { recursive: true, force: true });
   await build({
     ...{ absWorkingDir: root, outdir, bundle: true, platform: 'node', target: 'node20', external: ['vscode'] },
-    entryPoints: { gpu: 'tests/device/gpu-main.ts', editor: 'tests/editor/suite.ts' },
+    entryPoints: {
+      gpu: 'tests/device/gpu-main.ts',
+      editor: 'tests/editor/suite.ts',
+      companion: 'tests/companion/main.ts',
+    },
     logLevel: 'warning',
   });
   cpSync(path.join(root, 'tests/fixtures'), path.join(outdir, 'fixtures'), { recursive: true });

@@ -7,7 +7,6 @@ import { pipeline } from 'node:stream/promises';
 import { cache, fail, findProgram, root, run, runNode } from './project.mjs';
 
 const codeServerVersion = '4.114.0';
-const clangFormatVersion = '22.1.6';
 
 /**
  * The folder of a conda-forge package, installed now if need be. Nothing, without a conda client.
@@ -129,14 +128,22 @@ export async function getChromium() {
   return chromium.executablePath();
 }
 
-/** Versions of clang-format disagree, so the pinned one comes first. */
+/**
+ * The pinned version comes first, since versions disagree.
+ * @param {string} name @param {string} version @param {string[]} otherNames
+ */
+function pinnedProgram(name, version, ...otherNames) {
+  const prefix = condaPackage(name, version);
+  if (prefix) return path.join(prefix, 'bin', name);
+  return findProgram(...otherNames, name) ?? fail(`Install ${name} ${version}, or micromamba so that this script can.`);
+}
+
 export function getClangFormat() {
-  const prefix = condaPackage('clang-format', clangFormatVersion);
-  if (prefix) return path.join(prefix, 'bin/clang-format');
-  return (
-    findProgram('clang-format-22', 'clang-format') ??
-    fail(`Install clang-format ${clangFormatVersion}, or micromamba so that this script can.`)
-  );
+  return pinnedProgram('clang-format', '22.1.6', 'clang-format-22');
+}
+
+export function getActionlint() {
+  return pinnedProgram('actionlint', '1.7.12');
 }
 
 /** A conda environment with NVRTC, nvdisasm and cuRAND, for a CUDA 13.0 toolkit that came without them. */

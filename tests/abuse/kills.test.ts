@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { showHistory } from '../../extension/core/operations/history';
@@ -100,6 +101,17 @@ test('no kill loses a point of the history, or lets a changed output pass', { ti
     expect((await ids()).slice(0, before.length)).toEqual(before);
     expect((await lab.save('kept.cu', filler(2, newEdit()))).kernels![0]!.output!.verdict).toBe('changed');
   }
+});
+
+test('a changed output is not accepted because the build of the accepted one was killed', async () => {
+  const script = `#!/bin/sh\ngrep -qs '= 31337' source.ii && kill -9 $$\nexec c++ "$@"\n`;
+  const hostCompilerPath = lab.write('fickle/c++', script);
+  chmodSync(hostCompilerPath, 0o755);
+  await lab.save('rival.cu', filler(31337, 0));
+  await lab.restart();
+  const report = await lab.save('rival.cu', filler(2, 0), {}, { hostCompilerPath });
+  expect(errorsOf(report).map(({ message }) => message)).toEqual([expect.stringContaining('was killed')]);
+  expect((await lab.save('rival.cu', filler(2, 0))).kernels![0]!.output!.verdict).toBe('changed');
 });
 
 test('a program does not outlive a supervisor that is killed, even if Glider cannot step in', async () => {

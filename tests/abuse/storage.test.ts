@@ -99,6 +99,7 @@ test('a cache whose files are cut short is built again, in the same window and i
   lab.session = newWindow('cut');
   await runAll();
   cut(/(?<!entry\.json)$/);
+  expect((await lab.save('kernel.cu', filler(8, 1))).kernels![0]!.output!.verdict).toBe('changed');
   await runAll();
   cut(/entry\.json$/);
   lab.session = newWindow('cut');

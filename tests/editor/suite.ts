@@ -6,13 +6,16 @@ import manifest from '../../package.json';
 import { edited, lineOf, withBug } from '../support/lab';
 import { descendants, until } from '../support/processes';
 import { example, extension, lensesOf, open, replaceText, reportAfter, save, withSetting, write } from './helpers';
+import { savingCases } from './saving-cases';
+import { writingCases } from './writing-cases';
 
 const cases: Record<string, () => Promise<void>> = {
   async 'opening a file gives lenses and starts no process'() {
     const document = await open('first.cu', example);
     await until('the extension is active', () => extension.isActive);
     assert.deepEqual(await lensesOf(document), ['8: Run', '8: Visualize']);
-    assert.deepEqual(descendants('supervisor.js'), []);
+    assert.deepEqual(descendants(extension.extensionPath + '/dist'), []);
+    assert.deepEqual(descendants('--version'), []);
   },
 
   async 'every command in the manifest is registered, under Glider'() {
@@ -161,7 +164,7 @@ const cases: Record<string, () => Promise<void>> = {
 
 export async function run() {
   const outcomes: Record<string, string> = {};
-  for (const [name, check] of Object.entries(cases)) {
+  for (const [name, check] of Object.entries({ ...cases, ...writingCases, ...savingCases })) {
     outcomes[name] = await check().then(
       () => 'passed',
       (error: unknown) => (error instanceof Error ? (error.stack ?? '') : String(error)),

@@ -1,4 +1,4 @@
-// `npm run bench:viewer` borrows the tests' editor and browser. It is no test, so `npm test` leaves it out.
+// These benchmarks borrow the tests' editor and browser. They are no tests, so `npm test` leaves them out.
 export default {
-  test: { include: ['tests/journeys/frame-rate.ts'], testTimeout: 300_000, disableConsoleIntercept: true },
+  test: { include: ['tests/journeys/{frame-rate,activation}.ts'], testTimeout: 300_000, disableConsoleIntercept: true },
 };

@@ -2,11 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 function allProcesses() {
-  const table = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8' });
-  return Array.from(table.matchAll(/^\s*(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(.*)$/gm), ([, pid, parent, state, command]) => ({
+  const table = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,time=,rss=,args='], { encoding: 'utf8' });
+  const rows = table.matchAll(/^\s*(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\S+)\s+(\d+)\s+(.*)$/gm);
+  return Array.from(rows, ([, pid, parent, state, time, residentKib, command]) => ({
     pid: Number(pid),
     parent: Number(parent),
     state: state!,
+    cpuSeconds: time!.split(':').reduce((sum, part) => 60 * sum + Number(part), 0),
+    residentBytes: 1024 * Number(residentKib),
     command: command!,
   }));
 }

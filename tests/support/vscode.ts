@@ -1,12 +1,23 @@
 // Real VS Code for the tests: code-server with a fresh profile, in a headless Chromium.
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { createVSIX } from '@vscode/vsce';
 import { chromium, type Page } from 'playwright-core';
 import { onTestFinished } from 'vitest';
 import { createProfile, installExtension, startCodeServer } from '../../scripts/lib/code-server.mjs';
 import { until } from './processes';
-import { root } from './project';
+import { dist, root } from './project';
+import { asOrdinaryUser, awkwardName, makeReadOnly } from './read-only';
 
 function fromTestScript(name: string) {
   const value = process.env[name];
@@ -48,6 +59,25 @@ export async function newPage() {
   return page;
 }
 
+interface LaunchOptions {
+  files?: Record<string, string>;
+  settings?: Record<string, unknown>;
+  trusted?: boolean;
+  environment?: Record<string, string>;
+  /** With the extension in tests/companion installed too. */
+  hasCompanion?: boolean;
+  /** With Glider in a folder that it cannot write to, and whose name has spaces and accents. */
+  isReadOnly?: boolean;
+}
+
+async function packageCompanion(folder: string) {
+  const [cwd, packagePath] = [path.join(folder, 'companion'), path.join(folder, 'companion.vsix')];
+  cpSync(path.join(root, 'tests/companion/manifest.json'), path.join(cwd, 'package.json'));
+  cpSync(path.join(dist, 'test/companion.js'), path.join(cwd, 'main.js'));
+  await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+  return packagePath;
+}
+
 export class Editor {
   readonly viewer;
   readonly results;
@@ -67,8 +97,11 @@ export class Editor {
     files = {},
     settings = {},
     trusted = true,
-  }: { files?: Record<string, string>; settings?: Record<string, unknown>; trusted?: boolean } = {}) {
-    const folder = scratchFolder();
+    environment,
+    hasCompanion,
+    isReadOnly,
+  }: LaunchOptions = {}) {
+    const folder = path.join(scratchFolder(), isReadOnly ? awkwardName : '');
     const workspace = path.join(folder, 'examples');
     cpSync(path.join(root, 'examples'), workspace, { recursive: true });
     rmSync(path.join(workspace, '.vscode'), { recursive: true });
@@ -89,7 +122,19 @@ export class Editor {
       ...settings,
     });
     installExtension(profile, path.join(root, '.cache/glider.vsix'));
+    if (hasCompanion) installExtension(profile, await packageCompanion(folder));
+    if (isReadOnly) {
+      const extensions = path.join(folder, 'extensions');
+      makeReadOnly(
+        path.join(
+          extensions,
+          readdirSync(extensions).find((name) => name.startsWith('glider.'))!,
+        ),
+      );
+      profile.command = [...asOrdinaryUser, ...profile.command];
+    }
     const server = await startCodeServer(profile, {
+      environment,
       flags: ['--auth', 'none', ...(trusted ? ['--disable-workspace-trust'] : [])],
     });
     onTestFinished(async () => {

@@ -94,7 +94,8 @@ class Binder {
 
   private noteFault(fault: Fault, step: string): void {
     // These would end every other candidate in the same way.
-    if (['timeout', 'killed', 'driver', 'memory', 'unsupported'].includes(fault.kind)) throw new FaultError(fault);
+    if (['timeout', 'killed', 'released', 'driver', 'memory', 'unsupported'].includes(fault.kind))
+      throw new FaultError(fault);
     this.fault ??= { fault, step };
     this.faults++;
   }

@@ -2,7 +2,7 @@
 import { Failure } from '../failure';
 import type { Backend } from '../run/backend';
 import type { Run } from '../run/run';
-import { FaultError } from '../run/runner';
+import { FaultError, throwIfAccident } from '../run/runner';
 import { measure } from '../timing/measure';
 import { square } from './claims';
 import { planEngine } from './engine';
@@ -20,6 +20,7 @@ export async function yardstickOf(run: Run, backend: Backend): Promise<number | 
     const { time } = await measure(run, backend, plan, undefined, { mostSamples: 10 });
     measured.set(backend, (side ** 2 * 1e9) / time.medianNs);
   } catch (error) {
+    throwIfAccident(error);
     if (!(error instanceof Failure || error instanceof FaultError)) throw error;
     measured.set(backend, undefined);
   }

@@ -4,7 +4,7 @@ import { versionOf, type Past, type Timed } from '../history/past';
 import type { Point } from '../history/store';
 import type { KernelReport, Timing } from '../report';
 import type { Run } from '../run/run';
-import { FaultError } from '../run/runner';
+import { FaultError, throwIfAccident } from '../run/runner';
 import { readUnit, type Unit } from '../source/unit';
 import { measure, type TimedPlan } from '../timing/measure';
 import { prepareAside, type Prepared } from './prepare';
@@ -32,6 +32,7 @@ export class Contest<Plan extends TimedPlan> {
           texts && (await this.planIn(await prepareAside(run, await readUnit(unit.file, point.options, { texts }))))
         );
       } catch (error) {
+        throwIfAccident(error);
         if (error instanceof Failure || error instanceof FaultError) return undefined;
         throw error;
       }
@@ -63,6 +64,7 @@ export class Contest<Plan extends TimedPlan> {
       };
       return { series, time, comparison, rival };
     } catch (error) {
+      throwIfAccident(error);
       // If the new kernel is to blame, it fails again by itself.
       if (error instanceof FaultError) return alone('the baseline failed');
       throw error;

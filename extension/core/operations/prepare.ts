@@ -10,6 +10,7 @@ import type { Backend } from '../run/backend';
 import { bufferTools, buildWithTable, loadModule, reportBuild, type Module, type TabledBuild } from '../run/module';
 import { launchRows, referenceOf, valueRows } from '../run/rows';
 import type { Run } from '../run/run';
+import { throwIfAccident } from '../run/runner';
 import { parseDirectives, type Directives } from '../source/directives';
 import { editedUnit } from '../source/edits';
 import type { LaunchDirective, Let } from '../source/launch-directive';
@@ -186,6 +187,7 @@ export function emulatorTwin(
       .backend({ ...run.settings, device: { kind: 'cpu' } })
       .then(make)
       .catch((error: unknown) => {
+        throwIfAccident(error);
         if (error instanceof Failure) return undefined;
         throw error;
       }));

@@ -7,7 +7,7 @@ import type { LaunchPlan, LaunchShape } from '../run/plan';
 import { planLaunch } from '../run/planner';
 import { instanceOf } from '../run/rows';
 import type { Run } from '../run/run';
-import { FaultError } from '../run/runner';
+import { FaultError, throwIfAccident } from '../run/runner';
 import type { LaunchDirective } from '../source/launch-directive';
 import { baseName, findKernel } from '../source/unit';
 import { occupancyOf } from '../timing/occupancy';
@@ -135,6 +135,7 @@ async function judgeOutput(
     );
     return { verdict: 'changed', ...errors };
   } catch (error) {
+    throwIfAccident(error);
     if (!(error instanceof FaultError)) throw error;
     say(
       'info',

@@ -2,7 +2,7 @@
 // would queue a job, so it takes leave to do so, and gives the job back when it is idle.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CancellationTokenSource, type CancellationToken, type MessageConnection } from 'vscode-jsonrpc/node';
-import { killGroup } from '../processes';
+import { Interruption, killGroup } from '../processes';
 import type { BuildCache } from '../toolchain/cache';
 import type { JobState } from './job';
 import {
@@ -26,6 +26,12 @@ export class FaultError extends Error {
   constructor(readonly fault: Fault) {
     super(fault.message);
   }
+}
+
+/** Throws what befell a process from outside. That says nothing of the code, so no conclusion may be drawn from it. */
+export function throwIfAccident(error: unknown): void {
+  if (error instanceof Interruption) throw error;
+  if (error instanceof FaultError && ['killed', 'released'].includes(error.fault.kind)) throw error;
 }
 
 export interface ProgramConsole {

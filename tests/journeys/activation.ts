@@ -1,0 +1,28 @@
+// How long Glider takes to load and activate, as VS Code itself measures it, beside an extension that does next to nothing.
+import { test } from 'vitest';
+import { median } from '../../extension/core/timing/statistics';
+import { until } from '../support/processes';
+import { Editor } from '../support/vscode';
+
+const turns = 7;
+
+test('activation', async () => {
+  const editor = await Editor.launch({ hasCompanion: true });
+  const times = { Glider: [] as number[], Companion: [] as number[] };
+  await editor.open('life/life.cu');
+  for (let turn = 0; turn < turns; turn++) {
+    await editor.lens('Visualize').waitFor();
+    await editor.command('Developer: Show Running Extensions');
+    for (const [name, list] of Object.entries(times)) {
+      const row = editor.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: name });
+      list.push(
+        Number(await until('it is listed', async () => /Activation: (\d+)ms/.exec(await row.innerText())?.[1])),
+      );
+    }
+    await editor.command('View: Close Editor');
+    await editor.reload();
+  }
+  for (const [name, list] of Object.entries(times))
+    console.log(`${name}: ${list.join(', ')} ms; median ${median(list)}`);
+  console.log(`Target under 100 ms: ${median(times.Glider) < 100 ? 'met' : 'MISSED'}`);
+});
