@@ -52,10 +52,10 @@ export function registerDraftDirective(glider: Glider): Subscription[] {
       { provideCodeActions },
       { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
     ),
-    glider.command('draftDirective', async () => {
-      const document = currentCudaDocument();
-      const line =
-        vscode.window.visibleTextEditors.find((editor) => editor.document === document)?.selection.active.line ?? 0;
+    glider.command('draftDirective', async (uri, place) => {
+      const document = uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : currentCudaDocument();
+      const cursor = vscode.window.visibleTextEditors.find((editor) => editor.document === document)?.selection.active;
+      const line = (place instanceof vscode.Position ? place : cursor)?.line ?? 0;
       const edit = document && (await draftAt(document, line + 1, true));
       if (!edit) throw new Error('Put the cursor in a kernel (a __global__ function) first.');
       await vscode.workspace.applyEdit(edit);

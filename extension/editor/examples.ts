@@ -1,6 +1,7 @@
 // Open Example, and Get Started, whose walkthrough opens examples.
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { copyExamples, listExamples } from '../core/examples';
 import type { Glider, Subscription } from './glider';
@@ -9,27 +10,29 @@ import type { Glider, Subscription } from './glider';
 async function openExample({ context }: Glider, wanted: unknown): Promise<void> {
   const [originals, copies] = [context.asAbsolutePath('dist/examples'), path.join(os.homedir(), 'glider-examples')];
   const choices = (await listExamples(originals)).map(({ name, title }) => ({ label: title, description: name }));
-  const asked = choices.find(({ description }) => description === wanted);
   const choice =
-    asked ??
+    choices.find(({ description }) => description === wanted) ??
     (await vscode.window.showQuickPick(choices, {
       title: `Open your own copy, in ${copies}`,
       matchOnDescription: true,
     }));
   if (!choice) return;
   await copyExamples(originals, copies);
-  await vscode.window.showTextDocument(vscode.Uri.file(path.join(copies, choice.description)), {
-    preview: false,
-    // The walkthrough stays in sight.
-    viewColumn: asked && vscode.ViewColumn.Two,
-  });
+  await vscode.window.showTextDocument(vscode.Uri.file(path.join(copies, choice.description)), { preview: false });
+}
+
+async function getStarted({ context }: Glider): Promise<void> {
+  const open = (): Thenable<unknown> =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
+  // The first call in a window makes VS Code read the extensions' walkthroughs, and meanwhile it shows its own.
+  await open();
+  await sleep(500);
+  await open();
 }
 
 export function registerExamples(glider: Glider): Subscription[] {
   return [
     glider.harmlessCommand('openExample', (name) => openExample(glider, name)),
-    glider.harmlessCommand('getStarted', () =>
-      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${glider.context.extension.id}#start`),
-    ),
+    glider.harmlessCommand('getStarted', () => getStarted(glider)),
   ];
 }

@@ -1,6 +1,6 @@
 // What the editor's features share. Every run and command starts here, so this is where trust is checked.
 
-import { isError } from '../core/toolchain/builder';
+import os from 'node:os';
 import * as vscode from 'vscode';
 import { Failure, messageOf } from '../core/failure';
 import type { Judgement } from '../core/life/judge';
@@ -14,6 +14,7 @@ import type { Output } from '../core/run/protocol';
 import type { Run } from '../core/run/run';
 import type { Operation } from '../core/session';
 import { defaultSettings, type Settings } from '../core/settings';
+import { isError } from '../core/toolchain/builder';
 import type { Workbench } from '../core/workbench';
 import { configurationFor, settingsFor } from './settings';
 
@@ -24,7 +25,8 @@ export type Subscription = Pick<vscode.Disposable, 'dispose'>;
 const needsTrust = 'Glider compiles and runs code only in a workspace that you trust.';
 
 export function shorten(file: string): string {
-  return vscode.workspace.asRelativePath(file);
+  const [name, home] = [vscode.workspace.asRelativePath(file), os.homedir()];
+  return name.startsWith(`${home}/`) ? `~${name.slice(home.length)}` : name;
 }
 
 export class Glider implements vscode.Disposable {

@@ -65,10 +65,20 @@ function provide({ workbench }: Glider, document: vscode.TextDocument): vscode.C
 
 export function registerLenses(glider: Glider): Subscription[] {
   const changed = new vscode.EventEmitter<void>();
+  let repeat: NodeJS.Timeout | undefined;
+  const refresh = (): void => {
+    changed.fire();
+  };
   return [
     changed,
     glider.workbench.onChange(() => {
-      changed.fire();
+      refresh();
+      // VS Code drops a pending refresh when the editor loses the focus, as it does to a program's terminal.
+      clearTimeout(repeat);
+      repeat = setTimeout(refresh, 1000);
+    }),
+    new vscode.Disposable(() => {
+      clearTimeout(repeat);
     }),
     vscode.languages.registerCodeLensProvider(cudaFiles, {
       onDidChangeCodeLenses: changed.event,

@@ -47,6 +47,11 @@ function resultLenses(kernel: KernelReport, errors: Diagnostic[], root: string):
     withoutIcons([name.slice(baseName(name).length), directive && `#${directive}`, text].filter(Boolean).join(' '));
   const causes = errors.filter(({ code }) => code === failure);
   const cause = causes.find(({ line = 0 }) => line >= (kernel.line ?? 0)) ?? causes[0];
+  if (cause && failure === 'unbound' && !life) {
+    const { uri, range } = locationOf(cause, root);
+    const draft = { title: '$(pencil) Draft One', command: 'glider.draftDirective', arguments: [uri, range.start] };
+    return [{ title, ...goTo(cause, root) }, draft];
+  }
   if (cause && !output) return [{ title, ...goTo(cause, root) }];
   const details = [
     cause?.message,
@@ -98,6 +103,9 @@ export function stateLenses(root: string, { report, phase }: FileState, kernel?:
         : `failed: ${first.code.replaceAll('-', ' ')}`;
     return [{ title: `$(error) ${summary}`, ...goTo(first, root) }];
   }
+  // With no nvcc there are no resources to show, and a save would seem to have done nothing.
+  if (kernel && own.length > 0 && results.length === 0 && !report.program)
+    return [{ title: '$(check) compiles', command: 'glider.showLog' }];
   if (kernel) return results;
   if (report.skipped !== undefined)
     return [

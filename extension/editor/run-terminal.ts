@@ -2,10 +2,13 @@
 import * as vscode from 'vscode';
 import { LineEditor } from '../core/line-editor';
 import type { Report } from '../core/report';
-import { formatReport } from '../core/report-text';
+import { formatDiagnostic, formatResults } from '../core/report-text';
 import type { ProgramConsole } from '../core/run/runner';
 import type { Operation } from '../core/session';
 import { shorten, type Glider } from './glider';
+
+/** ANSI's red, yellow and cyan. */
+const colours = { error: 31, warning: 33, info: 36 };
 
 export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
   private readonly written = new vscode.EventEmitter<string>();
@@ -28,7 +31,8 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
       return operation(run);
     });
     this.editor = this.stop = undefined;
-    this.say(report ? ['', ...formatReport(report, shorten)] : ['Stopped.']);
+    this.say(report ? ['', ...formatResults(report, shorten)] : ['Stopped.']);
+    for (const one of report?.diagnostics ?? []) this.say([formatDiagnostic(one, shorten)], one.severity);
     return report;
   }
 
@@ -70,8 +74,8 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
   }
 
   /** Glider's own words are in colour, to set them apart from the program's. The names in them steer no terminal. */
-  say(lines: string[]): void {
+  say(lines: string[], severity: keyof typeof colours = 'info'): void {
     const text = lines.join('\n').replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
-    this.onOutput({ text: `${this.isMidLine ? '\n' : ''}\x1b[36m${text}\x1b[0m\n` });
+    this.onOutput({ text: `${this.isMidLine ? '\n' : ''}\x1b[${colours[severity]}m${text}\x1b[0m\n` });
   }
 }

@@ -49,10 +49,11 @@ test('an untrusted workspace compiles and runs nothing, however a command is cal
   });
   const { page } = editor;
   chmodSync(path.join(editor.workspace, 'tool'), 0o755);
+  await editor.lens('Visualize').waitFor();
+  await editor.edit('life/life.cu', 'Three neighbours', 'Exactly three neighbours');
   await editor.lens('Visualize').click();
   await page.getByText('only in a workspace that you trust').first().waitFor();
   await editor.lens('Run').click();
-  await editor.edit('life/life.cu', 'Three neighbours', 'Exactly three neighbours');
   await editor.command('Glider: Verify');
   await editor.command('Call Every Command');
   const called = await until(
@@ -78,8 +79,8 @@ test('markup and command links in names and output stay text', async () => {
   const markup = '<img src=x>[a](command:glider.showLog)$(zap)';
   const name = `=${markup}.cu`;
   const source = `#include <stdio.h>
-// glider: fill<sizeof("${markup}")><<<1, 1>>>(zeros(1))
-template <int N> __global__ void fill(int* p) { *p = N; }
+// glider: fill<decltype(sizeof("${markup}"))><<<1, 1>>>(zeros(1))
+template <class T> __global__ void fill(int* p) { *p = 1; }
 int main() { puts("${markup}"); }
 `;
   const editor = await Editor.launch({
@@ -93,7 +94,7 @@ int main() { puts("${markup}"); }
   await page.getByRole('treeitem', { name }).dblclick();
   await editor.lens('Run Kernel').click();
   await expectText(editor.lens('emulated'));
-  await editor.goTo(3, 35);
+  await editor.goTo(3, 37);
   await editor.command('Show or Focus Hover');
   await expectText(page.locator('.monaco-hover:visible', { hasText: 'Result' }));
   await editor.lens('emulated').click();

@@ -71,3 +71,8 @@ test.for([
   expect([error?.line, others]).toEqual([1, []]);
   expect(error!.message).toContain(message);
 });
+
+test('a launch with two angle brackets is explained', async () => {
+  const report = await lab.save('shift.cu', '__global__ void k(int* p) {}\nint main() { k<<1, 1>>(nullptr); }');
+  expect(report.diagnostics[0]!.message).toContain('three angle brackets on each side: k<<<');
+});

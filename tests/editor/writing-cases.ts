@@ -30,6 +30,21 @@ export const writingCases: Record<string, () => Promise<void>> = {
     await reportAfter(document.uri, () => document.save());
   },
 
+  async 'a kernel that needs a directive gets a lens that drafts one'() {
+    const document = await open('bare.cu', '__global__ void first() {}\n__global__ void relu(float* x) { *x = 1; }\n');
+    await vscode.commands.executeCommand('glider.run', document.uri, 'relu');
+    const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>(
+      'vscode.executeCodeLensProvider',
+      document.uri,
+      10,
+    );
+    const { command, arguments: given = [] } = lenses.find((lens) => lens.command!.title.includes('Draft'))!.command!;
+    await vscode.commands.executeCommand(command, ...(given as unknown[]));
+    assert.ok(
+      (await reportAfter(document.uri, () => document.save())).kernels!.find(({ name }) => name === 'relu')!.time,
+    );
+  },
+
   async 'a quick fix defines the macro that snippets use'() {
     const document = await open('macro.cu', '');
     await save(document, 'int main() {\n  CUDA_CHECK(cudaFree(0));\n}\n');

@@ -6,20 +6,24 @@ import { Editor, scratchFolder } from '../support/vscode';
 
 test('the walkthrough leads from the doctor to a faster Life, with no GPU and no toolkit', async () => {
   const HOME = scratchFolder();
+  // VSCODE_CLI keeps VS Code from taking the PATH of a login shell.
   const editor = await Editor.launch({
-    environment: { ...(await withoutToolkit(HOME)), HOME },
+    environment: { ...(await withoutToolkit(HOME)), HOME, VSCODE_CLI: '1' },
     settings: { 'glider.device': 'auto' },
   });
   const { page } = editor;
   const take = async (step: string, button: string) => {
+    // A click on the tab that is already in front would send VS Code to its own page.
+    if (!(await page.locator('.getting-started-step').first().isVisible()))
+      await page.locator('.tabs-container .tab').first().click();
     await page.locator('.getting-started-step', { hasText: step }).locator('h3').click();
     await page.locator('.getting-started-step .monaco-button', { hasText: button }).click();
   };
-  await page.setViewportSize({ width: 1800, height: 1100 });
+  await page.setViewportSize({ width: 1400, height: 1100 });
   await editor.command('Glider: Get Started');
-  await page.locator('.getting-started-step').first().waitFor();
   await page.locator('.getting-started-step .monaco-button', { hasText: 'Run the Doctor' }).click();
   await page.getByPlaceholder('Kernels run on: CPU emulator.').waitFor();
+  await page.locator('.quick-input-list').getByText('No nvcc was found').waitFor();
   await editor.screenshot('walk-doctor');
   await page.keyboard.press('Escape');
 
@@ -34,6 +38,8 @@ test('the walkthrough leads from the doctor to a faster Life, with no GPU and no
   await editor.lens(/failed: race/).waitFor();
   await editor.screenshot('walk-bug');
   await editor.type('05_one_value.cu', '*counter += 1;', 'atomicAdd(counter, 1);');
+  await page.keyboard.press('ControlOrMeta+s');
+  await editor.lens('compiles').waitFor();
   await editor.lens('Check').click();
   await editor.lens(/0 errors/).waitFor();
   await editor.command('View: Toggle Panel Visibility');
@@ -80,7 +86,7 @@ test('a new kernel file runs at once, and its directives are coloured, explained
   await editor.screenshot('directive-hover');
 
   await editor.goTo(4, 200);
-  await page.keyboard.type(' by');
+  await page.keyboard.type(' by', { delay: 300 });
   await page.locator('.suggest-widget .monaco-list-row.focused', { hasText: 'bytes' }).waitFor();
   await editor.screenshot('directive-completion');
   await page.keyboard.press('Tab');

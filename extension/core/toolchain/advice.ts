@@ -46,6 +46,14 @@ const codeProblems: [RegExp, string][] = [
   ],
 ];
 
+/** For an error on this line of source, which compilers take for a shift. */
+export function adviseOnLaunch(line: string, kernels: readonly string[]): string | undefined {
+  const name = /(\w+)\s*<<(?!\s*<)/.exec(line)?.[1] ?? '';
+  return kernels.includes(name)
+    ? `A launch has three angle brackets on each side: ${name}<<<blocks, threads>>>(…).`
+    : undefined;
+}
+
 /** Nothing, for a message with no known cause. */
 export function advise(original: CompilerMessage): CompilerMessage | undefined {
   const { severity, message } = original;

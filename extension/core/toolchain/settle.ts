@@ -5,7 +5,7 @@ import { decodeText } from '../files';
 import type { Diagnostic } from '../report';
 import { SourceText, tokenize } from '../source/lexer';
 import { filesOf, type Unit } from '../source/unit';
-import { advise } from './advice';
+import { advise, adviseOnLaunch } from './advice';
 import { parseMessages, type CompilerMessage } from './messages';
 import type { ToolResult } from '../processes';
 
@@ -46,8 +46,15 @@ export async function settle(messages: CompilerMessage[], unit: Unit): Promise<D
         const place = { file: tidy(file), line };
         if (column === undefined) return { ...diagnostic, ...place };
         const realLine = (await sourceOf(place.file, unit)).line(line);
+        const advice =
+          severity === 'error' &&
+          adviseOnLaunch(
+            realLine,
+            unit.kernels.map(({ name }) => name),
+          );
         return {
           ...diagnostic,
+          ...(advice && { message: `${message}\n${advice}` }),
           ...place,
           ...findColumns(seenLine ?? realLine, column, realLine),
           ...(replacement && { replacement }),
