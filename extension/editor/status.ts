@@ -75,7 +75,7 @@ export function registerStatus(glider: Glider): Subscription[] {
 
   const update = (): void => {
     const configuration = vscode.workspace.getConfiguration('glider');
-    const hasPrefix = Boolean(configuration.get('launchPrefix'));
+    const hasPrefix = configuration.get<string>('launchPrefix', '') !== '';
     const where = hasPrefix ? describeJob(job ?? { phase: 'ended', cause: '' }) : undefined;
     const known = hasPrefix && job?.phase !== 'running' ? undefined : device;
     const name = known?.name ?? (hasPrefix ? undefined : configuration.get('device', 'auto'));

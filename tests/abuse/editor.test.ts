@@ -82,6 +82,8 @@ test('markup and command links in names and output stay text', async () => {
 // glider: fill<decltype(sizeof("${markup}"))><<<1, 1>>>(zeros(1))
 template <class T> __global__ void fill(int* p) { *p = 1; }
 int main() { puts("${markup}"); }
+// With a second instance, the first goes by the name that its directive gives it.
+template __global__ void fill<char>(int*);
 `;
   const editor = await Editor.launch({
     files: { [name]: source, [`${markup}.rle`]: `#N ${markup}\nx = 3, y = 1\n3o!` },
@@ -105,7 +107,7 @@ int main() { puts("${markup}"); }
   await page.getByRole('treeitem', { name }).dblclick();
   await editor.lens('Run Program').click();
   await expectText(page.locator('.xterm-rows'));
-  await editor.edit(name, 'puts(', `\n#error ${markup}\nputs(`);
+  editor.write(name, `#error ${markup}\n${source}`);
   await editor.command('Glider: Debug Program');
   const notice = page.locator('.notification-list-item-message', { hasText: 'nothing to debug' });
   await notice.waitFor();

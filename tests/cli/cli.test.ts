@@ -1,11 +1,10 @@
 // The `glider` command, run as a script would run it.
 import { spawn, spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import type { Report } from '../../extension/core/report';
-import { findOnPath } from '../../extension/core/toolchain/discover';
 import { spinner } from '../device/edit-cases';
 import { withBug } from '../support/lab';
 import { descendants, isAlive, until } from '../support/processes';

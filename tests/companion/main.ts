@@ -32,6 +32,7 @@ async function callAll() {
 
 export function activate() {
   vscode.commands.registerCommand('companion.callAll', callAll);
+  vscode.commands.registerCommand('companion.nothing', () => undefined);
   vscode.debug.registerDebugConfigurationProvider('cppdbg', {
     resolveDebugConfiguration(_, configuration) {
       writeFileSync(inWorkspace('launched.json'), JSON.stringify(configuration));

@@ -38,7 +38,7 @@ export const snippetCases: Cases = {
     ];
     for (const { diagnostics } of [program, kernel, life]) assert.deepEqual(diagnostics, []);
     assert.equal(program.program!.stdout, 'out[999] = 998001\n');
-    assert.ok(Math.abs(kernel.kernels![0]!.buffers![0]!.mean! - 1) < 0.01);
+    assert.ok(Math.abs(kernel.kernels![0]!.buffers![0]!.mean - 1) < 0.01);
     assert.equal(life.kernels![0]!.life!.verdict, 'correct');
   },
 

@@ -161,8 +161,17 @@ export class Editor {
   }
 
   async command(title: string) {
-    await this.page.locator('.command-center-center').click();
-    await this.pick(`>${title}`, title);
+    const row = this.page.locator('.quick-input-list .monaco-list-row', { hasText: title }).first();
+    // The palette lists only the commands that were known when it opened.
+    await until(`the palette has ${title}`, async () => {
+      await this.page.locator('.command-center-center').click();
+      await this.page.locator('.quick-input-widget input[type=text]').fill(`>${title}`);
+      return row.waitFor({ timeout: 5000 }).then(
+        () => true,
+        () => this.page.keyboard.press('Escape').then(() => false),
+      );
+    });
+    await row.click();
   }
 
   async open(name: string) {

@@ -23,7 +23,7 @@ function noteAssignment(scope: Scope, tokens: Token[], at: number): void {
   let nameAt = at - 1;
   while (tokens[nameAt]?.text === ']')
     nameAt = tokens.findLastIndex((token, index) => index < nameAt && token.text === '[') - 1;
-  const { target } = (tokens[nameAt]?.kind === 'word' && scope.variable(tokens[nameAt]?.text ?? '')) || {};
+  const target = tokens[nameAt]?.kind === 'word' ? scope.variable(tokens[nameAt]?.text ?? '')?.target : undefined;
   if (target) target.space ??= scope.spaceGiven(tokens.slice(at + 1, findOutside(tokens, at + 1, ',;)')));
 }
 
