@@ -10,6 +10,7 @@ const turns = 7;
 
 test('activation', async () => {
   const editor = await Editor.launch({ hasCompanion: true });
+  await editor.page.setViewportSize({ width: 1000, height: 1300 });
   const times = { Glider: [] as number[], Companion: [] as number[] };
   // At a window's start, each extension's time would include the others'. With no CUDA file, Glider waits for a command.
   for (const folder of readdirSync(editor.workspace)) rmSync(path.join(editor.workspace, folder), { recursive: true });
