@@ -7,6 +7,8 @@ import { isDeviceCode } from '../source/syntax';
 import type { Unit } from '../source/unit';
 
 const lifeWords = /life|conway|\bgol\b|neighbou?r|alive|generation/i;
+/** Stencils have neighbours too, and genetic algorithms generations. */
+const sureLifeWords = /life|conway|\bgol\b|alive/i;
 const mostConstants = 16;
 
 /** The kernel's body, and those of the functions and macros that it uses. */
@@ -31,7 +33,8 @@ export function resemblesLife(kernel: KernelOutline, outline: Outline): boolean 
   const pointers = kernel.parameters.filter(({ text }) => /[*[]/.test(text)).length;
   if (pointers < 1 || pointers > 3) return false;
   const speaksOfLife = lifeWords.test(outline.source.text);
-  if (speaksOfLife && pointers === 2) return true;
+  // A wrong guess would keep Run from running the program.
+  if (pointers === 2 && (outline.main ? sureLifeWords.test(outline.source.text) : speaksOfLife)) return true;
   const code = joined(reachedBy(kernel, { outlines: [outline] }));
   return /[=<>]3\b/.test(code) && (speaksOfLife || (code.includes('==3') && /==2\b/.test(code)));
 }
