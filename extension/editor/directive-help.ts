@@ -35,12 +35,11 @@ const provideCompletionItems: vscode.CompletionItemProvider['provideCompletionIt
   _,
   { triggerCharacter },
 ) => {
+  // A list that opened after every space would take the Enter that ends the line.
+  if (triggerCharacter === ' ' && !/: *(life )?$/.test(document.lineAt(position).text)) return undefined;
   const found = outlineFor(document, position);
   const start = document.getWordRangeAtPosition(position, /\w+/)?.start ?? position;
-  const words = found && wordsAt(found, document.offsetAt(start));
-  // A list that opened after every space would take the Enter that ends the line.
-  const isWelcome = triggerCharacter !== ' ' || /: *(life )?$/.test(document.lineAt(position).text);
-  return isWelcome ? words?.map(itemOf) : undefined;
+  return found && wordsAt(found, document.offsetAt(start))?.map(itemOf);
 };
 
 function provideHover(document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined {

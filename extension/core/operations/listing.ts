@@ -6,6 +6,7 @@ import { requestFor } from '../project/project';
 import type { Listing } from '../report';
 import { buildWithTable, reportBuild } from '../run/module';
 import type { Operation } from '../session';
+import { filesOf } from '../source/unit';
 import { parseDirectives } from '../source/directives';
 import { readPtx } from '../toolchain/gpu-result';
 import { readablePtx, readableSass } from '../toolchain/listing';
@@ -31,7 +32,7 @@ export function listFile(file: string, kind: Listing['kind']): Operation {
     reportBuild(run, build, backend);
     const { product } = build;
     if (product === undefined) return;
-    const files = unit.outlines.map(({ source }) => source.file);
+    const files = filesOf(unit);
     const architecture = build.kernels[0]?.architecture ?? `sm_${cuda.architecture}`;
     let lines;
     if (kind === 'ptx') lines = readablePtx(await readPtx(path.dirname(build.firstPart ?? product)), files);

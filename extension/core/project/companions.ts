@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isFile, listFolder } from '../files';
 import type { Outline } from '../source/outline';
 import { hasWord } from '../source/syntax';
-import { outlineOf, readText, type Unit } from '../source/unit';
+import { filesOf, outlineOf, readText, type Unit } from '../source/unit';
 import { byDistanceFrom } from './workspace';
 
 const sourceFile = /\.(cu|cpp|cc|cxx|c)$/;
@@ -82,7 +82,7 @@ export async function guessCompanions(unit: Unit, open: (file: string) => Promis
   for (;;) {
     const { names, declarers } = missingFrom(units);
     if (names.size === 0) break;
-    const taken = new Set(units.flatMap(({ outlines }) => outlines.map(({ source }) => source.file)));
+    const taken = new Set(units.flatMap(filesOf));
     const nearby = (await Promise.all(units.map(sourcesNear))).flat();
     const included = new Set(nearby.flatMap(({ includes }) => includes.map(({ name }) => path.basename(name))));
     // The file named like the header wins. Then, of several versions of a function, the nearest.
