@@ -15,7 +15,7 @@ import { failureOf } from './run/faults';
 import type { JobState } from './run/job';
 import type { GpuSurvey, OpenclSurvey, Output } from './run/protocol';
 import { Run, type RunOptions } from './run/run';
-import { FaultError, Runner } from './run/runner';
+import { FaultError, Runner, throwIfAccident } from './run/runner';
 import type { JobSettings } from './run/supervisor-process';
 import { defaultSettings, withoutJob, type Settings } from './settings';
 import { BuildCache } from './toolchain/cache';
@@ -120,19 +120,23 @@ export class Session implements Workshop {
     );
   }
 
-  /** A driver that crashes or hangs costs only the OpenCL devices. */
-  surveyOpencl(settings: Settings): Promise<OpenclSurvey> {
-    return remember(this.openclSurveys, settings.launchPrefix, () =>
+  /** A driver that crashes or hangs costs only the OpenCL devices. After a kill, the next survey asks again. */
+  async surveyOpencl(settings: Settings): Promise<OpenclSurvey> {
+    const ask = (): Promise<OpenclSurvey> =>
       this.runner(settings)
         .call({ kind: 'opencl', index: 0, runtime: '' }, 'surveyOpencl', null, { timeoutSeconds: 30 })
         .catch((error: unknown) => {
-          if (!(error instanceof FaultError) || error.fault.kind === 'released') throw error;
-          return {
-            devices: [],
-            detail: `an OpenCL driver ${error.fault.kind === 'timeout' ? 'hung' : 'crashed'} when asked for its devices`,
-          };
-        }),
-    );
+          throwIfAccident(error);
+          if (!(error instanceof FaultError)) throw error;
+          const did = error.fault.kind === 'timeout' ? 'hung' : 'crashed';
+          return { devices: [], detail: `an OpenCL driver ${did} when asked for its devices` };
+        });
+    try {
+      return await remember(this.openclSurveys, settings.launchPrefix, ask);
+    } catch (error) {
+      if (!(error instanceof FaultError) || error.fault.kind !== 'killed') throw error;
+      return { devices: [], detail: 'the process that asked the OpenCL drivers ended before it had an answer' };
+    }
   }
 
   backend(settings: Settings): Promise<Backend> {

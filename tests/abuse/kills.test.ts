@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { showHistory } from '../../extension/core/operations/history';
+import { tuneFile } from '../../extension/core/operations/tune';
 import type { Report } from '../../extension/core/report';
 import { runProgram } from '../device/program-cases';
 import { errorsOf } from '../support/lab';
@@ -40,6 +41,13 @@ async function killDuring(running: Promise<unknown>, victim: RegExp, ms: number)
 function isHonestFailure(report: Report, expected?: string) {
   const codes = errorsOf(report).flatMap(({ code }) => (code === expected ? [] : code));
   return codes.length > 0 && codes.every((code) => ['toolchain', 'worker-died'].includes(code));
+}
+
+/** It is killed whenever it meets the number 31337. */
+function fickleCompiler() {
+  const file = lab.write('fickle/c++', `#!/bin/sh\ngrep -qs '= 31337' source.ii && kill -9 $$\nexec c++ "$@"\n`);
+  chmodSync(file, 0o755);
+  return file;
 }
 
 async function timed(work: () => Promise<unknown>) {
@@ -104,14 +112,33 @@ test('no kill loses a point of the history, or lets a changed output pass', { ti
 });
 
 test('a changed output is not accepted because the build of the accepted one was killed', async () => {
-  const script = `#!/bin/sh\ngrep -qs '= 31337' source.ii && kill -9 $$\nexec c++ "$@"\n`;
-  const hostCompilerPath = lab.write('fickle/c++', script);
-  chmodSync(hostCompilerPath, 0o755);
+  const hostCompilerPath = fickleCompiler();
   await lab.save('rival.cu', filler(31337, 0));
   await lab.restart();
   const report = await lab.save('rival.cu', filler(2, 0), {}, { hostCompilerPath });
   expect(errorsOf(report).map(({ message }) => message)).toEqual([expect.stringContaining('was killed')]);
   expect((await lab.save('rival.cu', filler(2, 0))).kernels![0]!.output!.verdict).toBe('changed');
+});
+
+test('Tune names no best setting if the build of one was killed', async () => {
+  const hostCompilerPath = fickleCompiler();
+  const source = `// glider: let SPARE = 1, 31337, 2\n#define SPARE 1\n// glider: k<<<1, 1>>>(zeros(1))
+__global__ void k(int* p) { int spare = SPARE; p[0] = spare > -${newEdit()}; }`;
+  const report = await lab.perform(tuneFile(lab.write('tuned.cu', source)), { hostCompilerPath });
+  expect(errorsOf(report).map(({ message }) => message)).toEqual([expect.stringContaining('was killed')]);
+  expect(report.tunings![0]).toMatchObject({ settings: [{ outcome: 'timed' }], untried: 2 });
+  expect(report.tunings![0]!.best).toBeUndefined();
+});
+
+test('a kill while OpenCL is surveyed is not held against its drivers', async () => {
+  const whole = await lab.session.surveyOpencl(lab.settings);
+  await until('a survey is cut short', async () => {
+    await lab.restart();
+    const surveying = lab.session.surveyOpencl(lab.settings);
+    await killDuring(surveying, victims.worker, 0);
+    return (await surveying).detail.includes('ended before it had an answer');
+  });
+  expect(await lab.session.surveyOpencl(lab.settings)).toEqual(whole);
 });
 
 test('a program does not outlive a supervisor that is killed, even if Glider cannot step in', async () => {

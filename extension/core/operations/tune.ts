@@ -8,7 +8,7 @@ import { failureOf } from '../run/faults';
 import { bytesOf, type LaunchPlan } from '../run/plan';
 import { instanceOf } from '../run/rows';
 import { Run } from '../run/run';
-import { FaultError } from '../run/runner';
+import { FaultError, throwIfAccident } from '../run/runner';
 import type { Operation } from '../session';
 import { editedUnit } from '../source/edits';
 import type { LaunchDirective } from '../source/launch-directive';
@@ -100,23 +100,27 @@ async function tune(run: Run, base: Prepared, sweep: Sweep, deadlineMs: number):
     ensure(builds, setting, async () => prepareAside(builder, await editedUnit(source, setting.edits)));
 
   report();
-  for (const [at, setting] of settings.entries()) {
-    if (at > 0 && performance.now() > deadlineMs) break;
-    for (const next of settings.slice(at, at + 1 + ahead)) buildOf(next).catch(() => undefined);
-    try {
-      const { plan, registers } = await sweep.prove(await buildOf(setting));
-      const { time } = await measure(run, backend, plan, undefined, quickly);
-      tried.push({ setting, plan, result: { values: setting.values, outcome: 'timed', time, registers } });
-    } catch (error) {
-      const failure = error instanceof FaultError ? await failureOf(error.fault, run) : error;
-      if (!(failure instanceof Failure)) throw error;
-      const outcome = ['output-changed', 'wrong-cell'].includes(failure.code) ? 'output-changed' : 'failed';
-      tried.push({ setting, result: { values: setting.values, outcome, reason: failure.message } });
+  try {
+    for (const [at, setting] of settings.entries()) {
+      if (at > 0 && performance.now() > deadlineMs) break;
+      for (const next of settings.slice(at, at + 1 + ahead)) buildOf(next).catch(() => undefined);
+      try {
+        const { plan, registers } = await sweep.prove(await buildOf(setting));
+        const { time } = await measure(run, backend, plan, undefined, quickly);
+        tried.push({ setting, plan, result: { values: setting.values, outcome: 'timed', time, registers } });
+      } catch (error) {
+        throwIfAccident(error);
+        const failure = error instanceof FaultError ? await failureOf(error.fault, run) : error;
+        if (!(failure instanceof Failure)) throw error;
+        const outcome = ['output-changed', 'wrong-cell'].includes(failure.code) ? 'output-changed' : 'failed';
+        tried.push({ setting, result: { values: setting.values, outcome, reason: failure.message } });
+      }
+      builds.delete(setting);
+      report();
     }
-    builds.delete(setting);
-    report();
+  } finally {
+    ending.abort();
   }
-  ending.abort();
 
   const [fastest] = tried
     .filter(({ plan }) => plan)
