@@ -18,6 +18,7 @@ debianProgram('golly', 'bgolly');
 debianProgram('procps', 'ps');
 debianProgram('clangd', 'clangd');
 debianProgram('gdb', 'gdb');
+process.env.GLIDER_TEST_LLDB_DAP = debianProgram('lldb-19', 'lldb-dap-19', 'lldb-dap') ?? '';
 // The emulator is also tested as a Mac would build it: with Clang and libc++, and for Arm.
 process.env.GLIDER_TEST_CLANG = getClangWithLibcxx() ?? '';
 debianProgram('g++-aarch64-linux-gnu', 'aarch64-linux-gnu-g++');

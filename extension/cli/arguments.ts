@@ -23,7 +23,8 @@ import { longestSide } from '../core/patterns/pattern-files';
 import type { Edges, Listing } from '../core/report';
 import type { ProgramConsole } from '../core/run/runner';
 import type { Operation } from '../core/session';
-import { defaultSettings, parseDeviceChoice, splitWords, type Settings } from '../core/settings';
+import { defaultSettings, parseDeviceChoice, type Settings } from '../core/settings';
+import { splitWords } from '../core/shell-words';
 
 export interface Invocation {
   operation: Operation;

@@ -27,6 +27,7 @@ import type {
 } from './report';
 import { typeChart } from './sweep/chart';
 import { endingsOf, tableCaption, toRows } from './sweep/table';
+import { shellWord } from './shell-words';
 
 type Shorten = (file: string) => string;
 
@@ -102,11 +103,10 @@ function formatBuild({ companions = [], libraries = [] }: BuildReport, shorten: 
 }
 
 function formatDebugBuild({ debugger: tool, debuggerPath, program, environment }: DebugBuild): string {
-  const quoted = (word: string): string => (/^[\w/.,+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
   const command = [
-    ...Object.entries(environment).map(([name, value]) => `${name}=${quoted(value)}`),
-    quoted(debuggerPath ?? (tool === 'cuda-gdb' ? tool : process.platform === 'darwin' ? 'lldb' : 'gdb')),
-    quoted(program),
+    ...Object.entries(environment).map(([name, value]) => `${name}=${shellWord(value)}`),
+    shellWord(debuggerPath ?? (tool === 'cuda-gdb' ? tool : process.platform === 'darwin' ? 'lldb' : 'gdb')),
+    shellWord(program),
   ];
   return `To debug it:\n${indent(command.join(' '))}`;
 }

@@ -50,6 +50,12 @@ export function withoutJob(settings: Settings): Settings {
   return { ...settings, launchPrefix: [], device: { kind: 'cpu' } };
 }
 
+/** For work that cannot go through a launch prefix. Under one, the chosen device is another machine's. */
+export function onThisMachine(settings: Settings): Settings {
+  const isElsewhere = settings.launchPrefix.length > 0 && settings.device.kind !== 'cpu';
+  return { ...settings, launchPrefix: [], device: isElsewhere ? { kind: 'auto' } : settings.device };
+}
+
 export const defaultTimeoutSeconds = { kernel: 10, program: 60 };
 
 export function parseDeviceChoice(text: string): DeviceChoice {
@@ -60,21 +66,5 @@ export function parseDeviceChoice(text: string): DeviceChoice {
     'input',
     'bad-argument',
     `"${text}" is not a device. Use auto, cpu, gpu, gpu:N, opencl or opencl:N.`,
-  );
-}
-
-/** Splits a command into words. Quotes group; nothing is expanded. */
-export function splitWords(command: string): string[] {
-  const word = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'])+/g;
-  if (command.replace(word, '').trim() !== '') {
-    throw new Failure('input', 'bad-argument', `A quote is never closed in: ${command}`);
-  }
-  // A backslash escapes only quotes and spaces, so that Windows paths pass as they are.
-  const unescape = (text: string): string => text.replace(/\\(["' ])/g, '$1');
-  return (command.match(word) ?? []).map((text) =>
-    text.replace(
-      /"((?:\\.|[^"\\])*)"|'([^']*)'|\\./g,
-      (whole: string, double?: string, single?: string) => single ?? unescape(double ?? whole),
-    ),
   );
 }

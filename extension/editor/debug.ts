@@ -1,17 +1,21 @@
 // Debug. Glider builds the program, and another extension debugs it.
+import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { debuggers, type Debugger } from '../core/debuggers';
+import { debuggers, type Debugger, type Given } from '../core/debuggers';
 import { listWords } from '../core/format';
 import { buildForDebugging } from '../core/operations/debug';
 import type { Report } from '../core/report';
-import { splitWords } from '../core/settings';
+import { splitWords } from '../core/shell-words';
 import { isError } from '../core/toolchain/builder';
 import type { Glider, Subscription } from './glider';
 import { argumentLines } from './run-program';
 
 const manifestSchema = z.object({ contributes: z.object({ debuggers: z.array(z.object({ type: z.string() })) }) });
+
+const noBreakpoint =
+  'No breakpoint is set, so the program will run to its end. Click left of a line number to set one.';
 
 /** By its type, so that a fork under another name will do. */
 function isInstalled({ type }: Debugger): boolean {
@@ -27,23 +31,32 @@ async function sayWhatIsMissing(wanted: Debugger[], { device }: Report): Promise
   if (choice) await vscode.commands.executeCommand('workbench.extensions.search', `@id:${choice.extension}`);
 }
 
+async function givenTo(glider: Glider, file: string): Promise<Given> {
+  const folder = (glider.context.storageUri ?? glider.context.globalStorageUri).fsPath;
+  const inputFile = path.join(folder, 'debug-input');
+  await mkdir(folder, { recursive: true });
+  await writeFile(inputFile, glider.programRuns.get(file)?.input ?? '', { mode: 0o600 });
+  return { words: splitWords(argumentLines(glider)[file] ?? ''), inputFile };
+}
+
 async function debug(glider: Glider, { uri }: vscode.TextDocument): Promise<Report | undefined> {
   const file = uri.fsPath;
-  const report = await glider.start(file, buildForDebugging(file), { mayQueue: false });
+  const report = await glider.start(file, buildForDebugging(file), { isLocal: true });
   const build = report?.debug;
   if (!report) return undefined;
   if (!build) throw new Error(`There is nothing to debug. ${report.diagnostics.find(isError)?.message ?? ''}`);
   const chosen = debuggers[build.debugger].find(isInstalled);
   if (!chosen) void sayWhatIsMissing(debuggers[build.debugger], report);
   else {
+    if (!vscode.debug.breakpoints.some(({ enabled }) => enabled))
+      void vscode.window.showInformationMessage(noBreakpoint);
     await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(uri), {
       type: chosen.type,
       request: 'launch',
       name: `Glider: ${report.device?.name ?? ''}`,
       program: build.program,
-      args: splitWords(argumentLines(glider)[file] ?? ''),
       cwd: path.dirname(file),
-      ...chosen.configure(build),
+      ...chosen.configure(build, await givenTo(glider, file)),
     });
   }
   return report;

@@ -13,7 +13,7 @@ import type { JobState } from '../core/run/job';
 import type { Output } from '../core/run/protocol';
 import type { Run } from '../core/run/run';
 import type { Operation } from '../core/session';
-import { defaultSettings, type Settings } from '../core/settings';
+import { defaultSettings, onThisMachine, type Settings } from '../core/settings';
 import { isError } from '../core/toolchain/builder';
 import type { Workbench } from '../core/workbench';
 import { configurationFor, settingsFor } from './settings';
@@ -48,11 +48,16 @@ export class Glider implements vscode.Disposable {
     readonly onJob: vscode.Event<JobState>,
   ) {}
 
-  /** Only what the user asked to run `mayQueue` a job. */
-  async start(file: string, operation: Operation, { mayQueue = true } = {}): Promise<Report | undefined> {
+  /** Only what the user asked to run `mayQueue` a job. Work that `isLocal` ignores the launch prefix. */
+  async start(
+    file: string,
+    operation: Operation,
+    { mayQueue = true, isLocal = false } = {},
+  ): Promise<Report | undefined> {
     if (!vscode.workspace.isTrusted) return undefined;
     try {
-      return await this.workbench.start(file, operation, settingsFor(file), mayQueue);
+      const settings = settingsFor(file);
+      return await this.workbench.start(file, operation, isLocal ? onThisMachine(settings) : settings, mayQueue);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       return this.workbench.start(file, () => Promise.reject(error), defaultSettings);

@@ -5,7 +5,7 @@ import { messageOf } from '../core/failure';
 import { checkFile } from '../core/operations/check';
 import { runFileProgram } from '../core/operations/run';
 import type { Report } from '../core/report';
-import { splitWords } from '../core/settings';
+import { splitWords } from '../core/shell-words';
 import type { Glider, Subscription } from './glider';
 import { RunTerminal } from './run-terminal';
 

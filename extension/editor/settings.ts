@@ -4,7 +4,8 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { Failure } from '../core/failure';
 import { defaultHistoryFolder } from '../core/history/store';
-import { parseDeviceChoice, splitWords, type Settings } from '../core/settings';
+import { parseDeviceChoice, type Settings } from '../core/settings';
+import { splitWords } from '../core/shell-words';
 
 // VS Code warns of a setting of the wrong type, but still hands it over.
 const schema = z.object({

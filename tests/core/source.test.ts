@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeText } from '../../extension/core/files';
-import { splitWords } from '../../extension/core/settings';
+import { splitWords } from '../../extension/core/shell-words';
 import { parseDirectives } from '../../extension/core/source/directives';
 import { scopeOf } from '../../extension/core/source/lets';
 import { outline } from '../../extension/core/source/outline';

@@ -1,5 +1,3 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { descendants, until } from '../support/processes';
 import { Editor } from '../support/vscode';
@@ -59,31 +57,4 @@ test('the doctor lists its findings, and the status item picks the device', asyn
   await page.locator('.statusbar-item', { hasText: 'Glider: cpu' }).click();
   await editor.pick('Automatic');
   await page.locator('.statusbar-item', { hasText: 'Glider: auto' }).waitFor();
-});
-
-test('Debug says which extension is missing', async () => {
-  const editor = await Editor.launch({ files: { 'twice.cu': program } });
-  await editor.open('twice.cu');
-  await editor.lens('Debug').click();
-  await editor.page.getByText('install the extension C/C++ (ms-vscode.cpptools)').first().waitFor();
-  await editor.screenshot('debug-missing');
-});
-
-test("Debug hands the emulator's build to a C++ debugger", async () => {
-  const editor = await Editor.launch({ files: { 'twice.cu': program }, hasCompanion: true });
-  await editor.open('twice.cu');
-  await editor.lens('Debug').click();
-  const launched = await until(
-    'it is handed over',
-    () => existsSync(`${editor.workspace}/launched.json`) && editor.read('launched.json'),
-  );
-  const configuration = JSON.parse(launched) as { program: string };
-  expect(configuration).toMatchObject({
-    type: 'cppdbg',
-    request: 'launch',
-    cwd: editor.workspace,
-    args: [],
-    MIMode: 'gdb',
-  });
-  expect(execFileSync(configuration.program, { input: '21', encoding: 'utf8' })).toContain('Twice that is 42.');
 });

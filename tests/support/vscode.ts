@@ -15,6 +15,7 @@ import { createVSIX } from '@vscode/vsce';
 import { chromium, type Page } from 'playwright-core';
 import { onTestFinished } from 'vitest';
 import { createProfile, installExtension, startCodeServer } from '../../scripts/lib/code-server.mjs';
+import companionManifest from '../companion/manifest.json';
 import { until } from './processes';
 import { dist, root } from './project';
 import { asOrdinaryUser, awkwardName, makeReadOnly } from './read-only';
@@ -66,14 +67,18 @@ interface LaunchOptions {
   environment?: Record<string, string>;
   /** With the extension in tests/companion installed too. */
   hasCompanion?: boolean;
+  /** An lldb-dap program, which the companion then offers as its only debugger. */
+  lldbDap?: string;
   /** With Glider in a folder that it cannot write to, and whose name has spaces and accents. */
   isReadOnly?: boolean;
 }
 
-async function packageCompanion(folder: string) {
+async function packageCompanion(folder: string, lldbDap?: string) {
   const [cwd, packagePath] = [path.join(folder, 'companion'), path.join(folder, 'companion.vsix')];
-  cpSync(path.join(root, 'tests/companion/manifest.json'), path.join(cwd, 'package.json'));
+  const manifest = structuredClone(companionManifest);
+  if (lldbDap) Object.assign(manifest.contributes.debuggers[0]!, { type: 'lldb-dap', program: lldbDap });
   cpSync(path.join(dist, 'test/companion.js'), path.join(cwd, 'main.js'));
+  writeFileSync(path.join(cwd, 'package.json'), JSON.stringify(manifest));
   await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
   return packagePath;
 }
@@ -99,6 +104,7 @@ export class Editor {
     trusted = true,
     environment,
     hasCompanion,
+    lldbDap,
     isReadOnly,
   }: LaunchOptions = {}) {
     const folder = path.join(scratchFolder(), isReadOnly ? awkwardName : '');
@@ -122,7 +128,7 @@ export class Editor {
       ...settings,
     });
     installExtension(profile, path.join(root, '.cache/glider.vsix'));
-    if (hasCompanion) installExtension(profile, await packageCompanion(folder));
+    if (hasCompanion || lldbDap) installExtension(profile, await packageCompanion(folder, lldbDap));
     if (isReadOnly) {
       const extensions = path.join(folder, 'extensions');
       makeReadOnly(

@@ -2,6 +2,7 @@
 import type { Backend } from '../run/backend';
 import { reportBuild } from '../run/module';
 import type { Operation } from '../session';
+import { onThisMachine } from '../settings';
 import { findTool } from '../toolchain/toolkit-parts';
 import { readSource } from './prepare';
 import { programOf } from './run';
@@ -10,8 +11,7 @@ import { buildWhole } from './run-program';
 export function buildForDebugging(file: string): Operation {
   return async (run) => {
     const unit = await programOf(run, await readSource(run, file));
-    // A debugger runs on this machine, and so must its program.
-    const settings = { ...run.settings, launchPrefix: [] };
+    const settings = onThisMachine(run.settings);
     const chosen = await run.session.backend(settings);
     const backend: Backend = chosen.debugging
       ? chosen

@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { Failure, fileProblemOf, messageOf } from '../failure';
 import { decodeText, isFile, listFolder } from '../files';
-import { splitWords } from '../settings';
+import { splitWords } from '../shell-words';
 import type { BuildOptions } from '../source/unit';
 import { foldersUp } from './workspace';
 
