@@ -4,8 +4,9 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { debuggers } from '../../extension/core/debuggers';
 import { buildForDebugging } from '../../extension/core/operations/debug';
-import { lineOf } from '../support/lab';
+import { errorsOf, lineOf } from '../support/lab';
 import type { Cases } from './case';
+import { runProgram } from './program-cases';
 
 export const debugCases: Cases = {
   async 'a debug build stops in one thread of a kernel, and shows its variables to gdb'(lab) {
@@ -26,6 +27,37 @@ export const debugCases: Cases = {
     );
     assert.deepEqual(stdout.match(/^\$\d = .*/gm), ['$1 = 5', '$2 = 512', '$3 = 6', '$4 = 268'], stdout + stderr);
     assert.match(stdout, /512 = 131328/);
+  },
+
+  async 'a debug build takes every form of parameter, and copies no object once more'(lab) {
+    const source = `#include <stdio.h>
+namespace n { struct Tag { static constexpr int value = 7; }; }
+struct Counted { int copies = 0; Counted() {} __host__ __device__ Counted(const Counted& c) : copies(c.copies + 1) {} };
+__global__ void before(Counted counted, int* out) { out[0] = [&] { return counted.copies; }(); }
+template <class T, class... More>
+__global__ void forms(T* __restrict__ out, const n::Tag, n::Tag tag, unsigned int, const T*, const int ones[1], More... more) {
+  n::Tag other;
+  constexpr int seven = decltype(tag)::value;
+  if (threadIdx.x > 0) return;
+  *++out = seven + other.value + ones[0] + (more + ...);
+}
+__global__ void given(int* out, int fallback = 5) { out[2] = fallback; }
+int main() {
+  int* out;
+  cudaMallocManaged(&out, 16);
+  out[3] = 1;
+  before<<<1, 1>>>(Counted(), out);
+  forms<<<1, 2>>>(out, n::Tag(), n::Tag(), 0u, out, out + 3, 10, 20);
+  given<<<1, 1>>>(out);
+  cudaDeviceSynchronize();
+  printf("%d %d %d", out[0], out[1], out[2]);
+}`;
+    const file = lab.write('forms.cu', source);
+    const report = await lab.perform(buildForDebugging(file));
+    assert.deepEqual(errorsOf(report), []);
+    const { stdout } = spawnSync(report.debug!.program, { encoding: 'utf8' });
+    assert.match(stdout, /^\d 45 5$/);
+    assert.equal(stdout, (await runProgram(lab, file)).program!.stdout);
   },
 
   async 'gdb passes on the arguments and the input as Nsight is told them'(lab) {

@@ -64,8 +64,8 @@ test("Debug hands the emulator's build to cpptools, and says that no breakpoint 
 test.skipIf(!lldbDap)('under lldb-dap, a program gets its arguments and input, and stops in each thread', async () => {
   const editor = await Editor.launch({ files, lldbDap });
   const { page } = editor;
-  const stopsWith = (product: number) =>
-    page.locator('.debug-variables .expression', { hasText: new RegExp(`^product\\s*=\\s*${product}$`) }).waitFor();
+  const shows = (name: string, value: number) =>
+    page.locator('.debug-variables .expression', { hasText: new RegExp(`^${name}\\s*=\\s*${value}$`) }).waitFor();
   await openWithArguments(editor);
   await editor.goTo(lineOf(program, '= product'), 1);
   await page.keyboard.press('F9');
@@ -73,9 +73,10 @@ test.skipIf(!lldbDap)('under lldb-dap, a program gets its arguments and input, a
   await page.locator('.xterm-rows', { hasText: `${printed}Factor?` }).waitFor();
   await page.locator('.xterm-screen').click();
   await page.keyboard.type('21\n');
-  await stopsWith(0);
+  await shows('product', 0);
+  await shows('factor', 21);
   await editor.command('Debug: Continue');
-  await stopsWith(21);
+  await shows('product', 21);
   await editor.screenshot('debug-stopped');
   await editor.command('Debug: Continue');
   await page.locator('.xterm-rows', { hasText: 'The last is 21.' }).waitFor();

@@ -140,6 +140,7 @@ export class EmulatorBuilder implements Builder {
       entries: {},
       isProgram: true,
       isChecked,
+      isForDebugging: request.isForDebugging,
     };
     return this.buildWithCompanions(request, target, await request.companions());
   }

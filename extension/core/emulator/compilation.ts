@@ -30,6 +30,7 @@ export interface Target {
   isProgram: boolean;
   /** With every access traced, for Check. */
   isChecked?: boolean;
+  isForDebugging?: boolean;
   /** Its plain host functions lose their bodies. */
   dropsHostCode?: boolean;
 }

@@ -93,20 +93,40 @@ function noteKernelCast(tokens: Token[], at: number, kernelNames: Set<string>, e
     edits.replace(tokens.slice(first, close + 1), '~(glider_emu::UntypedKernel)');
 }
 
-function wrapKernel(tokens: Token[], { name, head, body }: FunctionSyntax, edits: Edits): void {
+/** Those that are plainly a type and then a name: no packs, unnamed ones or pointers to functions. */
+function plainParameterNames(parameters: Token[]): string[] {
+  return splitAtCommas(parameters, true).flatMap((parameter) => {
+    const words = parameter
+      .map(({ text }) => text)
+      .filter((text) => !/^(const|volatile|struct|enum|__restrict_*)$/.test(text));
+    const [before, name = ''] = words.slice(0, words.includes('=') ? words.indexOf('=') : undefined).slice(-2);
+    const isName = /^(?!(char|short|int|long|signed|unsigned|double)$)\w+$/.test(name);
+    return isName && before !== '::' && !words.includes('...') ? name : [];
+  });
+}
+
+function wrapKernel(tokens: Token[], found: FunctionSyntax, edits: Edits, isForDebugging = false): void {
+  const { name, head, body, parameters } = found;
   if (!body) return;
   const bounds = head.findIndex(({ text }) => text === '__launch_bounds__');
   const limit = bounds < 0 ? '()' : spell(withArguments(head, bounds).slice(1));
   const description = `{"${name}", __PRETTY_FUNCTION__, glider_emu::max_threads${limit}}`;
-  edits.append(tokens[body.open], ` glider_emu::run_grid(GliderEmuKernel${description}, [=]() mutable {`);
-  edits.prepend(tokens[body.close], '});');
+  // LLDB does not show what a lambda of GCC's has captured, but does show its parameters.
+  const shown = isForDebugging ? plainParameterNames(parameters) : [];
+  const declared = shown.map((one) => `glider_emu::Shown<decltype(${one})> ${one}`);
+  const [open, close] = shown.length === 0 ? ['', ''] : [` [&](${declared.join()}) {`, `}(${shown.join()}); `];
+  edits.append(tokens[body.open], ` glider_emu::run_grid(GliderEmuKernel${description}, [=]() mutable {${open}`);
+  edits.prepend(tokens[body.close], `${close}});`);
 }
 
 /**
  * With `dropsHostCode`, plain host functions lose their bodies. The kernels of a file can then run although
  * its `main` calls something that the emulator lacks.
  */
-export function rewrite(source: Preprocessed, { dropsHostCode }: { dropsHostCode?: boolean }): Rewritten {
+export function rewrite(
+  source: Preprocessed,
+  { dropsHostCode, isForDebugging }: { dropsHostCode?: boolean; isForDebugging?: boolean },
+): Rewritten {
   const tokens = source.codeTokens();
   const edits = new Edits();
   const kernels: KernelReport[] = [];
@@ -121,7 +141,7 @@ export function rewrite(source: Preprocessed, { dropsHostCode }: { dropsHostCode
   for (const found of functions) {
     const { name, nameToken, head, body, isMember } = found;
     const isKernel = hasWord(head, '__global__');
-    if (isKernel) wrapKernel(tokens, found, edits);
+    if (isKernel) wrapKernel(tokens, found, edits, isForDebugging);
     if (isKernel && body && !found.templateParameters) kernels.push({ name, ...source.placeOf(nameToken.start) });
     if (isDeviceCode(found)) {
       rewriteDeviceCode(tokens, found, edits);

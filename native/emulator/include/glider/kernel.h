@@ -6,6 +6,8 @@
 // So a launch stays an ordinary C++ call, and overloads, templates and function pointers just work.
 #pragma once
 
+#include <type_traits>
+
 #include "abi.h"
 #include "vector_types.h"
 
@@ -103,6 +105,10 @@ template <class Body>
 GLIDER_EMU_INLINE void run_grid(const GliderEmuKernel& kernel, const Body& body) {
   glider_emu_run_grid(&kernel, run_threads<Body>, &body, sizeof body);
 }
+
+// A kernel's parameter as a debug build passes it on, again with no constructor or destructor.
+template <class T>
+using Shown = std::conditional_t<std::is_trivially_copy_constructible<T>::value, T, T&>;
 
 constexpr unsigned max_threads(unsigned threads = 0, unsigned = 0, unsigned = 0) { return threads; }
 
