@@ -29,6 +29,11 @@ export function describeBoard(life: LifeReport): string {
   return life.width === undefined ? describeEdges(life.edges) : `${formatSize(life)} ${describeEdges(life.edges)}`;
 }
 
+/** A diagnostic's code, in words. */
+export function describeCode(code: string): string {
+  return code.replaceAll('-', ' ').replace(/\b(cuda|gpu)\b/, (word) => word.toUpperCase());
+}
+
 function describeOutput({ verdict, reference = '' }: OutputReport): string | undefined {
   const words = {
     changed: 'output changed',
@@ -44,7 +49,7 @@ function describeOutcome({ life, failure, output }: KernelReport): string | unde
   if (output && (failure === undefined || failure === 'wrong-output')) return describeOutput(output);
   if (failure === undefined || life?.firstMismatch || life?.verdict === 'unbound') return life && describeVerdict(life);
   if (failure === 'unbound') return 'needs a launch directive';
-  return `${life?.verdict === 'wrong' ? 'wrong' : 'failed'}: ${failure.replaceAll('-', ' ')}`;
+  return `${life?.verdict === 'wrong' ? 'wrong' : 'failed'}: ${describeCode(failure)}`;
 }
 
 export function describeSpeed({ verdict, speedup }: Speed): string {

@@ -151,7 +151,10 @@ function formatSweep(sweep: Sweep): string[] {
 }
 
 /** A library's header, such as Thrust's, brings kernels of its own. They are of interest only if they ran. */
-function isWorthListing({ file, launches }: KernelReport, { sources }: Report): boolean {
+function isWorthListing(kernel: KernelReport, { sources, program }: Report): boolean {
+  const { file, launches } = kernel;
+  // After a program's output, a bare name reads like a result that went missing.
+  if (program && describeResult(kernel).length === 0 && describeResources(kernel) === undefined) return false;
   return launches !== undefined || file === undefined || (sources?.includes(file) ?? true);
 }
 

@@ -1,6 +1,7 @@
 // The lenses that say how a run went.
 import * as vscode from 'vscode';
 import {
+  describeCode,
   describeMeasurement,
   describeProgram,
   describeResources,
@@ -100,7 +101,7 @@ export function stateLenses(root: string, { report, phase }: FileState, kernel?:
     const summary =
       first.code === 'compile'
         ? `does not compile: ${plural(errors.length, 'error')}`
-        : `failed: ${first.code.replaceAll('-', ' ')}`;
+        : `failed: ${describeCode(first.code)}`;
     return [{ title: `$(error) ${summary}`, ...goTo(first, root) }];
   }
   // With no nvcc there are no resources to show, and a save would seem to have done nothing.

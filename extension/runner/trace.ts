@@ -66,7 +66,7 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
     if (!record) continue;
     if (record.type === 'untraced') untraced = record.reason;
     else if (record.type === 'finding') findings.push(record);
-    else if (record.type === 'caveat') caveats.push(record);
+    else if (record.type === 'caveat' || record.type === 'hostArgument') caveats.push(record);
     else if (record.type === 'copy') {
       const { direction: kind, bytes } = record;
       const track = ensure(copies, kind, () => ({ name: copyNames[kind], kind, startsNs: [], durationsNs: [] }));

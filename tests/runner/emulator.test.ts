@@ -119,6 +119,46 @@ test("warns where the host's arithmetic parts from a GPU's, and only in device c
   ]);
 });
 
+test('warns of each launch that is given host memory, and of no other pointer', async () => {
+  const source = `struct Pair { int first; };
+    __device__ int fixed[4];
+    __global__ void k(const int* __restrict__ a, int b[], int Pair::* = nullptr, int Pair::* m = nullptr) {}
+    int main() {
+      int onStack[4], *onHeap = new int[4], *own, *freed, *pinned, *symbol;
+      cudaMalloc(&own, 16), cudaMallocHost(&pinned, 16), cudaGetSymbolAddress((void**)&symbol, fixed);
+      for (int i = 0; i < 3; ++i) k<<<1, 1>>>(onStack, onHeap);
+      k<<<1, 1>>>(own, onHeap);
+      k<<<1, 1>>>(own - 1, own + 5);
+      k<<<1, 1>>>(pinned, symbol);
+      cudaMalloc(&freed, 16), cudaFree(freed);
+      k<<<1, 1>>>(nullptr, freed);
+      cudaHostRegister(onHeap, 16, 0);
+      k<<<1, 1>>>(onHeap, onHeap + 1);
+    }`;
+  const { ok, diagnostics } = await runProgram(lab, lab.write('given.cu', source));
+  const warnings = diagnostics.filter(({ code }) => code === 'differs-from-gpu');
+  expect([ok, warnings.map(({ line, message }) => `${line!} ${message.split('.')[0]!}`)]).toEqual([
+    true,
+    ['7 k is given host memory as a and b', '8 k is given host memory as b'],
+  ]);
+});
+
+test('says when the pointers of a copy look swapped', async () => {
+  const source = `int main() {
+    int host[4], other[4], *device;
+    cudaMalloc(&device, 16);
+    cudaMemcpy(host, device, 16, cudaMemcpyHostToDevice);
+    cudaMemcpy(device, host, 16, cudaMemcpyDeviceToHost);
+    cudaMemcpy(host, other, 16, cudaMemcpyHostToDevice);
+  }`;
+  const errors = errorsOf(await runProgram(lab, lab.write('swapped.cu', source)));
+  expect(errors.map(({ line, message }) => [line, message.includes('Swap the pointers')])).toEqual([
+    [4, true],
+    [5, true],
+    [6, false],
+  ]);
+});
+
 test('fuses multiply-adds in a kernel, as a GPU does', async ({ skip }) => {
   skip(
     process.platform === 'linux' && process.arch === 'x64' && !/\bfma\b/.test(readFileSync('/proc/cpuinfo', 'utf8')),

@@ -1,6 +1,6 @@
 // Turns preprocessed CUDA into C++ for native/emulator/include. Every token stays on its line.
 import type { KernelReport } from '../report';
-import { matching, spell, splitAtCommas, type Token } from '../source/lexer';
+import { matching, spell, splitAtCommas, withArguments, type Token } from '../source/lexer';
 import {
   declaredName,
   findFunctions,
@@ -16,6 +16,7 @@ import { Edits } from './edits';
 import { Lockstep } from './lockstep';
 import type { Preprocessed } from './preprocessed';
 import { translatePtx } from './ptx';
+import { wrapKernel } from './wrap-kernel';
 
 export interface Rewritten {
   text: string;
@@ -26,11 +27,6 @@ export interface Rewritten {
 
 const qualifiers = /^__(global|device|host|constant|managed|noinline)__$/;
 const kernelAttributes = /^__(launch_bounds|maxnreg)__$/;
-
-/** A word and the parentheses that follow it. */
-function withArguments(tokens: Token[], at: number): Token[] {
-  return tokens.slice(at, Math.max(at, tokens[at + 1]?.text === '(' ? matching(tokens, at + 1) : at) + 1);
-}
 
 /** `__shared__ float a[8], b;` becomes a typedef of each, and a reference to this block's copy. */
 function rewriteShared(tokens: Token[], at: number, edits: Edits): void {
@@ -93,32 +89,6 @@ function noteKernelCast(tokens: Token[], at: number, kernelNames: Set<string>, e
     edits.replace(tokens.slice(first, close + 1), '~(glider_emu::UntypedKernel)');
 }
 
-/** Those that are plainly a type and then a name: no packs, unnamed ones or pointers to functions. */
-function plainParameterNames(parameters: Token[]): string[] {
-  return splitAtCommas(parameters, true).flatMap((parameter) => {
-    const words = parameter
-      .map(({ text }) => text)
-      .filter((text) => !/^(const|volatile|struct|enum|__restrict_*)$/.test(text));
-    const [before, name = ''] = words.slice(0, words.includes('=') ? words.indexOf('=') : undefined).slice(-2);
-    const isName = /^(?!(char|short|int|long|signed|unsigned|double)$)\w+$/.test(name);
-    return isName && before !== '::' && !words.includes('...') ? name : [];
-  });
-}
-
-function wrapKernel(tokens: Token[], found: FunctionSyntax, edits: Edits, isForDebugging = false): void {
-  const { name, head, body, parameters } = found;
-  if (!body) return;
-  const bounds = head.findIndex(({ text }) => text === '__launch_bounds__');
-  const limit = bounds < 0 ? '()' : spell(withArguments(head, bounds).slice(1));
-  const description = `{"${name}", __PRETTY_FUNCTION__, glider_emu::max_threads${limit}}`;
-  // LLDB does not show what a lambda of GCC's has captured, but does show its parameters.
-  const shown = isForDebugging ? plainParameterNames(parameters) : [];
-  const declared = shown.map((one) => `glider_emu::Shown<decltype(${one})> ${one}`);
-  const [open, close] = shown.length === 0 ? ['', ''] : [` [&](${declared.join()}) {`, `}(${shown.join()}); `];
-  edits.append(tokens[body.open], ` glider_emu::run_grid(GliderEmuKernel${description}, [=]() mutable {${open}`);
-  edits.prepend(tokens[body.close], `${close}});`);
-}
-
 /**
  * With `dropsHostCode`, plain host functions lose their bodies. The kernels of a file can then run although
  * its `main` calls something that the emulator lacks.
@@ -141,7 +111,7 @@ export function rewrite(
   for (const found of functions) {
     const { name, nameToken, head, body, isMember } = found;
     const isKernel = hasWord(head, '__global__');
-    if (isKernel) wrapKernel(tokens, found, edits, isForDebugging);
+    if (isKernel) wrapKernel(found, tokens, edits, isForDebugging);
     if (isKernel && body && !found.templateParameters) kernels.push({ name, ...source.placeOf(nameToken.start) });
     if (isDeviceCode(found)) {
       rewriteDeviceCode(tokens, found, edits);

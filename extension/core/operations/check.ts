@@ -9,8 +9,7 @@ import type { Run } from '../run/run';
 import type { ProgramConsole } from '../run/runner';
 import { explainTraceError } from '../run/trace-errors';
 import type { Operation } from '../session';
-import { isDeviceCode } from '../source/syntax';
-import type { Unit } from '../source/unit';
+import { allocatesOnDevice } from '../source/unit';
 import { findTool } from '../toolchain/toolkit-parts';
 import { readSource } from './prepare';
 import { prepareProgram, type BuiltProgram, type ProgramOptions } from './run-program';
@@ -21,19 +20,6 @@ const defaultCheckSeconds = 300;
 interface Outcome {
   result: ProgramResult;
   findings: Diagnostic[];
-}
-
-/** Memory that a kernel allocates comes from the host's heap, and is then no sign of a host pointer. */
-function allocatesOnDevice({ outlines }: Unit): boolean {
-  return outlines.some(({ functions, code }) =>
-    functions.some(
-      (found) =>
-        isDeviceCode(found) &&
-        code
-          .slice(found.body?.open ?? 0, found.body?.close ?? 0)
-          .some(({ text }) => text === 'malloc' || text === 'new'),
-    ),
-  );
 }
 
 async function trace({ start, executable, unit }: BuiltProgram, backend: Backend): Promise<Outcome> {
@@ -113,6 +99,6 @@ export function checkFile(file: string, options: ProgramOptions): Operation {
       : sanitize(program, options.arguments, backend));
     run.emit({ type: 'parts', parts: { checkedBy: backend.buildChecked ? 'emulator' : 'compute-sanitizer' } });
     report(run, findings);
-    program.conclude(result);
+    await program.conclude(result);
   };
 }

@@ -6,11 +6,12 @@ import { Past } from '../history/past';
 import { guessLibraries } from '../project/libraries';
 import { companionsOf } from '../project/project';
 import type { Backend } from '../run/backend';
+import { explainCaveats } from '../run/caveats';
 import { reportBuild } from '../run/module';
 import type { ProgramRequest, ProgramResult } from '../run/protocol';
 import type { Run } from '../run/run';
 import type { ProgramConsole } from '../run/runner';
-import { explainCaveat, explainTraceError } from '../run/trace-errors';
+import { explainTraceError } from '../run/trace-errors';
 import { defaultTimeoutSeconds } from '../settings';
 import { joinUnits, type Unit } from '../source/unit';
 import type { Build, Builder } from '../toolchain/builder';
@@ -72,7 +73,7 @@ export interface BuiltProgram {
   /** Runs it to its end. A variable in `changes` adds to the environment. */
   start: (changes: Partial<ProgramRequest>, console?: ProgramConsole) => Promise<ProgramResult>;
   /** Puts a run's output in the report, and its failure after the errors that are already there. */
-  conclude: (result: ProgramResult) => void;
+  conclude: (result: ProgramResult) => Promise<void>;
 }
 
 /** Nothing, if it does not build; the report then says why. */
@@ -100,10 +101,10 @@ export async function prepareProgram(
       run.signal.throwIfAborted();
       return result;
     },
-    conclude(result) {
+    async conclude(result) {
       const { exitCode, stdout, stderr, wallNs, trace } = result;
       run.emit({ type: 'parts', parts: { program: { exitCode, stdout, stderr, wallNs } } });
-      for (const caveat of trace.caveats) run.diagnose(explainCaveat(caveat));
+      for (const warning of await explainCaveats(trace.caveats, executable, unit)) run.diagnose(warning);
       const failure = explainEnd(result, timeoutSeconds, unit);
       if (failure) run.fail(failure);
     },
@@ -149,7 +150,7 @@ export async function runProgram(run: Run, own: Unit, options: ProgramOptions): 
     run.diagnose({ severity: 'warning', code: 'no-cupti', message, ...unit.root.main });
   }
   for (const error of trace.errors) run.fail(await explainTraceError(error, executable, unit, backend));
-  program.conclude(result);
+  await program.conclude(result);
   await reportTracedKernels(run, past, trace.kernels, {
     ...{ unit, backend, stdout, arguments: options.arguments, inputHash: input.copy().digest('hex') },
     method: tracer ? 'cupti' : backend.timingMethod,

@@ -1,14 +1,13 @@
 // Says what went wrong on the device during a whole program, at the program's own lines.
-import path from 'node:path';
 import { Failure } from '../failure';
 import { listWords } from '../format';
-import type { Diagnostic, Place } from '../report';
+import type { Place } from '../report';
 import { findKernel, type Unit } from '../source/unit';
 import { withoutSignature } from '../toolchain/symbols';
 import type { Backend } from './backend';
 import { failureOf, userPlacesOf } from './faults';
 import { shapeProblem, volume } from './launch-limits';
-import type { TraceCaveat, TraceError } from './trace';
+import type { TraceError } from './trace';
 
 const illegalAddress = 700;
 
@@ -75,15 +74,4 @@ export async function explainTraceError(
       );
     }
   }
-}
-
-const caveats = {
-  shift:
-    'This shifts by a negative count, or by the width of its type or more. A GPU shifts every bit out, and the emulator may not, so the results can differ.',
-  conversion:
-    'This converts a real number to an integer that cannot hold it. A GPU gives the nearest that fits, and the emulator may not, so the results can differ.',
-};
-
-export function explainCaveat({ kind, file, line }: TraceCaveat): Diagnostic {
-  return { severity: 'warning', code: 'differs-from-gpu', message: caveats[kind], file: path.normalize(file), line };
 }

@@ -34,6 +34,8 @@ export const traceRecord = z.discriminatedUnion('type', [
   z.object({ type: z.literal('untraced'), reason: z.string() }),
   /** Arithmetic that the emulator's host does differently from a GPU. */
   z.object({ type: z.literal('caveat'), kind: z.enum(['shift', 'conversion']), file: z.string(), line: z.number() }),
+  /** A pointer to host memory that the emulator's launch of a kernel was given. */
+  z.object({ type: z.literal('hostArgument'), kernel: z.string(), parameter: z.string(), launchFrames: frames }),
   /** From Check. native/emulator/runtime/check_findings.h writes it. */
   z.object({
     type: z.literal('finding'),
@@ -78,7 +80,7 @@ export const traceRecord = z.discriminatedUnion('type', [
 export type TraceRecord = z.infer<typeof traceRecord>;
 export type TraceError = Extract<TraceRecord, { frames: number[] }>;
 
-export type TraceCaveat = Extract<TraceRecord, { type: 'caveat' }>;
+export type TraceCaveat = Extract<TraceRecord, { type: 'caveat' | 'hostArgument' }>;
 export type TraceFinding = Extract<TraceRecord, { type: 'finding' }>;
 
 /** The launches of one kernel with one shape. */

@@ -127,3 +127,8 @@ export class SourceText {
     return start === undefined ? '' : this.text.slice(start, this.lineStarts[number]).trimEnd();
   }
 }
+
+/** A word and the parentheses that follow it. */
+export function withArguments(tokens: Token[], at: number): Token[] {
+  return tokens.slice(at, Math.max(at, tokens[at + 1]?.text === '(' ? matching(tokens, at + 1) : at) + 1);
+}

@@ -4,6 +4,7 @@ import { Failure } from '../failure';
 import { decodeText, isFile, readInput } from '../files';
 import { keepRecent } from '../maps';
 import { outline, type Include, type KernelOutline, type Outline } from './outline';
+import { isDeviceCode } from './syntax';
 
 /** What the compiler is told besides the source. */
 export interface BuildOptions {
@@ -128,4 +129,17 @@ export function findKernel(unit: Unit, name: string): KernelOutline | undefined 
 
 export function filesOf({ outlines }: Unit): string[] {
   return outlines.map(({ source }) => source.file);
+}
+
+/** Memory that a kernel allocates comes from the host's heap, and is then no sign of a host pointer. */
+export function allocatesOnDevice({ outlines }: Unit): boolean {
+  return outlines.some(({ functions, code }) =>
+    functions.some(
+      (found) =>
+        isDeviceCode(found) &&
+        code
+          .slice(found.body?.open ?? 0, found.body?.close ?? 0)
+          .some(({ text }) => text === 'malloc' || text === 'new'),
+    ),
+  );
 }

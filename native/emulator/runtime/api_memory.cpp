@@ -47,6 +47,12 @@ std::string range_problem(const char* role, const void* address, size_t bytes, b
 std::string copy_problem(const void* to, size_t toBytes, const void* from, size_t fromBytes,
                          cudaMemcpyKind kind) {
   const bool both = kind == cudaMemcpyDeviceToDevice;
+  const bool toDevice = kind == cudaMemcpyHostToDevice;
+  if (to && from && (toDevice || kind == cudaMemcpyDeviceToHost) && !bytes_from(toDevice ? to : from) &&
+      bytes_from(toDevice ? from : to))
+    return std::string("The ") + (toDevice ? "destination" : "source") + " is not device memory, and the " +
+           (toDevice ? "source" : "destination") +
+           " is. Swap the pointers (the destination comes first), or change the direction.";
   const std::string problem =
       range_problem("destination", to, toBytes, both || kind == cudaMemcpyHostToDevice);
   return problem.empty() ? range_problem("source", from, fromBytes, both || kind == cudaMemcpyDeviceToHost)

@@ -1,10 +1,12 @@
 // Launches, whether from a program's own host code or from the launcher's addon.
 #include <map>
 #include <memory>
+#include <set>
 
 #include "errors.h"
 #include "glider/launch_api.h"
 #include "graph.h"
+#include "memory.h"
 #include "pool.h"
 #include "site.h"
 #include "trace.h"
@@ -93,6 +95,16 @@ void glider_emu_configure(const GliderEmuShape* shape, CUstream_st* stream) {
         {Trap::Refused, GLIDER_CALL_SITE, nullptr, Access::Unknown, "launches from inside a kernel"});
   }
   pending.push_back({*shape, GLIDER_CALL_SITE, stream});
+}
+
+void glider_emu_note_pointer(const char* kernel, const char* parameter, const volatile void* value) {
+  // Check reports the accesses themselves, and the addon's launches have no site.
+  if (check::enabled || pending.empty() || !pending.back().site) return;
+  if (!is_host_memory(const_cast<const void*>(value))) return;
+  static auto& reported = *new std::set<std::pair<const void*, const char*>>;
+  const std::lock_guard<std::mutex> lock(launcher().mutex);
+  if (reported.emplace(pending.back().site, parameter).second)
+    trace_host_argument(kernel, parameter, pending.back().site);
 }
 
 void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const void*), const void* body,

@@ -11,6 +11,7 @@
 
 #include "check.h"
 #include "glider/abi.h"
+#include "site.h"
 
 namespace glider_emu {
 namespace {
@@ -141,6 +142,17 @@ std::optional<size_t> bytes_from(const void* address) {
       return found->second - offset;
   }
   return std::nullopt;
+}
+
+bool is_host_memory(const void* address) {
+  if (!address || bytes_from(address) || site_of(address).binary) return false;
+  const uintptr_t page = reinterpret_cast<uintptr_t>(address) / page_bytes() * page_bytes();
+  // This fails where nothing is mapped, as for a pointer that was freed or never set.
+  if (msync(reinterpret_cast<void*>(page), 1, MS_ASYNC) != 0) return false;
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  for (const auto& [begin, allocation] : heap().allocations)
+    if (allocation.mapping->surrounds(address)) return false;
+  return true;
 }
 
 std::string describe_address(const void* address) {

@@ -46,6 +46,9 @@ void adopt(const void* memory, size_t bytes);
 // How many bytes of its allocation lie from `address` on; nothing if it is not device memory.
 std::optional<size_t> bytes_from(const void* address);
 
+// Whether it is on the host's heap or stack. A global may be a __device__ variable, so it does not count.
+bool is_host_memory(const void* address);
+
 // Such as "4 bytes before the start of `board` (4096 bytes)".
 std::string describe_address(const void* address);
 

@@ -83,6 +83,14 @@ void trace_bad_launch(const GliderEmuKernel& kernel, const GliderEmuShape& shape
       .write();
 }
 
+void trace_host_argument(const char* kernel, const char* parameter, const void* launchSite) {
+  Record("hostArgument")
+      .text("kernel", kernel)
+      .text("parameter", parameter)
+      .numbers("launchFrames", frames_of({launchSite}))
+      .write();
+}
+
 void trace_fault(const GliderEmuKernel& kernel, const Fault& fault, const void* launchSite) {
   Record("fault")
       .text("kernel", instance_name(kernel))

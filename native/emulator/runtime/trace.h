@@ -16,6 +16,7 @@ void trace_copy(bool fromDevice, bool toDevice, size_t bytes, uint64_t startNs, 
 void trace_failed_call(const char* call, cudaError_t error, const std::string& detail, const void* site);
 void trace_bad_launch(const GliderEmuKernel& kernel, const GliderEmuShape& shape, unsigned maxThreads,
                       const void* site);
+void trace_host_argument(const char* kernel, const char* parameter, const void* launchSite);
 void trace_fault(const GliderEmuKernel& kernel, const Fault& fault, const void* launchSite);
 
 }  // namespace glider_emu

@@ -43,6 +43,9 @@ constexpr int warpSize = 32;
 struct CUstream_st;
 
 GLIDER_EMU_API void glider_emu_configure(const GliderEmuShape* shape, CUstream_st* stream);
+// Called for each pointer that the pending launch is given.
+GLIDER_EMU_API void glider_emu_note_pointer(const char* kernel, const char* parameter,
+                                            const volatile void* value);
 GLIDER_EMU_API void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const void*),
                                         const void* body, size_t bodyBytes);
 // Sets threadIdx to the block's first thread that has not started, if there is one.
