@@ -56,6 +56,25 @@ test('threads at different barriers are named, with both lines', async () => {
   ]);
 });
 
+test('an overrun leads to its allocation, and the exit that follows leaks nothing', async () => {
+  const source = `__global__ void add(float* a, float* b, float* c) { c[0] = a[0] + b[threadIdx.x]; }
+int main() {
+  float *large, *small;
+  cudaMallocManaged(&large, 400);
+  cudaMallocManaged(&small, 16);
+  add<<<1, 5>>>(large, small, large + 1);
+  if (cudaDeviceSynchronize() != cudaSuccess || large[1] == 0) return 1;
+  cudaFree(large);
+  cudaFree(small);
+}`;
+  const { diagnostics } = await check(lab, lab.write('overrun.cu', source));
+  expect(diagnostics[0]).toMatchObject({
+    message: expect.stringContaining('reads element 4 of a buffer, which has 4 elements (16 bytes).'),
+    related: [{ line: 5, message: 'The buffer is allocated here.' }],
+  });
+  expect(diagnostics.map(({ code }) => code)).not.toContain('leak');
+});
+
 test.for(['groups', 'libraries', 'graphs', 'arrays', 'generator'])(
   'the %s program prints the same under Check, with no error',
   async (name) => {

@@ -67,7 +67,8 @@ export async function explainFinding(
   const name =
     shared !== '' && shared !== 'extern'
       ? shared
-      : (nameOn(place, writes(own) || kind === 'lost-update', unit) ?? nameOn(otherPlace, writes(other), unit));
+      : (nameOn(place, writes(own) || kind === 'lost-update', unit) ??
+        (kind === 'out-of-bounds' ? undefined : nameOn(otherPlace, writes(other), unit)));
   const index = Math.floor(Number(finding.offset) / Math.max(1, bytes));
   const whole =
     name === undefined ? (shared === '' ? 'a buffer' : 'dynamic shared memory') : `\`${name.replace('*', '')}\``;
@@ -112,19 +113,15 @@ export async function explainFinding(
         `${both} share ${cell} and count on their warp moving in step, which GPUs since Volta do not promise. Use __syncwarp() or a shuffle.`,
         earlier,
       );
-    case 'out-of-bounds':
+    case 'out-of-bounds': {
+      const has = name === undefined ? 'which has' : `but ${whole} has`;
       // A memset or a memcpy covers many elements.
-      if (bytes > 16 || Number(finding.offset) % bytes !== 0)
-        return say(
-          'error',
-          'out-of-bounds',
-          `${who} ${verb(own)} ${formatCount(bytes)} bytes from byte ${finding.offset} of ${whole}, which has ${formatCount(regionBytes)}. Check the size.`,
-        );
-      return say(
-        'error',
-        'out-of-bounds',
-        `${who} ${verb(own)} ${cell}, but ${whole} has ${plural(Math.floor(regionBytes / bytes), 'element')} (${formatCount(regionBytes)} bytes). Check the index against the size.`,
-      );
+      const what =
+        bytes > 16 || Number(finding.offset) % bytes !== 0
+          ? `${formatCount(bytes)} bytes from byte ${finding.offset} of ${whole}, which has ${formatCount(regionBytes)}. Check the size.`
+          : `${cell}, ${has} ${plural(Math.floor(regionBytes / bytes), 'element')} (${formatCount(regionBytes)} bytes). Check the index against the size.`;
+      return say('error', 'out-of-bounds', `${who} ${verb(own)} ${what}`, 'The buffer is allocated here.');
+    }
     case 'misaligned':
       return say(
         'error',

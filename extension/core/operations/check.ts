@@ -25,7 +25,9 @@ interface Outcome {
 async function trace({ start, executable, unit }: BuiltProgram, backend: Backend): Promise<Outcome> {
   const result = await start({ environment: allocatesOnDevice(unit) ? { GLIDER_CHECK_TRUSTS_HEAP: '1' } : {} });
   const findings = [];
-  for (const finding of result.trace.findings) findings.push(await explainFinding(finding, executable, unit));
+  // A program that gives up early never comes to its calls of cudaFree.
+  const counted = result.trace.findings.filter(({ kind }) => kind !== 'leak' || result.exitCode === 0);
+  for (const finding of counted) findings.push(await explainFinding(finding, executable, unit));
   for (const error of result.trace.errors)
     findings.push((await explainTraceError(error, executable, unit, backend)).diagnostic);
   return { result, findings: findings.filter((finding) => finding !== undefined) };

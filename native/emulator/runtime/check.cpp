@@ -188,7 +188,7 @@ void shared_access(const void* address, size_t bytes, uint8_t use, const void* s
   if (region->freedAt) return find("after-free", own, call_mark(region->freedAt), region, at, bytes);
   if (region->space == Space::Static) bytes = std::min<size_t>(bytes, region->last - at);
   if (at < region->begin || at + bytes > region->begin + region->bytes)
-    return find("out-of-bounds", own, {}, region, at, bytes);
+    return find("out-of-bounds", own, call_mark(region->site), region, at, bytes);
 
   const bool isPlainWrite = (use & (kWrite | kAtomic)) == kWrite;
   // A plain store is a common way to open a lock.
