@@ -36,6 +36,8 @@ async function examine({ workbench, log }: Glider): Promise<Report | undefined> 
     title: 'Glider Doctor',
     placeholder: 'Examining this machine…',
     busy: true,
+    // The first examination is slow, and a click elsewhere would end it.
+    ignoreFocusOut: true,
   });
   list.onDidHide(() => {
     closing.abort();
@@ -57,7 +59,7 @@ async function examine({ workbench, log }: Glider): Promise<Report | undefined> 
   if (!report || closing.signal.aborted) return undefined;
   log.info(['Doctor', ...formatReport(report, String)].join('\n'));
   const outcome = report.ok ? `Kernels run on: ${report.device?.name ?? ''}.` : 'Kernels cannot run.';
-  Object.assign(list, { busy: false, placeholder: `${outcome} Press Enter for the full text.` });
+  Object.assign(list, { busy: false, ignoreFocusOut: false, placeholder: `${outcome} Press Enter for the full text.` });
   return report;
 }
 

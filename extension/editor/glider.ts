@@ -139,6 +139,8 @@ export class Glider implements vscode.Disposable {
       if (document?.uri.scheme !== 'file')
         throw new Error('Open a CUDA file (.cu) first. A new file must be saved once before it can run.');
       if (!(await this.saveForCommand(document))) return undefined;
+      // The walkthrough ticks its steps by these. Its "onCommand" event does not fire for a lens.
+      void vscode.commands.executeCommand('setContext', `glider.used.${name}`, true);
       return action(document, typeof kernel === 'string' ? kernel : undefined);
     });
   }

@@ -22,7 +22,9 @@ test('the walkthrough leads from the doctor to a faster Life, with no GPU and no
   await page.setViewportSize({ width: 1400, height: 1100 });
   await editor.command('Glider: Get Started');
   await page.locator('.getting-started-step .monaco-button', { hasText: 'Run the Doctor' }).click();
-  await page.getByPlaceholder('Kernels run on: CPU emulator.').waitFor();
+  await page.getByText('Glider Doctor', { exact: true }).waitFor();
+  await page.locator('.part.statusbar').click();
+  await page.getByPlaceholder('Kernels run on: CPU emulator.').click();
   await page.locator('.quick-input-list').getByText('No nvcc was found').waitFor();
   await editor.screenshot('walk-doctor');
   await page.keyboard.press('Escape');
@@ -54,6 +56,11 @@ test('the walkthrough leads from the doctor to a faster Life, with no GPU and no
   await editor.lens('Run').click();
   await editor.lens(/correct · .*cells\/s/).waitFor();
   await editor.screenshot('walk-faster');
+  await page.locator('.tabs-container .tab').first().click();
+  await until(
+    'the steps before the chart are ticked',
+    async () => (await page.locator('.getting-started-step .codicon.complete').count()) === 4,
+  );
   // Opening more examples has left the mended one alone.
   expect(readFileSync(`${HOME}/glider-examples/course/05_one_value.cu`, 'utf8')).toContain('  atomicAdd(counter, 1);');
 });
