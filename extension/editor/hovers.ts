@@ -2,19 +2,20 @@
 import * as vscode from 'vscode';
 import { describeMeasurement, describeOccupancy, describeResult, describeShapes } from '../core/describe';
 import { formatBytes, formatShape } from '../core/format';
-import type { KernelReport } from '../core/report';
+import type { DeviceReport, KernelReport } from '../core/report';
 import { baseName, namesKernel } from '../core/source/unit';
 import { cudaFiles, type Glider, type Subscription } from './glider';
 
 const mostInstances = 6;
 
-function describe(kernel: KernelReport): vscode.MarkdownString {
+function describe(kernel: KernelReport, device: DeviceReport | undefined): vscode.MarkdownString {
   const { name, launch, registers, sharedBytes = 0, spillBytes = 0, stackBytes = 0, architecture, occupancy } = kernel;
   const text = new vscode.MarkdownString().appendCodeblock(name + (launch ? formatShape(launch) : ''), 'cuda-cpp');
   const dynamic = launch?.sharedBytes ? `, and ${formatBytes(launch.sharedBytes)} dynamic` : '';
+  const whyUnknown = device?.kind === 'opencl' ? 'are not known on OpenCL' : 'need nvcc, which was not found';
   const rows: [string, string | undefined][] =
     registers === undefined
-      ? [['Resources', 'registers, shared memory and occupancy need nvcc, which was not found']]
+      ? [['Resources', `registers, shared memory and occupancy ${whyUnknown}`]]
       : [
           ['Registers', `${registers} a thread, on ${architecture ?? 'the GPU'}`],
           ['Shared memory', `${formatBytes(sharedBytes)} a block${dynamic}`],
@@ -35,10 +36,12 @@ function describe(kernel: KernelReport): vscode.MarkdownString {
 export function registerHovers({ workbench }: Glider): Subscription[] {
   const provideHover = (document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined => {
     const range = document.getWordRangeAtPosition(position, /\w+/);
-    const kernels = (workbench.stateOf(workbench.rootOf(document.uri.fsPath))?.report.kernels ?? [])
+    const report = workbench.stateOf(workbench.rootOf(document.uri.fsPath))?.report;
+    const kernels = (report?.kernels ?? [])
       .filter(({ name }) => range && namesKernel(document.getText(range), baseName(name)))
       .sort((a, b) => Number(b.time !== undefined) - Number(a.time !== undefined));
-    return kernels.length > 0 ? new vscode.Hover(kernels.slice(0, mostInstances).map(describe), range) : undefined;
+    const texts = kernels.slice(0, mostInstances).map((kernel) => describe(kernel, report?.device));
+    return texts.length > 0 ? new vscode.Hover(texts, range) : undefined;
   };
   return [vscode.languages.registerHoverProvider(cudaFiles, { provideHover })];
 }

@@ -36,7 +36,10 @@ export function registerListings(glider: Glider): Subscription[] {
         sources: shown.get(uri.toString())?.sources ?? [file],
       }),
     );
+    const before = shown.get(uri.toString());
     shown.set(uri.toString(), next);
+    // An edit can move the source's lines and leave the text as it was, and then VS Code reports no change.
+    if (before?.text === next.text && vscode.window.activeTextEditor) follow(vscode.window.activeTextEditor);
     return next.text;
   };
 

@@ -60,7 +60,10 @@ async function selectDevice(glider: Glider, job: JobState | undefined): Promise<
     ...devices,
     ...giveBack,
   ]);
-  const choice = await vscode.window.showQuickPick(choices, { title: 'Where should Glider run kernels?' });
+  const choice = await vscode.window.showQuickPick(choices, {
+    title: 'Where should Glider run kernels?',
+    matchOnDescription: true,
+  });
   if (choice?.value !== undefined) await setDevice(choice.value);
   else if (choice) glider.stop();
 }

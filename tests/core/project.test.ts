@@ -133,6 +133,13 @@ test.for([
   },
 );
 
+test('PTX is shown even while an OpenCL device is chosen', async ({ skip }) => {
+  skip(!hasNvcc, 'needs nvcc');
+  const file = lab.write('listed.cu', '__global__ void k(int* p) { *p = 1; }');
+  const { listing } = await lab.perform(listFile(file, 'ptx'), { device: { kind: 'opencl', index: 0 } });
+  expect(listing!.text).toContain('st.global');
+});
+
 test.for([true, false])(
   'clangd finds a real mistake and no false one (with a toolkit: %s)',
   async (hasToolkit, { skip }) => {

@@ -47,7 +47,7 @@ test('the picker lists OpenCL devices, and what cannot be translated offers the 
   const device = page.locator('.quick-input-list .monaco-list-row', { hasText: 'OpenCL 0' });
   await device.waitFor();
   await editor.screenshot('devices');
-  await device.click();
+  await editor.pick('OpenCL 0');
   await page.locator('.statusbar-item', { hasText: 'Glider: opencl:0' }).waitFor();
   await editor.lens('Visualize').click();
   await editor.lens(/correct · [\d.]+ [µm]s\/gen · /).waitFor();
@@ -55,6 +55,8 @@ test('the picker lists OpenCL devices, and what cannot be translated offers the 
   await editor.screenshot('opencl');
 
   await editor.tab('life4_bits.cu').click();
+  await page.locator('.view-line', { hasText: '__global__' }).getByText(/^life/).hover();
+  await page.locator('.monaco-hover', { hasText: 'are not known on OpenCL' }).waitFor();
   await editor.open('life/life6_wavefront.cu');
   await editor.command('Glider: Run');
   await editor.goTo(30, 1);

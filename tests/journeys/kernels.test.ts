@@ -127,6 +127,10 @@ test('a code action drafts a directive, a hover gives occupancy, and PTX and SAS
       async () => index.test(await editor.markedText()) && !load.test(await editor.markedText()),
     );
   }
+  await editor.goTo(6, 1);
+  await page.keyboard.press('Enter');
+  await page.keyboard.press('ControlOrMeta+s');
+  await until('the load is marked from its new line', async () => (await editor.markedText()).includes('LDG'));
   await editor.edit('scale.cu', '3 * in[i]', '__sinf(in[i])');
   await page.getByText('MUFU').first().waitFor();
 });

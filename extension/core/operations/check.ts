@@ -83,10 +83,7 @@ export function checkFile(file: string, options: ProgramOptions): Operation {
         { file },
       );
     // The emulator finds more than compute-sanitizer does, so it is also the automatic choice.
-    const backend = await run.session.backend(
-      run.settings.device.kind === 'gpu' ? run.settings : { ...run.settings, device: { kind: 'cpu' } },
-    );
-    run.emit({ type: 'device', device: backend.report });
+    const backend = await run.backend(run.settings.device.kind === 'gpu' ? undefined : { kind: 'cpu' });
     const program = await prepareProgram(run, backend, own, {
       ...options,
       make: async (request, libraries) => ({

@@ -16,7 +16,8 @@ import { readSource, rowsFor, withMacros } from './prepare';
 export function listFile(file: string, kind: Listing['kind']): Operation {
   return async (run) => {
     const unit = await withMacros(run, await readSource(run, file));
-    const backend = await run.backend();
+    // An OpenCL device has neither PTX nor SASS of its own.
+    const backend = await run.backend(run.settings.device.kind === 'opencl' ? { kind: 'auto' } : undefined);
     const { cuda } = backend;
     if (!cuda)
       throw new Failure(

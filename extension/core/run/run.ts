@@ -55,8 +55,8 @@ export class Run {
   }
 
   /** The back end that the settings choose. The report names it. */
-  async backend(): Promise<Backend> {
-    const backend = await this.session.backend(this.settings);
+  async backend(device = this.settings.device): Promise<Backend> {
+    const backend = await this.session.backend({ ...this.settings, device });
     this.emit({ type: 'device', device: backend.report });
     return backend;
   }
