@@ -198,6 +198,15 @@ test("gives nvcc's resources, and builds what only a GPU could run", async ({ sk
   expect(kernels![0]!.registers).toBeGreaterThan(0);
 });
 
+test('a mistake that nvcc finds only in host code is not blamed on the emulator', async ({ skip }) => {
+  skip(!hasNvcc, 'needs nvcc');
+  const file = lab.write('host-side.cu', '__device__ int own() { return 1; }\nint main() { return own(); }');
+  for (const report of [await lab.perform(buildFile(file)), await runProgram(lab, file)])
+    expect(report.diagnostics).toMatchObject([
+      { severity: 'error', code: 'compile', line: 2, message: expect.stringMatching(/^calling a __device__ function/) },
+    ]);
+});
+
 test('cuts endless output, visibly', async () => {
   const file = lab.write('chatty.cu', '#include <stdio.h>\nint main() { for (;;) printf("%01000d\\n", 1); }');
   const { program } = await runProgram(lab, file, { settings: { timeoutSeconds: 2 } });

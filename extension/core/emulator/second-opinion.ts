@@ -17,6 +17,10 @@ function asUnsupported(diagnostic: Diagnostic): Diagnostic {
   };
 }
 
+function failsToCompile({ diagnostics }: Build): boolean {
+  return diagnostics.some((diagnostic) => isError(diagnostic) && diagnostic.code === 'compile');
+}
+
 export class EmulatorWithNvcc implements Builder {
   constructor(
     private readonly emulator: EmulatorBuilder,
@@ -24,17 +28,18 @@ export class EmulatorWithNvcc implements Builder {
   ) {}
 
   buildModule(request: BuildRequest, rows: readonly TableRow[]): Promise<Build> {
-    return this.combine(this.nvcc.buildModule(request, rows), this.emulator.buildModule(request, rows), () =>
+    return this.combine(request, this.nvcc.buildModule(request, rows), this.emulator.buildModule(request, rows), () =>
       this.emulator.buildModule(request, rows, true),
     );
   }
 
   buildProgram(request: BuildRequest, libraries: readonly string[]): Promise<Build> {
     if (sourceNameOf(request.unit) !== 'source.cu') return this.emulator.buildProgram(request, libraries);
-    return this.combine(this.nvcc.buildModule(request, []), this.emulator.buildProgram(request, libraries));
+    return this.combine(request, this.nvcc.buildModule(request, []), this.emulator.buildProgram(request, libraries));
   }
 
   private async combine(
+    request: BuildRequest,
     checking: Promise<Build>,
     building: Promise<Build>,
     fallBack?: () => Promise<Build>,
@@ -56,6 +61,11 @@ export class EmulatorWithNvcc implements Builder {
     if (checked.product === undefined) return checked;
     let build = await building;
     if (build.product === undefined && fallBack) build = await fallBack();
+    if (failsToCompile(build)) {
+      // A module is only device code, and nvcc finds some mistakes only when it compiles for the host.
+      const whole = await this.nvcc.buildProgram(request, []);
+      if (failsToCompile(whole)) return whole;
+    }
     return {
       ...build,
       compiler: checked.compiler,
