@@ -13,7 +13,10 @@ async function setUp({ workbench: { session }, context }: Glider): Promise<void>
   const file = currentCudaDocument()?.uri.fsPath;
   const run = new Run(session, { settings: settingsFor(file) });
   const folder = run.settings.workspaceFolder;
-  if (folder === undefined) throw new Error('Open a folder first: these settings belong to one.');
+  if (folder === undefined) {
+    const which = file === undefined ? 'a folder' : `the folder that holds ${path.basename(file)}`;
+    throw new Error(`Open ${which} first: these settings belong to a folder.`);
+  }
   const choices = [
     { label: 'C/C++ (cpptools)', description: '.vscode/c_cpp_properties.json', tool: 'cpptools' },
     { label: 'clangd', description: '.clangd', tool: 'clangd' },

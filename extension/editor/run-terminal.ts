@@ -31,7 +31,9 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
       return operation(run);
     });
     this.editor = this.stop = undefined;
-    this.say(report ? ['', ...formatResults(report, shorten)] : ['Stopped.']);
+    // The lenses have each kernel's figures. Here they would push a program's own output out of sight.
+    const brief = report?.program ? { ...report, kernels: [] } : report;
+    this.say(brief ? ['', ...formatResults(brief, shorten)] : ['Stopped.']);
     for (const one of report?.diagnostics ?? []) this.say([formatDiagnostic(one, shorten)], one.severity);
     return report;
   }

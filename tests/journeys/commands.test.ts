@@ -34,6 +34,8 @@ test('a file with main offers Run Kernel and Run Program, whose terminal takes i
   await page.keyboard.press('Backspace');
   await page.keyboard.type('1\n');
   await terminal.getByText('Twice that is 42.').waitFor();
+  await terminal.getByText('The program ran in').waitFor();
+  expect(await terminal.innerText()).not.toContain('1 launch');
   await editor.lens(/\(emulated\) · 1 launch/).waitFor();
   await editor.screenshot('program');
 
