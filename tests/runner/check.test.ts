@@ -69,7 +69,7 @@ int main() {
 }`;
   const { diagnostics } = await check(lab, lab.write('overrun.cu', source));
   expect(diagnostics[0]).toMatchObject({
-    message: expect.stringContaining('reads element 4 of a buffer, which has 4 elements (16 bytes).'),
+    message: expect.stringContaining('reads element 4 of a buffer, which has 4 elements (16 bytes).') as string,
     related: [{ line: 5, message: 'The buffer is allocated here.' }],
   });
   expect(diagnostics.map(({ code }) => code)).not.toContain('leak');

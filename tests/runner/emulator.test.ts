@@ -203,7 +203,12 @@ test('a mistake that nvcc finds only in host code is not blamed on the emulator'
   const file = lab.write('host-side.cu', '__device__ int own() { return 1; }\nint main() { return own(); }');
   for (const report of [await lab.perform(buildFile(file)), await runProgram(lab, file)])
     expect(report.diagnostics).toMatchObject([
-      { severity: 'error', code: 'compile', line: 2, message: expect.stringMatching(/^calling a __device__ function/) },
+      {
+        severity: 'error',
+        code: 'compile',
+        line: 2,
+        message: expect.stringMatching(/^calling a __device__ function/) as string,
+      },
     ]);
 });
 
