@@ -9,11 +9,12 @@ rmSync(dataFolder, { recursive: true, force: true });
 // The emulator's tests run a second time with Clang and libc++, if scripts/test.mjs found them.
 const clang = process.env.GLIDER_TEST_CLANG;
 const emulatorTests = ['tests/device/device.test.ts', 'tests/runner/{emulator,check}.test.ts'];
+const collection = process.env.GLIDER_TEST_PATTERNS ? ['tests/collection/*.check.ts'] : [];
 
 export default defineConfig({
   test: {
     projects: [
-      { extends: true, test: { name: 'default', include: ['tests/**/*.test.ts'] } },
+      { extends: true, test: { name: 'default', include: ['tests/**/*.test.ts', ...collection] } },
       ...(clang ? [{ extends: true, test: { name: 'clang', include: emulatorTests, env: { CXX: clang } } }] : []),
     ],
     // The tests run real compilers, and the emulator takes every core.

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, truncateSync } from 'node:fs';
+import { truncateSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
@@ -16,7 +16,7 @@ import {
   ruleOf,
 } from '../../extension/core/patterns/pattern-files';
 import { boardOf, picture, populationOf } from '../support/life';
-import { hasGolly, hasSharedPatterns, sharedPatterns, useLab } from '../support/project';
+import { hasGolly, useLab } from '../support/project';
 
 const lab = useLab();
 const parse = (text: string | Buffer) => parsePattern('p', Buffer.from(text));
@@ -255,30 +255,4 @@ test("Golly reads the saved cells, and Glider reads Golly's macrocell of them", 
       expect([ruleOf(pattern), boardFor(pattern, gridOf(pattern)!)]).toEqual([world.rule, board]);
     }
   }
-});
-
-describe('public patterns', () => {
-  test('give their known populations, or are refused by name', async ({ skip }) => {
-    skip(!hasSharedPatterns, 'needs ../shared/patterns');
-    const rows = readFileSync(path.join(sharedPatterns, 'expected.tsv'), 'utf8').trim().split('\n').slice(1);
-    // Golly takes an indented file for a picture, and counts the letters of its text as cells. These are its
-    // figures once the indentation is gone.
-    const corrected: Record<string, string[] | undefined> = { 'pseudobarberpole_synth.rle': ['116', '66'] };
-    for (const [name = '', , must, ...listed] of rows.map((row) => row.split('\t'))) {
-      const [atStart, atHundred] = corrected[name] ?? listed;
-      const step = (generations: number) =>
-        lab.perform(stepLife({ start: { pattern: path.join(sharedPatterns, name) }, generations }));
-      const [first, later] = [await step(0), await step(100)];
-      if (first.ok || must === 'match') {
-        expect([name, first.life?.population, later.life?.population]).toEqual([
-          name,
-          Number(atStart),
-          Number(atHundred),
-        ]);
-      } else {
-        expect([name, first.exitStatus]).toEqual([name, 2]);
-        expect(first.diagnostics[0]!.message).toMatch(/Klein|rule is|reads at most|too large/);
-      }
-    }
-  });
 });

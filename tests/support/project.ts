@@ -1,6 +1,6 @@
 // For tests under vitest: where things are, and what this machine has.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll } from 'vitest';
 import { findOnPath, findToolkits } from '../../extension/core/toolchain/discover';
@@ -9,9 +9,7 @@ import { Lab } from './lab';
 
 export const root = path.resolve(__dirname, '../..');
 export const dist = path.join(root, 'dist');
-export const sharedPatterns = path.join(root, '../shared/patterns');
 
-export const hasSharedPatterns = existsSync(sharedPatterns);
 export const hasGolly = spawnSync('bgolly').error === undefined;
 
 /** A lab that lasts as long as the test file. */
