@@ -68,7 +68,9 @@ std::optional<Fault> Pool::run(Grid& grid, std::optional<Clock::time_point> dead
     if (grid.hasSpun.exchange(false) && isStalled && !check::enabled)
       holdAtOnce(std::min<uint64_t>(2 * (threads_.size() + guests.size()), most_resident_blocks(grid.shape)));
     if (!deadline || Clock::now() < *deadline) continue;
-    grid.stopped = true;
+    // Threads that wait or spin get an interval to stop by themselves, at a known line. The signal can land
+    // on an instruction that has none.
+    if (!grid.stopped.exchange(true)) continue;
     for (auto* group : {&threads_, &guests})
       for (std::thread& thread : *group) pthread_kill(thread.native_handle(), kStopSignal);
   }
