@@ -54,7 +54,7 @@ export class Run {
     this.emit({ type: 'diagnostic', diagnostic, blame });
   }
 
-  /** The back end that the settings choose. The report names it. */
+  /** The back end of `device`, or of the one that the settings choose. The report names it. */
   async backend(device = this.settings.device): Promise<Backend> {
     const backend = await this.session.backend({ ...this.settings, device });
     this.emit({ type: 'device', device: backend.report });
