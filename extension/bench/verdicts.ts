@@ -33,7 +33,7 @@ export const benchVerdicts: Operation = (run, session) =>
         const plan = plans[rank];
         const { against } = plan ? await measure(run, scratch.backend, launchTimer, plan, originals[rank]) : {};
         if (!against) throw benchFailure('A comparison gave no verdict.');
-        verdicts.push({ ...against, ns: against.medianNs });
+        verdicts.push({ ...against, ns: against.time.medianNs });
       }
       return verdicts;
     };

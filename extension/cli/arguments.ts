@@ -39,6 +39,7 @@ interface CommonFlags {
   nvrtc: boolean;
   history: boolean;
   nvcc?: string;
+  python?: string;
   hostCompiler?: string;
 }
 
@@ -124,6 +125,7 @@ function settingsOf(flags: CommonFlags): Settings {
     usesNvrtc: flags.nvrtc,
     historyFolder: flags.history ? defaultHistoryFolder() : undefined,
     nvccPath: flags.nvcc,
+    pythonPath: flags.python,
     hostCompilerPath: flags.hostCompiler,
   };
 }
@@ -176,6 +178,7 @@ export function parseArguments(words: string[]): Invocation | undefined {
     .option('--no-nvrtc', 'compile kernels with nvcc even where NVRTC could')
     .option('--no-history', 'neither read nor add to the timing history')
     .option('--nvcc <path>', 'use this nvcc')
+    .option('--python <path>', "take PyTorch's headers from this Python")
     .option('--host-compiler <path>', 'use this C++ compiler')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => undefined })

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { dialects } from '../core/operations/catalogue';
 import { everyLaunchOf, parseDirectives } from '../core/source/directives';
-import { draftDirective } from '../core/source/draft';
+import { draftDirective, launchersOf } from '../core/source/draft';
 import { namesKernel, noOptions, readUnit } from '../core/source/unit';
 import { cudaFiles, currentCudaDocument, type Glider, type Subscription } from './glider';
 
@@ -14,7 +14,8 @@ async function draftAt(
 ): Promise<vscode.WorkspaceEdit | undefined> {
   const file = document.uri.fsPath;
   const unit = await readUnit(file, noOptions, { contents: new Map([[file, Buffer.from(document.getText())]]) });
-  const { kernels, source } = unit.root;
+  const { source } = unit.root;
+  const kernels = [...unit.root.kernels, ...launchersOf(unit)].sort((a, b) => a.firstLine - b.firstLine);
   const kernel = isAsked
     ? (kernels.find(({ lastLine }) => lastLine >= line) ?? kernels.at(-1))
     : kernels.find(
@@ -57,7 +58,10 @@ export function registerDraftDirective(glider: Glider): Subscription[] {
       const cursor = vscode.window.visibleTextEditors.find((editor) => editor.document === document)?.selection.active;
       const line = (place instanceof vscode.Position ? place : cursor)?.line ?? 0;
       const edit = document && (await draftAt(document, line + 1, true));
-      if (!edit) throw new Error('Put the cursor in a kernel (a __global__ function) first.');
+      if (!edit)
+        throw new Error(
+          'Put the cursor in a kernel (a __global__ function), or in a function that launches one, first.',
+        );
       await vscode.workspace.applyEdit(edit);
     }),
   ];

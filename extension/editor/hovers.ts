@@ -4,7 +4,13 @@ import { formatBytes } from '../core/base/format';
 import { formatShape } from '../core/report/format';
 import type { DeviceReport, KernelReport } from '../core/report/report';
 import { baseName, namesKernel } from '../core/source/unit';
-import { describeMeasurement, describeOccupancy, describeResult, describeShapes } from '../core/text/describe';
+import {
+  describeMeasurement,
+  describeOccupancy,
+  describeParts,
+  describeResult,
+  describeShapes,
+} from '../core/text/describe';
 import { cudaFiles, type Glider, type Subscription } from './glider';
 
 const mostInstances = 6;
@@ -14,8 +20,9 @@ function describe(kernel: KernelReport, device: DeviceReport | undefined): vscod
   const text = new vscode.MarkdownString().appendCodeblock(name + (launch ? formatShape(launch) : ''), 'cuda-cpp');
   const dynamic = launch?.sharedBytes ? `, and ${formatBytes(launch.sharedBytes)} dynamic` : '';
   const whyUnknown = device?.kind === 'opencl' ? 'are not known on OpenCL' : 'need nvcc, which was not found';
-  const rows: [string, string | undefined][] =
-    registers === undefined
+  const rows: [string, string | undefined][] = kernel.call
+    ? describeParts(kernel).map((part) => ['Part', part])
+    : registers === undefined
       ? [['Resources', `registers, shared memory and occupancy ${whyUnknown}`]]
       : [
           ['Registers', `${registers} a thread, on ${architecture ?? 'the GPU'}`],

@@ -1,11 +1,11 @@
-// Above each kernel: what can be done with it, and how its last run went.
+// Above each kernel, and each host function that a directive calls: what can be done with it, and how its last run went.
 import * as vscode from 'vscode';
 import { isLifeKernel } from '../core/life/binder/recognise';
 import { dialects } from '../core/operations/catalogue';
 import { everyLaunchOf, parseDirectives } from '../core/source/directives';
 import { hasLists } from '../core/source/lists';
 import { outline } from '../core/source/outline';
-import { baseName, namesKernel } from '../core/source/unit';
+import { baseName, findHostFunction, namesKernel } from '../core/source/unit';
 import { cudaFiles, type Glider, type Subscription } from './glider';
 import { stateLenses } from './result-lenses';
 
@@ -21,19 +21,26 @@ function provide({ runs }: Glider, document: vscode.TextDocument): vscode.CodeLe
   const above = (line: number, commands: vscode.Command[]): vscode.CodeLens[] =>
     commands.map((command) => new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), command));
 
-  const kernelLenses = found.kernels.flatMap((kernel) => {
+  const calls = directives.launches.filter(({ configuration }) => !configuration).map(({ kernel }) => kernel);
+  const ran = state?.report.kernels?.flatMap(({ name, series, failure }) => ((series ?? failure) ? name : [])) ?? [];
+  const called = new Set([...calls, ...ran].flatMap((name) => findHostFunction({ outlines: [found] }, name) ?? []));
+  const hosts = [...called].filter(
+    ({ name }) => calls.includes(name) || !found.kernels.some((one) => one.name === name),
+  );
+
+  const kernelLenses = [...found.kernels, ...hosts].flatMap((kernel) => {
     const target = [isCompanion ? uri : vscode.Uri.file(root), kernel.name];
     const launches = everyLaunch.filter((launch) => namesKernel(launch.kernel, kernel.name));
     const binding = state?.report.kernels?.find(({ name, life }) => baseName(name) === kernel.name && life)?.life
       ?.binding;
-    const isLife = binding !== undefined || isLifeKernel(kernel, found, directives);
+    const isLife = !hosts.includes(kernel) && (binding !== undefined || isLifeKernel(kernel, found, directives));
     const writeBinding = {
       title: '$(pencil) Write Binding',
       command: 'glider.writeBinding',
       arguments: target,
       tooltip: binding,
     };
-    const canRun = isLife || !(found.main ?? isCompanion) || launches.length > 0;
+    const canRun = isLife || launches.length > 0 || !(found.main ?? isCompanion ?? calls[0]);
     return above(kernel.firstLine, [
       ...(canRun
         ? [{ title: `$(play) ${found.main ? 'Run Kernel' : 'Run'}`, command: 'glider.run', arguments: target }]

@@ -9,6 +9,7 @@ import { baseName } from '../core/source/unit';
 import {
   describeCode,
   describeMeasurement,
+  describeParts,
   describeProgram,
   describeResources,
   describeResult,
@@ -66,6 +67,7 @@ function resultLenses(kernel: KernelReport, errors: Diagnostic[], root: string):
     cause?.message,
     ...describeMeasurement(kernel),
     ...describeShapes(kernel),
+    ...describeParts(kernel),
     resources,
     life?.sizes && `Sizes: ${life.sizes}.`,
     life?.binding,

@@ -23,6 +23,7 @@ const schema = z.object({
   sweepSeconds: z.number().positive(),
   nvccPath: z.string(),
   hostCompilerPath: z.string(),
+  pythonPath: z.string(),
   launchPrefix: z.string(),
   nodePath: z.string(),
   jobIdleSeconds: z.number().min(0).max(1e6),
@@ -44,6 +45,16 @@ export function configurationFor(file?: string): Configuration {
     'bad-setting',
     `The setting glider.${issue?.path.join('.') ?? ''} has a bad value. ${issue?.message ?? ''}.`,
   );
+}
+
+interface PythonExtension {
+  environments?: { getActiveEnvironmentPath(resource?: vscode.Uri): { path: string } | undefined };
+}
+
+/** The interpreter that is chosen in Microsoft's Python extension, if that is running. */
+function selectedPython(workspace?: vscode.Uri): string | undefined {
+  const extension = vscode.extensions.getExtension<PythonExtension | undefined>('ms-python.python');
+  return extension?.isActive ? extension.exports?.environments?.getActiveEnvironmentPath(workspace)?.path : undefined;
 }
 
 export function settingsFor(file?: string): Settings {
@@ -76,6 +87,7 @@ export function settingsFor(file?: string): Settings {
     historyFolder: defaultHistoryFolder(),
     nvccPath: program(configuration.nvccPath),
     hostCompilerPath: program(configuration.hostCompilerPath),
+    pythonPath: program(configuration.pythonPath) ?? selectedPython(workspace?.uri),
   };
 }
 

@@ -1,6 +1,7 @@
 // Launches one plan, as a program. So Check can watch a subject as it watches a `main`.
 import { readFileSync } from 'node:fs';
 import type { Replay } from '../core/protocol/calls';
+import { routinesOf } from '../core/protocol/plan';
 import { unpack } from '../core/protocol/wire';
 import { addon } from './device/addon';
 import { Device } from './device/device';
@@ -11,7 +12,7 @@ const { device: address, plan } = unpack(readFileSync(process.argv[2] ?? '')) as
 try {
   const device = new Device(new addon.Device(address));
   // A module that is built for Check starts that as it loads, which must be before anything is allocated.
-  for (const { module } of plan.launches) device.module(module);
+  for (const { module } of routinesOf(plan)) device.module(module);
   runPlan(device, plan, []);
 } catch (error) {
   console.error(faultOf(error).message);

@@ -28,10 +28,10 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
     buildOpencl: ({ source, binaryPath }) => device().native.compile(source, binaryPath),
 
     freeBytes: () => device().native.freeBytes(),
-    readSymbols: ({ module, symbols }) =>
+    readSymbols: ({ module, isLibrary, symbols }) =>
       symbols.map(({ name, bytes }) => {
         const content = new Uint8Array(bytes);
-        device().native.readSymbol(device().module(module), name, content);
+        device().native.readSymbol(isLibrary ? device().stage.open(module) : device().module(module), name, content);
         return content;
       }),
     runPlan: ({ plan, read }) => runPlan(device(), plan, read),
@@ -51,7 +51,7 @@ function answer(call: Call): Reply {
     const value = (methodsFor(call)[call.method] as (params: unknown) => unknown)(call.params);
     return { value, fault: call.method === 'probe' ? (value as Probe).fault : undefined };
   } catch (error) {
-    return { fault: faultOf(error) };
+    return { fault: faultOf(error, opened?.stage.originals) };
   } finally {
     addon.flushOutput();
   }

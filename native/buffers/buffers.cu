@@ -5,7 +5,7 @@
 typedef unsigned long long u64;
 
 // As in glider_table.h.
-enum Kind { kOther, kSigned, kUnsigned, kFloat, kBool, kBfloat };
+enum Kind { kOther, kSigned, kUnsigned, kFloat, kBool, kBfloat, kE4m3, kE5m2 };
 
 // `count` numbers lie together at `offset` in each element, and there are `numbers` in all.
 struct Column {
@@ -13,7 +13,7 @@ struct Column {
   unsigned offset, count, kind, bytes;
 };
 
-__device__ bool is_real(const Column& column) { return column.kind == kFloat || column.kind == kBfloat; }
+__device__ bool is_real(const Column& column) { return column.kind == kFloat || column.kind >= kBfloat; }
 
 __device__ char* address_of(const void* buffer, const Column& column, u64 index) {
   char* first = (char*)buffer + column.offset;
@@ -46,14 +46,24 @@ __device__ void write_bits(void* buffer, const Column& column, u64 index, u64 bi
 // Scaling by 2^112 moves a half's exponent to a float's, subnormal numbers included.
 #define HALF_TO_FLOAT 5.192296858534828e33f
 
+// An e5m2 is the upper byte of a half. An e4m3 has no infinities, and stays at its largest number.
+#define E4M3_TO_FLOAT 1.329227995784916e36f
+
+__device__ double decode_half(unsigned bits) {
+  const unsigned moved = (bits & 0x8000) << 16 | (bits & 0x7fff) << 13;
+  return (bits & 0x7c00) == 0x7c00 ? __uint_as_float(moved | 0x7f800000)
+                                   : __uint_as_float(moved) * HALF_TO_FLOAT;
+}
+
 __device__ double decode(u64 bits, const Column& column) {
   if (column.kind == kFloat && column.bytes == 4) return __uint_as_float((unsigned)bits);
   if (column.kind == kFloat && column.bytes == 8) return __longlong_as_double((long long)bits);
   if (column.kind == kBfloat) return __uint_as_float((unsigned)bits << 16);
-  if (column.kind == kFloat) {
-    const unsigned moved = ((unsigned)bits & 0x8000) << 16 | ((unsigned)bits & 0x7fff) << 13;
-    return (bits & 0x7c00) == 0x7c00 ? __uint_as_float(moved | 0x7f800000)
-                                     : __uint_as_float(moved) * HALF_TO_FLOAT;
+  if (column.kind == kFloat) return decode_half((unsigned)bits);
+  if (column.kind == kE5m2) return decode_half((unsigned)bits << 8);
+  if (column.kind == kE4m3) {
+    const unsigned moved = ((unsigned)bits & 0x80) << 24 | ((unsigned)bits & 0x7f) << 20;
+    return (bits & 0x7f) == 0x7f ? __uint_as_float(0x7fc00000) : __uint_as_float(moved) * E4M3_TO_FLOAT;
   }
   const int spare = 64 - 8 * column.bytes;
   return column.kind == kSigned ? (double)((long long)(bits << spare) >> spare) : (double)bits;
@@ -67,9 +77,14 @@ __device__ u64 encode(double value, const Column& column) {
   if (!is_real(column)) return value < 0 ? (u64)(long long)value : (u64)value;
   if (column.bytes == 8) return (u64)__double_as_longlong(value);
   if (column.bytes == 4) return __float_as_uint((float)value);
+  const unsigned sign = 1u << (8 * column.bytes - 1);
+  if (value != value) return sign - 1;
   if (column.kind == kBfloat) return round_off(__float_as_uint((float)value), 16);
-  const unsigned size = round_off(__float_as_uint((float)fabs(value) / HALF_TO_FLOAT), 13);
-  return (value < 0 ? 0x8000 : 0) | (size < 0x7c00 ? size : 0x7c00);
+  const float scale = column.kind == kE4m3 ? E4M3_TO_FLOAT : HALF_TO_FLOAT;
+  const int dropped = column.kind == kE4m3 ? 20 : column.kind == kE5m2 ? 21 : 13;
+  const unsigned most = column.kind == kE4m3 ? 0x7e : column.kind == kE5m2 ? 0x7c : 0x7c00;
+  const unsigned size = round_off(__float_as_uint((float)fabs(value) / scale), dropped);
+  return (value < 0 ? sign : 0) | (size < most ? size : most);
 }
 
 __device__ unsigned scramble(unsigned hash) {
@@ -102,6 +117,25 @@ __global__ void fill_column(void* buffer, Column column, double least, double sp
     const double value = is_real(column) ? fma(span, u, least) : least + floor(span * u);
     write_bits(buffer, column, index, encode(value, column));
   }
+}
+
+// By Box and Muller. Devices' logarithms differ in their last bits, which the rounding to 2^-20 takes away.
+__global__ void fill_normal(void* buffer, Column column, double mean, double deviation, unsigned seed) {
+  const Stretch stretch(column.numbers);
+  for (u64 index = stretch.first; index < stretch.end; index += stretch.step) {
+    const unsigned first = scramble((unsigned)index ^ scramble(seed * 0x9e3779b9)),
+                   second = scramble(first + 0x9e3779b9);
+    const double z = sqrt(-2 * log((first + 0.5) / 4294967296.0)) * cospi(second / 2147483648.0);
+    write_bits(buffer, column, index, encode(fma(deviation, rint(z * 1048576) / 1048576, mean), column));
+  }
+}
+
+// From one type of real to another.
+__global__ void convert_column(void* buffer, Column column, const void* source, Column sourceColumn) {
+  const Stretch stretch(column.numbers);
+  for (u64 index = stretch.first; index < stretch.end; index += stretch.step)
+    write_bits(buffer, column, index,
+               encode(decode(read_bits(source, sourceColumn, index), sourceColumn), column));
 }
 
 // Rounds each number to a multiple of `step`.

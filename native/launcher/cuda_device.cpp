@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -85,23 +87,50 @@ class GpuModule : public Module {
   cuda::Handle<&Driver::unloadModule> module_;
 };
 
+// A shared library with host functions. Its CUDA runtime takes the context that is current.
+class GpuLibrary : public Module {
+ public:
+  // Never unloaded: it may have left threads and handlers behind.
+  explicit GpuLibrary(const std::string& path) : library_(*new Library(path)) {}
+
+  void* kernel(const std::string& entry) override { return library_.require<void*>(entry); }
+  void readSymbol(const std::string& name, void* to, size_t bytes) override {
+    std::copy_n(library_.require<const char*>(name), bytes, static_cast<char*>(to));
+  }
+  std::unique_ptr<Buffer> variable(const std::string& entry, size_t bytes) override {
+    return std::make_unique<GpuMemory>(reinterpret_cast<uintptr_t>(library_.require<void* (*)()>(entry)()),
+                                       bytes);
+  }
+
+ private:
+  const Library& library_;
+};
+
 class Context {
  public:
   explicit Context(int index) {
     constexpr int kPrintfBufferLimit = 1;
     driver().init(0);
     driver().device(&device_, index);
-    void* context = nullptr;
-    driver().retainContext(&context, device_);
-    driver().setContext(context);
+    driver().retainContext(&context_, device_);
+    makeCurrent();
     driver().setLimit.unchecked(kPrintfBufferLimit, 16 << 20);
   }
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context() { driver().releaseContext.unchecked(device_); }
 
+  void makeCurrent() const { driver().setContext(context_); }
+  unsigned processors() const {
+    constexpr int kProcessorCount = 16;
+    int count = 0;
+    driver().deviceAttribute(&count, kProcessorCount, device_);
+    return static_cast<unsigned>(count);
+  }
+
  private:
   int device_ = 0;
+  void* context_ = nullptr;
 };
 
 class Gpu : public Device {
@@ -114,7 +143,10 @@ class Gpu : public Device {
     return free;
   }
 
-  std::unique_ptr<Module> load(const std::string& path) override { return std::make_unique<GpuModule>(path); }
+  std::unique_ptr<Module> load(const std::string& path) override {
+    if (std::filesystem::u8path(path).extension() == ".so") return std::make_unique<GpuLibrary>(path);
+    return std::make_unique<GpuModule>(path);
+  }
 
   std::unique_ptr<Buffer> allocate(size_t bytes, const std::string&) override {
     return std::make_unique<GpuBuffer>(bytes);
@@ -125,7 +157,7 @@ class Gpu : public Device {
     driver().synchronize();
   }
 
-  bool useTimestamps(const std::string& library) override {
+  bool useTimestamps(const std::string& library, Recording recording) override {
     if (recording_) timestamps_->stop();
     try {
       // Never unloaded: CUPTI has threads of its own.
@@ -133,7 +165,7 @@ class Gpu : public Device {
     } catch (const DeviceError&) {
       return false;
     }
-    return recording_ = !library.empty() && timestamps_->start();
+    return recording_ = !library.empty() && timestamps_->start(recording);
   }
 
   std::vector<double> time(const std::vector<Sample>& samples) override {
@@ -146,10 +178,49 @@ class Gpu : public Device {
     return timestamps_->take(samples);
   }
 
+  Traced trace(const Sample& sample) override {
+    run(sample.prepare, 1);
+    if (recording_) timestamps_->lines();
+    makeEvents(2);
+    const auto start = std::chrono::steady_clock::now();
+    if (!recording_) driver().recordEvent(events_[0].get(), stream_.get());
+    enqueue(sample.timed);
+    if (!recording_) driver().recordEvent(events_[1].get(), stream_.get());
+    driver().synchronize();
+    const std::chrono::duration<double, std::nano> wall = std::chrono::steady_clock::now() - start;
+    if (recording_) return {0, wall.count(), timestamps_->lines()};
+    float ms = 0;
+    driver().elapsedMs(&ms, events_[0].get(), events_[1].get());
+    return {ms * 1e6, wall.count(), ""};
+  }
+
  private:
+  void makeEvents(size_t count) {
+    while (events_.size() < count) events_.push_back(cuda::make<Event>(driver().createEvent, 0u));
+  }
+
+  // The function may use streams that do not wait for Glider's, and may choose another GPU.
+  void callOnHost(const Launch& call) {
+    driver().synchronize();
+    const char* result = reinterpret_cast<HostEntry>(call.kernel)(call.argumentPointers().data());
+    context_.makeCurrent();
+    driver().synchronize();
+    check_host_result(result);
+  }
+
+  void launchCooperatively(const Launch& launch) {
+    const auto &grid = launch.grid, &block = launch.block;
+    int each = 0;
+    driver().residentBlocks(&each, launch.kernel, static_cast<int>(block[0] * block[1] * block[2]),
+                            launch.sharedBytes);
+    const uint64_t most = uint64_t{context_.processors()} * static_cast<unsigned>(each);
+    if (uint64_t{grid[0]} * grid[1] * grid[2] > most) throw too_many_to_cooperate(most);
+    driver().launchCooperatively(launch.kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                                 launch.sharedBytes, stream_.get(), launch.argumentPointers().data());
+  }
+
   std::vector<double> timeByEvents(const std::vector<Sample>& samples) {
-    while (events_.size() < 2 * samples.size())
-      events_.push_back(cuda::make<Event>(driver().createEvent, 0u));
+    makeEvents(2 * samples.size());
     {
       const auto hold = gate_.hold(stream_.get());
       for (size_t at = 0; at < samples.size(); ++at) {
@@ -180,6 +251,7 @@ class Gpu : public Device {
   }
 
   void enqueue(const Launch& launch) {
+    if (launch.kind == Launch::HostCall) return callOnHost(launch);
     // CUfunction_attribute
     constexpr int kMaxThreads = 0, kRegisters = 4, kMaxDynamicSharedBytes = 8;
     const auto attribute = [&launch](int which) {
@@ -191,6 +263,7 @@ class Gpu : public Device {
       driver().setFunctionAttribute.unchecked(launch.kernel, kMaxDynamicSharedBytes,
                                               static_cast<int>(launch.sharedBytes));
     }
+    if (launch.kind == Launch::Cooperative) return launchCooperatively(launch);
     const auto &grid = launch.grid, &block = launch.block;
     const cuda::Result result = driver().launch.unchecked(
         launch.kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2], launch.sharedBytes,

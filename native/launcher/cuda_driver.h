@@ -71,6 +71,9 @@ struct Driver {
 
   Call<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**, void**>
       launch{library, "cuLaunchKernel"};
+  Call<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**>
+      launchCooperatively{library, "cuLaunchCooperativeKernel"};
+  Call<int*, void*, int, size_t> residentBlocks{library, "cuOccupancyMaxActiveBlocksPerMultiprocessor"};
   Call<void**, unsigned> createStream{library, "cuStreamCreate"};
   Call<void*> destroyStream{library, "cuStreamDestroy_v2"};
   Call<void**, unsigned> createEvent{library, "cuEventCreate"};

@@ -11,8 +11,11 @@ class Timestamps {
  public:
   explicit Timestamps(const std::string& path) : library_(path) {}
 
-  bool start() const { return start_(); }
+  bool start(Recording recording) const { return start_(static_cast<int>(recording)); }
   void stop() const { stop_(); }
+
+  // The trace of all work since the last call.
+  std::string lines() const { return lines_(); }
 
   // The time that each sample spent in its kernels. Empty if the records do not match the launches.
   std::vector<double> take(const std::vector<Sample>& samples) const {
@@ -37,7 +40,8 @@ class Timestamps {
 
  private:
   Library library_;
-  bool (*start_)() = library_.require<decltype(start_)>("glider_timestamps_start");
+  const char* (*lines_)() = library_.require<decltype(lines_)>("glider_timestamps_lines");
+  bool (*start_)(int) = library_.require<decltype(start_)>("glider_timestamps_start");
   void (*stop_)() = library_.require<decltype(stop_)>("glider_timestamps_stop");
   size_t (*take_)(double*, size_t) = library_.require<decltype(take_)>("glider_timestamps_take");
 };

@@ -29,6 +29,12 @@ struct DeviceError : std::runtime_error {
   uint64_t otherAddress;  // in a deadlock, where the other threads wait
 };
 
+inline DeviceError too_many_to_cooperate(uint64_t mostBlocks) {
+  return {"launch",
+          "The kernel waits for its whole grid, so all its blocks must run at once, and the device holds " +
+              std::to_string(mostBlocks) + " such blocks. Launch no more, and let each loop over the work."};
+}
+
 struct DeviceInfo {
   std::string name;
   uint64_t memoryBytes = 0;
@@ -80,12 +86,23 @@ struct BufferArgument {
   size_t offset;
 };
 
+// A host function behind a uniform signature. native/table/glider_host.h says what it returns.
+using HostEntry = const char* (*)(void** arguments);
+
+inline void check_host_result(const char* result) {
+  const std::string words = result ? result : "";
+  if (result) throw DeviceError(words.substr(0, words.find(' ')), words.substr(words.find(' ') + 1));
+}
+
 struct Launch {
-  void* kernel;
+  enum Kind { Plain, Cooperative, HostCall };
+
+  void* kernel;  // or a HostEntry, which has no shape
   Dim3 grid, block;
   unsigned sharedBytes;
   std::vector<std::vector<uint8_t>> arguments;
   std::vector<BufferArgument> buffers;
+  Kind kind = Plain;
 
   std::vector<void*> argumentPointers() const {
     std::vector<void*> pointers;
@@ -107,6 +124,16 @@ struct Sample {
   std::vector<Operation> timed;
 };
 
+// One sample, taken by itself.
+struct Traced {
+  double nanoseconds;  // by the device's plain clock
+  double wallNs;
+  std::string lines;  // of native/trace/record.h, for each kernel and copy
+};
+
+// As native/trace/timestamps.cpp numbers them.
+enum class Recording { Kernels, AllWork, OverlappingWork };
+
 struct CompileResult {
   bool ok;
   std::string log;
@@ -124,9 +151,11 @@ class Device {
   virtual void run(const std::vector<Operation>& operations, uint64_t repeats) = 0;
   // Nanoseconds for each sample. None, if timestamps were asked for and did not come.
   virtual std::vector<double> time(const std::vector<Sample>& samples) = 0;
+  // For a sample that may call a host function.
+  virtual Traced trace(const Sample&) { throw DeviceError("driver", "This device runs no host function."); }
   // From now on, times samples through the library at this path; an empty one ends that. Returns whether it
   // does.
-  virtual bool useTimestamps(const std::string& /*library*/) { return false; }
+  virtual bool useTimestamps(const std::string& /*library*/, Recording) { return false; }
   // For a device that has a compiler of its own. `load` takes what it writes.
   virtual CompileResult compile(const std::string& /*source*/, const std::string& /*binaryPath*/) {
     throw DeviceError("driver", "This device has no compiler.");

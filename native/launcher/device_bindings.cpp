@@ -103,15 +103,16 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
 
   static Napi::Function define(Napi::Env env) {
     using Self = DeviceBinding;
-    return DefineClass(env, "Device",
-                       {method<&Self::freeBytes>("freeBytes"), method<&Self::setDeadline>("setDeadline"),
-                        method<&Self::takeCaveats>("takeCaveats"), method<&Self::load>("load"),
-                        method<&Self::unload>("unload"), method<&Self::readSymbol>("readSymbol"),
-                        method<&Self::variable>("variable"), method<&Self::allocate>("allocate"),
-                        method<&Self::release>("free"), method<&Self::address>("address"),
-                        method<&Self::write>("write"), method<&Self::read>("read"),
-                        method<&Self::fill>("fill"), method<&Self::run>("run"), method<&Self::time>("time"),
-                        method<&Self::compile>("compile"), method<&Self::useTimestamps>("useTimestamps")});
+    return DefineClass(
+        env, "Device",
+        {method<&Self::freeBytes>("freeBytes"), method<&Self::setDeadline>("setDeadline"),
+         method<&Self::takeCaveats>("takeCaveats"), method<&Self::load>("load"),
+         method<&Self::unload>("unload"), method<&Self::readSymbol>("readSymbol"),
+         method<&Self::variable>("variable"), method<&Self::allocate>("allocate"),
+         method<&Self::release>("free"), method<&Self::address>("address"), method<&Self::write>("write"),
+         method<&Self::read>("read"), method<&Self::fill>("fill"), method<&Self::run>("run"),
+         method<&Self::time>("time"), method<&Self::trace>("trace"), method<&Self::compile>("compile"),
+         method<&Self::useTimestamps>("useTimestamps")});
   }
 
  private:
@@ -141,7 +142,9 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
     return Napi::String::New(call.Env(), device_->takeCaveats(call[0].ToBoolean()));
   }
 
-  bool useTimestamps(Call call) { return device_->useTimestamps(to_text(call[0])); }
+  bool useTimestamps(Call call) {
+    return device_->useTimestamps(to_text(call[0]), static_cast<Recording>(to_int(call[1])));
+  }
 
   Napi::Object compile(Call call) {
     const CompileResult result = device_->compile(to_bytes(call[0]), to_text(call[1]));
@@ -190,11 +193,22 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
   void run(Call call) { device_->run(operations(call[0]), to_count(call[1])); }
 
   Napi::Array time(Call call) {
-    const auto sample = [this](Napi::Value value) {
-      const auto object = value.As<Napi::Object>();
-      return Sample{operations(object.Get("prepare")), operations(object.Get("timed"))};
-    };
-    return from_numbers(call.Env(), device_->time(to_vector(call[0], sample)));
+    return from_numbers(call.Env(),
+                        device_->time(to_vector(call[0], [this](Napi::Value one) { return sample(one); })));
+  }
+
+  Napi::Object trace(Call call) {
+    const Traced traced = device_->trace(sample(call[0]));
+    auto object = Napi::Object::New(call.Env());
+    object["nanoseconds"] = traced.nanoseconds;
+    object["wallNs"] = traced.wallNs;
+    object["lines"] = traced.lines;
+    return object;
+  }
+
+  Sample sample(Napi::Value value) const {
+    const auto object = value.As<Napi::Object>();
+    return {operations(object.Get("prepare")), operations(object.Get("timed"))};
   }
 
   Module& module(Napi::Value handle) const { return *modules_.at(to_unsigned(handle)); }
@@ -216,6 +230,11 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
       return;
     }
     const auto pointer = value.As<Napi::Object>();
+    if (pointer.Has("host")) {
+      const void* address = pointer.Get("host").As<Napi::Uint8Array>().Data();
+      std::memcpy(launch.arguments.emplace_back(sizeof address).data(), &address, sizeof address);
+      return;
+    }
     const BufferArgument target{launch.arguments.size(), &buffer(pointer.Get("buffer")),
                                 to_count(pointer.Get("offset"))};
     const uint64_t address = target.buffer->address() + target.offset;
@@ -232,11 +251,18 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
         return copy;
       }
       Launch launch{module(object.Get("module")).kernel(to_text(object.Get("entry"))),
-                    to_dim3(object.Get("grid")),
-                    to_dim3(object.Get("block")),
-                    to_unsigned(object.Get("sharedBytes")),
                     {},
-                    {}};
+                    {},
+                    0,
+                    {},
+                    {},
+                    Launch::HostCall};
+      if (object.Has("grid")) {
+        launch.grid = to_dim3(object.Get("grid"));
+        launch.block = to_dim3(object.Get("block"));
+        launch.sharedBytes = to_unsigned(object.Get("sharedBytes"));
+        launch.kind = object.Get("isCooperative").ToBoolean() ? Launch::Cooperative : Launch::Plain;
+      }
       const auto arguments = object.Get("arguments").As<Napi::Array>();
       for (uint32_t rank = 0; rank < arguments.Length(); ++rank) addArgument(launch, arguments.Get(rank));
       return launch;

@@ -25,6 +25,9 @@ struct Runtime {
   GLIDER_IMPORT(allocate, glider_emu_allocate);
   GLIDER_IMPORT(release, glider_emu_free);
   GLIDER_IMPORT(launch, glider_emu_launch);
+  GLIDER_IMPORT(mostResidentBlocks, glider_emu_most_resident_blocks);
+  GLIDER_IMPORT(call, glider_emu_call);
+  GLIDER_IMPORT(takeTrace, glider_emu_take_trace);
   GLIDER_IMPORT(setDeadline, glider_emu_set_deadline);
   GLIDER_IMPORT(takeCaveats, glider_emu_take_caveats);
   GLIDER_IMPORT(forgetModules, glider_emu_forget_modules);
@@ -114,6 +117,13 @@ class Emulator : public Device {
     return nanoseconds;
   }
 
+  Traced trace(const Sample& sample) override {
+    run(sample.prepare, 1);
+    runtime_.takeTrace(true);
+    const double nanoseconds = time({{{}, sample.timed}}).front();
+    return {nanoseconds, nanoseconds, runtime_.takeTrace(false)};
+  }
+
   void setDeadline(double seconds) override { runtime_.setDeadline(seconds); }
   std::string takeCaveats(bool collectsMore) override { return runtime_.takeCaveats(collectsMore); }
 
@@ -122,15 +132,27 @@ class Emulator : public Device {
     copy.to->write(0, reinterpret_cast<const void*>(copy.from->address()), copy.from->bytes());
   }
 
+  static void check(const GliderEmuFault* fault) {
+    if (fault)
+      throw DeviceError(fault->kind, fault->message, fault->binary ? fault->binary : "", fault->address,
+                        fault->otherAddress);
+  }
+
   void perform(const Launch& launch) {
+    if (launch.kind == Launch::HostCall) {
+      const char* result = nullptr;
+      check(runtime_.call(reinterpret_cast<HostEntry>(launch.kernel), launch.argumentPointers().data(),
+                          &result));
+      return check_host_result(result);
+    }
     const auto &grid = launch.grid, &block = launch.block;
     const GliderEmuShape shape{
         {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, launch.sharedBytes};
+    const bool isCooperative = launch.kind == Launch::Cooperative;
+    if (isCooperative && uint64_t{grid[0]} * grid[1] * grid[2] > runtime_.mostResidentBlocks(&shape))
+      throw too_many_to_cooperate(runtime_.mostResidentBlocks(&shape));
     const auto entry = reinterpret_cast<GliderEmuEntry>(launch.kernel);
-    if (const GliderEmuFault* fault = runtime_.launch(entry, launch.argumentPointers().data(), &shape)) {
-      throw DeviceError(fault->kind, fault->message, fault->binary ? fault->binary : "", fault->address,
-                        fault->otherAddress);
-    }
+    check(runtime_.launch(entry, launch.argumentPointers().data(), &shape, isCooperative));
   }
 
   const Runtime& runtime_;

@@ -1,1 +1,8 @@
-// What device code takes from this header is built into NVRTC.
+// The functions that device code takes from this header are built into NVRTC.
+#pragma once
+
+#ifdef __LP64__
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+#endif

@@ -7,10 +7,16 @@
 
 struct __half;
 struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+namespace c10 {
+struct Half;
+struct BFloat16;
+}  // namespace c10
 
 namespace glider_table {
 
-enum Kind { kOther, kSigned, kUnsigned, kFloat, kBool, kBfloat };
+enum Kind { kOther, kSigned, kUnsigned, kFloat, kBool, kBfloat, kE4m3, kE5m2, kPointer };
 
 // For a pointer or an array, `bytes` and `kind` are those of an element. `count` is an array's length.
 struct Parameter {
@@ -49,6 +55,11 @@ struct Scalar {
   static constexpr unsigned kind = __is_enum(T) ? kSigned : kOther;
 };
 
+template <class T>
+struct Scalar<T*> {
+  static constexpr unsigned kind = kPointer;
+};
+
 #define GLIDER_SCALAR(T, itsKind)             \
   template <>                                 \
   struct Scalar<T> {                          \
@@ -66,6 +77,10 @@ GLIDER_SCALAR(float, kFloat)
 GLIDER_SCALAR(double, kFloat)
 GLIDER_SCALAR(__half, kFloat)
 GLIDER_SCALAR(__nv_bfloat16, kBfloat)
+GLIDER_SCALAR(__nv_fp8_e4m3, kE4m3)
+GLIDER_SCALAR(__nv_fp8_e5m2, kE5m2)
+GLIDER_SCALAR(c10::Half, kFloat)
+GLIDER_SCALAR(c10::BFloat16, kBfloat)
 #undef GLIDER_INTEGER
 #undef GLIDER_SCALAR
 
@@ -100,6 +115,8 @@ template <class T>
 struct Type<T*, 0> : Type<T, 1> {};
 template <class T>
 struct Type<T* const, 0> : Type<T, 1> {};
+template <class T>
+struct Type<T&, 0> : Type<T> {};
 // Apple's C headers define the word away.
 #pragma push_macro("__restrict")
 #undef __restrict
@@ -128,12 +145,17 @@ struct Member<T Base::*, Owner> {
 
 template <class Pointer>
 struct Kernel;
-template <class... Parameters>
-struct Kernel<void (*)(Parameters...)> {
+template <class Result, class... Parameters>
+struct Kernel<Result (*)(Parameters...)> {
   static constexpr Signature signature = {sizeof...(Parameters), {Type<Parameters>::value...}};
   template <int Index>
   using At = typename Nth<Index, Parameters...>::Element;
 };
+
+#ifdef __cpp_noexcept_function_type
+template <class Result, class... Parameters>
+struct Kernel<Result (*)(Parameters...) noexcept> : Kernel<Result (*)(Parameters...)> {};
+#endif
 
 // The struct that a parameter or a member is, or points at.
 template <class Pointer, int Index>
@@ -143,7 +165,7 @@ using ElementOf = typename Type<T>::Element;
 
 }  // namespace glider_table
 
-#ifdef __GLIDER_EMULATOR__
+#if defined(__GLIDER_EMULATOR__) || defined(GLIDER_TABLE_ON_HOST)
 
 namespace glider_table {
 
@@ -166,11 +188,24 @@ void call(void (*kernel)(Parameters...), void** arguments) {
 
 }  // namespace glider_table
 
+#ifdef _WIN32
+#define GLIDER_TABLE_ROW __declspec(dllexport)
+#else
 #define GLIDER_TABLE_ROW __attribute__((visibility("default")))
+#endif
 #define GLIDER_TABLE_ENTRY(row, ...) \
   GLIDER_TABLE_ROW void glider_entry_##row(void** arguments) { glider_table::call(__VA_ARGS__, arguments); }
+#ifdef __GLIDER_EMULATOR__
 #define GLIDER_TABLE_ADDRESS(row, name) \
   GLIDER_TABLE_ROW void* glider_entry_##row() { return (void*)&name; }
+#else
+#define GLIDER_TABLE_ADDRESS(row, name)          \
+  GLIDER_TABLE_ROW void* glider_entry_##row() {  \
+    void* glider_address = nullptr;              \
+    cudaGetSymbolAddress(&glider_address, name); \
+    return glider_address;                       \
+  }
+#endif
 
 #else
 

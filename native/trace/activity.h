@@ -4,6 +4,9 @@
 #include <cupti.h>
 
 #include <cstdlib>
+#include <string>
+
+#include "record.h"
 
 namespace glider_trace {
 
@@ -42,6 +45,40 @@ inline const KernelActivity* as_kernel(const CUpti_Activity& record) {
   if (record.kind != kSerialKernels && record.kind != kConcurrentKernels) return nullptr;
   const auto* kernel = reinterpret_cast<const KernelActivity*>(&record);
   return kernel->start != 0 && kernel->end >= kernel->start ? kernel : nullptr;
+}
+
+inline std::string line_of(const KernelActivity& kernel, const std::string& name) {
+  const auto sides = [](uint64_t x, uint64_t y, uint64_t z) { return std::vector<uint64_t>{x, y, z}; };
+  return Record("kernel")
+      .text("kernel", name)
+      .numbers("grid", sides(kernel.gridX, kernel.gridY, kernel.gridZ))
+      .numbers("block", sides(kernel.blockX, kernel.blockY, kernel.blockZ))
+      .number("sharedBytes", kernel.dynamicSharedMemory)
+      .span(kernel.start, kernel.end, kernel.streamId)
+      .line();
+}
+
+template <class Activity>
+std::string line_of_copy(const Activity& copy, const char* direction) {
+  if (copy.start == 0 || copy.end < copy.start) return "";
+  return Record("copy")
+      .text("direction", direction)
+      .number("bytes", copy.bytes)
+      .span(copy.start, copy.end, copy.streamId)
+      .line();
+}
+
+// Empty unless the record is of a copy or a fill that the device took part in.
+inline std::string line_of_copy(const CUpti_Activity& record) {
+  if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET)
+    return line_of_copy(reinterpret_cast<const CUpti_ActivityMemset&>(record), "fill");
+  if (record.kind != CUPTI_ACTIVITY_KIND_MEMCPY) return "";
+  const auto& copy = reinterpret_cast<const CopyActivity&>(record);
+  const auto kind = copy.copyKind;
+  const bool toDevice = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
+  const bool toHost = kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
+  if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOH) return "";
+  return line_of_copy(copy, toDevice ? "toDevice" : toHost ? "toHost" : "onDevice");
 }
 
 }  // namespace glider_trace

@@ -22,7 +22,7 @@ struct Log {
   static void take(const CUpti_Activity& record) {
     const std::lock_guard<std::mutex> lock(get().mutex);
     if (const KernelActivity* kernel = as_kernel(record)) get().add(*kernel);
-    if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) get().add(reinterpret_cast<const CopyActivity&>(record));
+    get().lines += line_of_copy(record);
   }
 
   static void done(size_t dropped) {
@@ -42,27 +42,7 @@ struct Log {
     // CUPTI shares one copy of each name among its records.
     std::string& name = names[kernel.name];
     if (name.empty()) name = demangle(kernel.name);
-    const auto sides = [](uint64_t x, uint64_t y, uint64_t z) { return std::vector<uint64_t>{x, y, z}; };
-    lines += Record("kernel")
-                 .text("kernel", name)
-                 .numbers("grid", sides(kernel.gridX, kernel.gridY, kernel.gridZ))
-                 .numbers("block", sides(kernel.blockX, kernel.blockY, kernel.blockZ))
-                 .number("sharedBytes", kernel.dynamicSharedMemory)
-                 .span(kernel.start, kernel.end, kernel.streamId)
-                 .line();
-  }
-
-  void add(const CopyActivity& copy) {
-    const auto kind = copy.copyKind;
-    const bool toDevice = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
-    const bool toHost = kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
-    if (copy.start == 0 || copy.end < copy.start || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOH) return;
-    const char* direction = toDevice ? "toDevice" : toHost ? "toHost" : "onDevice";
-    lines += Record("copy")
-                 .text("direction", direction)
-                 .number("bytes", copy.bytes)
-                 .span(copy.start, copy.end, copy.streamId)
-                 .line();
+    lines += line_of(kernel, name);
   }
 
   std::mutex mutex;

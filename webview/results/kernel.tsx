@@ -10,6 +10,7 @@ import {
 import { BufferView } from './buffer';
 import { HistoryView } from './history';
 import { send } from './host';
+import { TimelineView } from './timeline';
 import { TuningView } from './tuning';
 
 export interface Subject {
@@ -59,6 +60,12 @@ export function KernelView({
             </div>
           ))}
         </>
+      )}
+      {kernel?.call?.timeline && (
+        <section aria-label="Kernels and copies">
+          <h3>Kernels and copies</h3>
+          <TimelineView timeline={kernel.call.timeline} />
+        </section>
       )}
       {tuning && <TuningView tuning={tuning} />}
       {series && <HistoryView series={series} />}

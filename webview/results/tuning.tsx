@@ -3,6 +3,7 @@ import { plural } from '../../extension/core/base/format';
 import { describeValues, formatTiming } from '../../extension/core/report/format';
 import type { Tuning } from '../../extension/core/report/report';
 import { describeTuning, describeTuningDetails, emulatedLabel } from '../../extension/core/text/describe';
+import { SizeChart } from './size-chart';
 
 const mostRows = 200;
 
@@ -38,7 +39,7 @@ function Ranking({ settings, best: chosen }: Pick<Tuning, 'settings' | 'best'>):
 }
 
 export function TuningView({ tuning }: { tuning: Tuning }): JSX.Element {
-  const { settings, best, changes = [], otherProblems = [] } = tuning;
+  const { settings, best, sizes, changes = [], otherProblems = [] } = tuning;
   const dropped = settings.filter(({ outcome }) => outcome !== 'timed');
   const settingsOf = (problem?: number): Tuning['settings'] =>
     settings.filter(({ otherProblem }) => otherProblem === problem);
@@ -47,6 +48,7 @@ export function TuningView({ tuning }: { tuning: Tuning }): JSX.Element {
       <h3>Tuning</h3>
       <p>{describeTuning(tuning).join(' · ')}</p>
       {changes.length > 0 && <p class="quiet">{describeTuningDetails(tuning)[0]}</p>}
+      {sizes && <SizeChart sizes={sizes} />}
       <Ranking settings={settingsOf()} best={best} />
       {otherProblems.map((other, rank) => (
         <div key={rank}>

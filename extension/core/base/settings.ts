@@ -30,6 +30,8 @@ export interface Settings {
   historyFolder?: string;
   nvccPath?: string;
   hostCompilerPath?: string;
+  /** The Python that has PyTorch. Absent: the workspace's own, or else the one on the PATH. */
+  pythonPath?: string;
 }
 
 export const defaultSettings: Settings = {

@@ -14,7 +14,7 @@ export async function replayOf(
   { console, timeoutSeconds }: { console: ProgramConsole; timeoutSeconds: number },
 ): Promise<Checked> {
   const { unit } = module;
-  const build = await backend.checkedBuilder?.buildModule(requestFor(run, unit), module.rows);
+  const build = await backend.checkedBuilder?.buildModule({ ...requestFor(run, unit), ...module.request }, module.rows);
   const [error] = build ? errorsOf(build) : [];
   if (error) throw new Failure('machine', 'unsupported', `Check cannot build this: ${error.message}`, error);
   const executable = build?.product ?? module.path;
@@ -25,6 +25,7 @@ export async function replayOf(
     plan: {
       ...plan,
       launches: plan.launches.map(moved),
+      call: plan.call && moved(plan.call),
       variables: plan.variables?.map(moved),
       // Guards would hide an overrun from compute-sanitizer.
       buffers: plan.buffers.map((one) => ({ ...one, tools: { ...one.tools, guardBytes: 0 } })),

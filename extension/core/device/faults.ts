@@ -19,6 +19,8 @@ const meanings: Record<FaultKind, { blame: Blame; code: string; advice: string }
   crash: { blame: 'code', code: 'crash', advice: '' },
   timeout: { blame: 'code', code: 'timeout', advice: 'Look for a loop that never ends, or raise the time-out.' },
   launch: { blame: 'code', code: 'invalid-launch', advice: '' },
+  cuda: { blame: 'code', code: 'cuda-error', advice: '' },
+  exit: { blame: 'code', code: 'exit-status', advice: '' },
   unsupported: { blame: 'machine', code: 'unsupported', advice: '' },
   memory: { blame: 'machine', code: 'out-of-memory', advice: '' },
   driver: { blame: 'machine', code: 'driver', advice: '' },
@@ -52,7 +54,7 @@ export async function failureOf(
   // A GPU's own watchdog has its own limit, and says so.
   const opening =
     fault.kind === 'timeout' && !fault.message.includes('LAUNCH_TIMEOUT')
-      ? `The kernel did not finish in ${timeoutSeconds} s and was stopped.`
+      ? `The ${fault.isInHostCode ? 'function' : 'kernel'} did not finish in ${timeoutSeconds} s and was stopped.`
       : '';
   const message = [opening, fault.message, advice].filter(Boolean).join(' ');
   return new Failure(

@@ -40,9 +40,10 @@ export interface Module {
   unit: Unit;
   backend: Backend;
   path: string;
-  /** Its table, with which it can be built again. */
+  /** What was compiled, which may be a slice of the unit. With its table, it can be built again. */
+  request: Pick<BuildRequest, 'unit' | 'library'>;
   rows: TableRow[];
-  /** By the text of their rows. */
+  /** By the text of their rows. A library has host functions here. */
   kernels: Map<string, ModuleKernel>;
   values: Map<string, Value>;
   members: Map<string, MemberType>;
@@ -54,19 +55,25 @@ export interface Module {
 }
 
 export interface TabledBuild extends Build {
+  request: Module['request'];
   rows: TableRow[];
   refusals: Map<string, string>;
 }
 
-/** A kernel's declaration, if that can tell it from other functions of its name. It cannot from other kernels. */
-function soleDeclaration({ kind, text }: TableRow, { kernels }: Unit): KernelOutline | undefined {
-  const [only, ...others] = kind === 'kernel' ? kernels.filter(({ name }) => name === baseName(text)) : [];
+/** A kernel's or a host function's declaration, if that can tell it from its namesakes. It cannot from those of its own kind. */
+function soleDeclaration({ kind, text }: TableRow, { kernels, outlines }: Unit): KernelOutline | undefined {
+  const defined = outlines.flatMap(({ hostFunctions }) => hostFunctions.filter(({ body }) => body.length > 0));
+  const peers = kind === 'kernel' ? kernels : kind === 'function' ? defined : [];
+  const [only, ...others] = peers.filter(({ name }) => name === baseName(text));
   return others.length === 0 ? only : undefined;
 }
 
-function hasHostNamesake({ text }: TableRow, { outlines }: Unit): boolean {
+function hasNamesake({ kind, text }: TableRow, { outlines }: Unit): boolean {
   return outlines.some(({ functions }) =>
-    functions.some(({ name, head, isMember }) => name === baseName(text) && !isMember && !hasWord(head, '__global__')),
+    functions.some(
+      ({ name, head, isMember }) =>
+        name === baseName(text) && !isMember && hasWord(head, '__global__') === (kind === 'function'),
+    ),
   );
 }
 
@@ -76,19 +83,25 @@ export async function buildWithTable(
   request: BuildRequest,
   wanted: readonly TableRow[],
 ): Promise<TabledBuild> {
-  const { unit } = request;
+  const { unit, library } = request;
   let rows = wanted
     .filter((row, index) => wanted.findIndex(({ kind, text }) => kind === row.kind && text === row.text) === index)
-    .map((row): TableRow => (hasHostNamesake(row, unit) ? { ...row, declaration: soleDeclaration(row, unit) } : row));
+    .map((row): TableRow => (hasNamesake(row, unit) ? { ...row, declaration: soleDeclaration(row, unit) } : row));
   const refusals = new Map<string, string>();
   const respelt = new Set<string>();
   for (;;) {
     const build = await explained(request, builder.buildModule(request, rows));
     const errors = build.diagnostics.filter(({ severity }) => severity === 'error');
     if (!errors.some(isInTable)) {
-      return { ...build, diagnostics: build.diagnostics.filter((one) => !isInTable(one)), rows, refusals };
+      return {
+        ...build,
+        diagnostics: build.diagnostics.filter((one) => !isInTable(one)),
+        rows,
+        refusals,
+        request: { unit, library },
+      };
     }
-    if (rows.length === 0) return { ...build, rows, refusals };
+    if (rows.length === 0) return { ...build, rows, refusals, request: { unit, library } };
     // An unclosed brace in the file shows up in the table too. Without the table, it is blamed on the file.
     const blamed = (row: number): string | undefined =>
       errors.find(({ file, line }) => file === tableFile && line === row + 1)?.message;
@@ -114,7 +127,11 @@ export async function buildWithTable(
   }
 }
 
-export function reportBuild(run: Run, { diagnostics, kernels }: Build, { info }: Backend): void {
+export function reportBuild(
+  run: Run,
+  { diagnostics, kernels }: Pick<Build, 'diagnostics' | 'kernels'>,
+  { info }: Backend,
+): void {
   for (const diagnostic of diagnostics) run.diagnose(diagnostic);
   const byPlace = (a: KernelReport, b: KernelReport): number =>
     (a.line ?? 0) - (b.line ?? 0) || a.name.localeCompare(b.name);
@@ -139,6 +156,7 @@ export async function loadModule(
     unit,
     backend,
     path: product,
+    request: build.request,
     rows,
     kernels: new Map(),
     values: new Map(),
@@ -153,7 +171,11 @@ export async function loadModule(
       : await run.call(
           backend,
           'readSymbols',
-          { module: build.tableModule ?? product, symbols: rows.map(symbolOf) },
+          {
+            module: build.tableModule ?? product,
+            isLibrary: build.request.library !== undefined,
+            symbols: rows.map(symbolOf),
+          },
           Math.max(run.timeoutSeconds, startSeconds),
         );
   for (const [row, { kind, text }] of rows.entries()) {
@@ -163,7 +185,7 @@ export async function loadModule(
     if (bytes && kind === 'member') module.members.set(text, readMember(bytes));
     if (bytes && entry !== undefined && kind === 'variable')
       module.variables.set(text, { module: product, entry, type: readVariable(bytes) });
-    if (bytes && entry !== undefined && kind === 'kernel')
+    if (bytes && entry !== undefined && (kind === 'kernel' || kind === 'function'))
       module.kernels.set(text, { module: product, entry, parameters: readSignature(bytes), refusal });
   }
   return module;

@@ -1,4 +1,4 @@
-// One operation in progress: its settings, its report, and a way to the devices. It reaches nothing that is stored.
+// One operation in progress: its settings, its report, and a way to the devices. It reaches nothing that is stored for good.
 import type { Diagnostic } from '../base/diagnostic';
 import type { Failure } from '../base/failure';
 import { defaultTimeoutSeconds, type Settings } from '../base/settings';
@@ -7,6 +7,7 @@ import type { HeaderFinder } from '../project/workspace';
 import type { Method, ParamsOf, ProgramRequest, ProgramResult, ResultOf } from '../protocol/calls';
 import { emptyReport, reduce, type ReportEvent } from '../report/reducer';
 import type { Report } from '../report/report';
+import type { BuildCache } from '../toolchain/cache';
 import type { Backend } from './backend';
 import type { ProgramConsole, Runner } from './runner';
 
@@ -25,6 +26,7 @@ export interface RunOptions {
 export interface RunHost {
   nativeFolder: string;
   headers: HeaderFinder;
+  cache: BuildCache;
   backend(settings: Settings): Promise<Backend>;
   runner(settings: Settings): Runner;
 }
@@ -35,6 +37,7 @@ export class Run implements ProjectContext {
   /** Where native/ was installed. */
   readonly nativeFolder: string;
   readonly headers: HeaderFinder;
+  readonly cache: Pick<BuildCache, 'folderFor'>;
   report = emptyReport;
 
   constructor(
@@ -44,6 +47,7 @@ export class Run implements ProjectContext {
     this.settings = options.settings;
     this.nativeFolder = host.nativeFolder;
     this.headers = host.headers;
+    this.cache = host.cache;
     this.signal = options.signal ?? new AbortController().signal;
   }
 

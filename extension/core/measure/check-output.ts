@@ -1,12 +1,13 @@
-// Holds a launch's output against a reference kernel's, or against another version's. docs/verdicts.md has the steps.
+// Holds a launch's output against a reference's, or against another version's. docs/verdicts.md has the steps.
 import { Failure } from '../base/failure';
+import { isFolder } from '../base/files';
 import { formatCount, plural } from '../base/format';
 import { keepRecent } from '../base/maps';
 import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
 import { FaultError, throwIfInterrupted } from '../device/runner';
 import type { BufferPair, Difference } from '../protocol/calls';
-import { drawOfOther, memoryOf, type Draw, type LaunchPlan } from '../protocol/plan';
+import { drawOfOther, isShortReal, memoryOf, type Draw, type LaunchPlan } from '../protocol/plan';
 import { precisionOf } from '../protocol/tolerances';
 import type { OutputReport } from '../report/report';
 import { contentsOf, pairBuffers } from '../subjects/pair-buffers';
@@ -58,7 +59,8 @@ class OutputComparison {
     const startMs = performance.now();
     const own = await this.compare();
     // Other inputs may send a loop on for ever, and should not cost the whole time-out.
-    this.drawSeconds = Math.min(2 * run.timeoutSeconds, 2 + (performance.now() - startMs) / 50);
+    const isSlow = this.expected.keptIn !== undefined && (await isFolder(this.expected.keptIn));
+    this.drawSeconds = Math.min(2 * run.timeoutSeconds, isSlow ? Infinity : 2 + (performance.now() - startMs) / 50);
     const [wrong] = await this.withoutReordering(own.filter((one) => one.wrong > 0));
     const worst = wrong ?? own.toSorted((a, b) => b.largestError - a.largestError)[0];
     const errors = { largestError: worst?.largestError, tolerance: worst?.tolerance };
@@ -89,7 +91,7 @@ class OutputComparison {
     const unfit = unfitDraws.get(backend) ?? new Map<string, true>();
     unfitDraws.set(backend, unfit);
     const key = JSON.stringify([source.file, entry.name, this.expected.buffers.map(contentsOf), draw]);
-    if (unfit.has(key)) return undefined;
+    if (unfit.has(key) || this.expected.answers) return undefined;
     try {
       return await this.compare(draw, tolerance);
     } catch (error) {
@@ -123,7 +125,7 @@ class OutputComparison {
     if (!Array.isArray(found)) return found ?? 'unfit';
     const isTight = (one: Difference): boolean =>
       (draw.signs === undefined && draw.cleared === undefined) ||
-      (this.subject.tolerance === undefined && one.type.bytes === 2) ||
+      (this.subject.tolerance === undefined && isShortReal(one.type)) ||
       (this.isLongFloatSum(one) && own.some((twin) => isSameColumn(one, twin)));
     const [first] = await this.withoutReordering(
       found.filter((one) => differsWithSigns(one, isTight(one))),
@@ -255,7 +257,7 @@ class OutputComparison {
   private drift(own: Difference[], hasSeenSigns: boolean): Doubt | undefined {
     const found = own.find((one) => {
       const { rounding, step } = precisionOf(one.type);
-      if (this.subject.tolerance !== undefined || one.type.bytes !== 2 || one.largestError <= rounding) return false;
+      if (this.subject.tolerance !== undefined || !isShortReal(one.type) || one.largestError <= rounding) return false;
       return (
         (one.numbers >= 32 && Math.abs(one.drift) > step) ||
         (!hasSeenSigns && one.expected.least * one.expected.most > 0 && isLongSum(this.expected, one))
@@ -318,6 +320,11 @@ export async function checkAgainstReference(
   } catch (error) {
     if (!(error instanceof FaultError) || error.fault.isSubjects) throw error;
     const { blame, code, message, place } = await reference.explain(error.fault, run);
-    throw new Failure(blame, code, `The reference kernel ${reference.name} failed. ${message}`, place);
+    throw new Failure(
+      blame,
+      code,
+      `The reference ${reference.plan.launches.length > 0 ? 'kernel ' : ''}${reference.name} failed. ${message}`,
+      place,
+    );
   }
 }

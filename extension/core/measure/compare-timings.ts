@@ -65,15 +65,14 @@ export class TimingComparison<Plan extends TimedPlan> {
   /** `objection` says why a rival cannot be compared, if it cannot. */
   async measure(
     objection?: (rival: Plan) => string | undefined,
-  ): Promise<Pick<KernelReport, 'comparison' | 'notCompared' | 'series'> & { time: Timing; rival?: Plan }> {
+  ): Promise<Pick<KernelReport, 'comparison' | 'notCompared' | 'series' | 'call'> & { time: Timing; rival?: Plan }> {
     const { run, timer, plan } = this;
     const { history } = this.baselines;
     const { backend, series } = this.timed;
-    const alone = async (notCompared?: string): Promise<{ series: string; notCompared?: string; time: Timing }> => ({
-      series,
-      notCompared,
-      time: (await measure(run, backend, timer, plan)).time,
-    });
+    const alone = async (notCompared?: string): ReturnType<typeof this.measure> => {
+      const { time, call } = await measure(run, backend, timer, plan);
+      return { series, notCompared, time, call };
+    };
     const baseline = history.baselineOf(this.timed);
     if (typeof baseline !== 'object') return alone(baseline);
     if (this.isSameCode(baseline)) {
@@ -84,13 +83,13 @@ export class TimingComparison<Plan extends TimedPlan> {
     const problem = rival ? objection?.(rival) : 'the baseline no longer builds';
     if (problem !== undefined) return alone(problem);
     try {
-      const { time, against } = await measure(run, backend, timer, plan, rival);
+      const { time, call, against } = await measure(run, backend, timer, plan, rival);
       const comparison = against && {
         verdict: against.verdict,
         speedup: against.speedup,
-        baseline: history.describe(baseline, against.medianNs),
+        baseline: history.describe(baseline, against.time.medianNs),
       };
-      return { series, time, comparison, rival };
+      return { series, time, call, comparison, rival };
     } catch (error) {
       throwIfInterrupted(error);
       // If the new kernel is to blame, it fails again by itself.

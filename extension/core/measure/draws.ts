@@ -42,6 +42,7 @@ export function isLongSum(plan: LaunchPlan, difference: Difference): boolean {
       const { fill } = buffer;
       if (!isReal(type)) return [];
       if (fill.kind === 'random') return randomRange(fill, type).map(Math.abs);
+      if (fill.kind === 'normal') return Math.abs(fill.mean) + 4 * fill.deviation;
       return fill.kind === 'constant' ? Math.abs(fill.value) : fill.kind === 'counting' ? elementsOf(buffer) : Infinity;
     }),
   );

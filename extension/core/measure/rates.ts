@@ -51,7 +51,9 @@ export async function peakOf(run: Run, backend: Backend, name: PeakName): Promis
 
 async function arithmeticOf({ backend, plan }: PlannedSubject): Promise<Arithmetic | undefined> {
   const [launch] = plan.launches;
-  const special = launch && (await backend.arithmeticOf?.(launch));
+  // A host function may call a library, whose instructions cannot be seen.
+  if (!launch) return undefined;
+  const special = await backend.arithmeticOf?.(launch);
   if (special) return special === 'unmeasured' ? undefined : special;
   // A sum of floats may be kept in one double, so the type with the most bytes decides.
   const bytesIn = (size: number): number =>

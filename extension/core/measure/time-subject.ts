@@ -3,7 +3,7 @@ import { formatCount } from '../base/format';
 import { occupancyOf } from '../device/occupancy';
 import type { Run } from '../device/run';
 import { keyOf, versionOf, type Timed } from '../history/file-history';
-import type { BufferPlan, LaunchPlan, LaunchShape } from '../protocol/plan';
+import { routinesOf, type BufferPlan, type LaunchPlan, type LaunchShape } from '../protocol/plan';
 import { mostlyUnwritten } from '../report/format';
 import type { KernelReport, OutputReport } from '../report/report';
 import { contentsOf } from '../subjects/pair-buffers';
@@ -13,6 +13,7 @@ import { TimingComparison, type Baselines } from './compare-timings';
 import { buffersOf, firstLaunch, traceWrites, type Launched } from './first-launch';
 import { judgeOutput, type Accepted } from './judge-output';
 import { ratesOf } from './rates';
+import { speedOfReference } from './reference-speed';
 import { launchTimer } from './timer';
 
 export interface TimingOptions {
@@ -29,10 +30,11 @@ export interface TimingOptions {
 /** The same for two launches that get the same data, whatever their parameters and files are called. */
 export async function inputsOf(
   { cache }: Pick<Baselines, 'cache'>,
-  { buffers, launches, variables = [] }: LaunchPlan,
+  plan: LaunchPlan,
 ): Promise<Pick<Timed, 'inputs' | 'formerInputs' | 'inputsText'>> {
+  const { buffers, variables = [] } = plan;
   const rankOf = (name: string): number => buffers.findIndex((buffer) => buffer.name === name);
-  const values = launches.flatMap((launch) =>
+  const values = routinesOf(plan).flatMap((launch) =>
     launch.arguments.map((one) =>
       one instanceof Uint8Array
         ? one.join()
@@ -126,7 +128,7 @@ export async function timeSubject(
   const report = (fields: Omit<KernelReport, 'name'>): void => {
     run.emit({
       type: 'kernel',
-      kernel: { ...entry, series, launch, occupancy: occupancyOf(entry, launch, backend.info), ...fields },
+      kernel: { ...entry, series, launch, occupancy: launch && occupancyOf(entry, launch, backend.info), ...fields },
     });
   };
   const { launched, output, isAccepted, versions } = await checkSubject(run, subject, planned, baselines, {
@@ -151,6 +153,11 @@ export async function timeSubject(
     comparison: comparison && rival && isNewShape(rival) ? { ...comparison, isNewShape: true } : comparison,
     rates: await ratesOf(run, planned, measured.time),
   });
+  if (measured.time.method === 'cupti' && measured.call && !measured.call.timeline) {
+    const message = `${entry.name} gave the GPU no work, so it has no time there. A function for the CPU can be a reference, as in reference=cpu(${entry.name}).`;
+    run.diagnose({ severity: 'warning', code: 'no-device-work', message, ...planned.place });
+  }
   if (['wrong', 'changed', 'nan'].includes(output.verdict)) return;
   await versions.record(measured.time, { isAutomatic: options.isAutomatic ?? false, isAccepted });
+  report({ referenceSpeed: await speedOfReference(run, planned, launched.plan, measured.time) });
 }

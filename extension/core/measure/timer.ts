@@ -2,10 +2,10 @@
 import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
 import type { Budget, Samples } from '../protocol/calls';
-import { totalBytes, type BufferPlan, type Entry, type LaunchPlan } from '../protocol/plan';
-import type { Speed, Timing } from '../report/report';
+import { routinesOf, totalBytes, type BufferPlan, type Entry, type LaunchPlan } from '../protocol/plan';
+import type { CallReport, Speed, Timing } from '../report/report';
 import { judgePairs, leastCpuSamples } from './speed';
-import { median, summarise } from './statistics';
+import { summarise } from './statistics';
 
 export interface TimedPlan {
   buffers: BufferPlan[];
@@ -24,13 +24,14 @@ export interface Timer<Plan extends TimedPlan> {
 export const launchTimer: Timer<LaunchPlan> = {
   sample: (run, backend, plans, budget, seconds) => run.call(backend, 'timePlans', { plans, budget }, seconds),
   workingBytes: ({ buffers }) => totalBytes(buffers),
-  kernels: ({ launches }) => launches,
+  kernels: routinesOf,
 };
 
 export interface Measurement {
   time: Timing;
+  call?: CallReport;
   /** Against the rival. */
-  against?: Speed & { medianNs: number };
+  against?: Speed & { time: Timing };
 }
 
 /** A verdict that is unclear gets more samples, up to this many times as many, if that takes little time or a vast change awaits them. */
@@ -43,7 +44,7 @@ export async function measure<Plan extends TimedPlan>(
   timer: Timer<Plan>,
   plan: Plan,
   rival?: Plan,
-  limits: Partial<Budget> = {},
+  limits: Partial<Budget> & { attempts?: number } = {},
 ): Promise<Measurement> {
   const timestampLibrary = (await backend.traceLibrary?.())?.path;
   const budget = { milliseconds: 100, mostSamples: 200, timestampLibrary, ...limits };
@@ -54,18 +55,23 @@ export async function measure<Plan extends TimedPlan>(
   const startMs = performance.now();
   const leastSamples = backend.hasRealTimes ? 1 : leastCpuSamples;
   for (let attempt = 1; ; attempt++) {
-    const { nanoseconds, byTimestamps } = await timer.sample(run, backend, plans, budget, seconds);
+    const { nanoseconds, byTimestamps, call } = await timer.sample(run, backend, plans, budget, seconds);
     own.push(...(nanoseconds[0] ?? []));
     others.push(...(nanoseconds[1] ?? []));
-    const against = rival && { ...judgePairs(own, others, leastSamples), medianNs: Math.round(median(others)) };
+    const method = byTimestamps ? 'cupti' : backend.timingMethod;
+    const against = rival && { ...judgePairs(own, others, leastSamples), time: summarise(others, method) };
     const isWorthMore =
       performance.now() - startMs < mostRetryMs ||
       (own.length < leastSamples && judgePairs(own, others).verdict !== 'unclear');
-    if (against?.verdict === 'unclear' && attempt < mostAttempts && isWorthMore) continue;
-    const time = summarise(own, byTimestamps ? 'cupti' : backend.timingMethod);
+    if (against?.verdict === 'unclear' && attempt < (limits.attempts ?? mostAttempts) && isWorthMore) continue;
+    const time = summarise(own, method);
 
-    if (plan.flushBytes) return { time: { ...time, fitsInCache: false, isCacheCold: true }, against };
+    if (plan.flushBytes) return { time: { ...time, fitsInCache: false, isCacheCold: true }, call, against };
     const { cacheBytes } = backend.info;
-    return { time: cacheBytes > 0 ? { ...time, fitsInCache: timer.workingBytes(plan) <= cacheBytes } : time, against };
+    return {
+      time: cacheBytes > 0 ? { ...time, fitsInCache: timer.workingBytes(plan) <= cacheBytes } : time,
+      call,
+      against,
+    };
   }
 }

@@ -37,6 +37,7 @@ export function tunableOf(run: Run, subject: Subject, baselines: Baselines): Tun
       plan,
       registers: planned.entry.registers,
       problem: String(rank),
+      work: planned.work(),
     });
     let change: string | undefined;
     for (const [rank, leader] of leaders.entries()) {

@@ -6,13 +6,13 @@ import type { Backend } from '../device/backend';
 import { failureOf } from '../device/faults';
 import type { Run } from '../device/run';
 import { FaultError, throwIfInterrupted } from '../device/runner';
-import { bytesOf } from '../protocol/plan';
+import { bytesOf, totalBytes } from '../protocol/plan';
 import { describeValues } from '../report/format';
 import type { TunedSetting, Tuning } from '../report/report';
 import { editedUnit } from '../source/edits';
 import { adoptionOf, type Combination } from '../source/lists';
 import type { Unit } from '../source/unit';
-import type { Choices } from '../subjects/subject';
+import type { Choices, Work } from '../subjects/subject';
 import { measure, type TimedPlan, type Timer } from './timer';
 
 export const defaultTuneSeconds = 60;
@@ -24,6 +24,7 @@ export interface Proven<Plan> {
   registers?: number;
   /** The same for settings that do the same work. Only those are ranked against each other. */
   problem: string;
+  work?: Work;
 }
 
 export interface Tunable<Plan extends TimedPlan = TimedPlan> {
@@ -74,6 +75,18 @@ function objectorFor(
   };
 }
 
+/** From the fastest setting of each problem. Nothing, unless their buffers differ in size. */
+function sizesOf(leaders: readonly Tried[]): Tuning['sizes'] {
+  const unit = leaders.every(({ work }) => work?.flops !== undefined) ? 'FLOP' : 'B';
+  const points = leaders.flatMap(({ plan, work, result: { values, time } }) => {
+    const bytes = totalBytes(plan?.buffers ?? []);
+    const amount = (unit === 'FLOP' ? work?.flops : work?.bytes) ?? bytes;
+    return time ? { values, bytes, time, rate: (amount * 1e9) / Math.max(1, time.medianNs) } : [];
+  });
+  const distinct = points.filter((one, at) => points.findIndex(({ bytes }) => bytes === one.bytes) === at);
+  return distinct.length > 1 ? { unit, points: distinct.sort((a, b) => a.bytes - b.bytes) } : undefined;
+}
+
 /** `all` are the file's tunables. `output` is the verdict on the present setting. */
 export async function tune(
   run: Run,
@@ -110,7 +123,7 @@ export async function tune(
       if (at > 0 && performance.now() > deadlineMs) break;
       for (const next of settings.slice(at, at + 1 + ahead)) buildOf(next).catch(() => undefined);
       try {
-        const { plan, registers, problem } = await (await buildOf(setting))();
+        const { plan, registers, problem, work } = await (await buildOf(setting))();
         const { time } = await measure(run, backend, timer, plan, undefined, quickly);
         if (!problems.includes(problem)) problems.push(problem);
         const otherProblem = problem === problems[0] ? undefined : problems.indexOf(problem) - 1;
@@ -118,6 +131,7 @@ export async function tune(
           setting,
           plan,
           problem,
+          work,
           result: { values: setting.values, outcome: 'timed', time, registers, otherProblem },
         });
       } catch (error) {
@@ -160,9 +174,11 @@ export async function tune(
     return;
   }
   // The least of many noisy times flatters its setting, so it must beat the present one again.
-  const sizesOf = ({ buffers }: TimedPlan): string => buffers.map(bytesOf).join();
+  const layoutOf = ({ buffers }: TimedPlan): string => buffers.map(bytesOf).join();
   const rival =
-    present?.plan && present !== fastest && sizesOf(present.plan) === sizesOf(fastest.plan) ? present.plan : undefined;
+    present?.plan && present !== fastest && layoutOf(present.plan) === layoutOf(fastest.plan)
+      ? present.plan
+      : undefined;
   const against = rival && (await measure(run, backend, timer, fastest.plan, rival)).against;
   const { setting: best } = present && against && against.verdict !== 'faster' ? present : fastest;
   report({
@@ -172,6 +188,7 @@ export async function tune(
     ...(objection !== undefined && { isHeldBack: true }),
     ...(otherRankings.length > 0 && {
       otherProblems: otherRankings.flatMap(([first]) => (first ? { best: first.setting.values } : [])),
+      sizes: sizesOf([ranked, ...otherRankings].flatMap((ranking) => ranking.slice(0, 1))),
     }),
   });
 }

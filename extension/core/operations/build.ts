@@ -11,12 +11,12 @@ import { dialects, subjectsOf } from './catalogue';
 
 /** Compiles a file and checks its directives. It launches nothing. */
 export async function buildUnit(run: Run, unit: Unit): Promise<void> {
-  const prepared = await prepare(run, unit, dialects, { mustRun: false, isStrict: true });
+  const prepared = await prepare(run, unit, dialects, { mustRun: false, buildsWhole: 'always' });
   if (!prepared) return;
   const { module, directives } = prepared;
   const checks = [
     ...subjectsOf(prepared).map((subject) => () => {
-      subject.validate();
+      subject.validate(run);
     }),
     ...lifeKernelsOf(module, directives).map(({ step }) => () => {
       return step?.launches.map((launch) =>

@@ -10,8 +10,8 @@ import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
 import { explainEnd, prepareProgram, type ProgramOptions } from '../programs/run-program';
 import type { Operation } from '../session/session';
-import { draftDirective } from '../source/draft';
-import { findKernel, namesKernel, type Unit } from '../source/unit';
+import { draftDirective, likeliestSubject } from '../source/draft';
+import { findRoutine, namesKernel, type Unit } from '../source/unit';
 import { noSuchKernel, prepare, readSource } from '../subjects/prepare';
 import { isError } from '../toolchain/builder';
 import { dialects, subjectsOf } from './catalogue';
@@ -43,7 +43,7 @@ async function checkProgram(run: Run, backend: Backend, unit: Unit, options: Che
 }
 
 function nothingToCheck(unit: Unit, name?: string): Failure {
-  const kernel = name === undefined ? unit.kernels[0] : findKernel(unit, name);
+  const kernel = name === undefined ? likeliestSubject(unit) : findRoutine(unit, name);
   if (name !== undefined && !kernel) return noSuchKernel(name, unit);
   const lack =
     name === undefined
@@ -60,7 +60,7 @@ function nothingToCheck(unit: Unit, name?: string): Failure {
 }
 
 async function checkSubjects(run: Run, backend: Backend, unit: Unit, { kernel, console }: CheckOptions): Promise<void> {
-  const prepared = await prepare(run, unit, dialects, { mustRun: true, backend });
+  const prepared = await prepare(run, unit, dialects, { mustRun: true, backend, only: kernel });
   if (!prepared) return;
   const subjects = subjectsOf(prepared).filter(({ name }) => kernel === undefined || namesKernel(kernel, name));
   if (subjects.length === 0) throw nothingToCheck(unit, kernel);

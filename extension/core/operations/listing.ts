@@ -5,13 +5,13 @@ import { readablePtx, readableSass } from '../backends/cuda/listing';
 import { Failure } from '../base/failure';
 import { runTool } from '../base/processes';
 import { deviceForListings } from '../base/settings';
-import { buildWithTable, reportBuild } from '../device/module';
-import { requestFor } from '../project/project';
+import { reportBuild } from '../device/module';
 import type { Listing } from '../report/report';
 import type { Operation } from '../session/session';
 import { parseDirectives } from '../source/directives';
 import { filesOf } from '../source/unit';
-import { readSource, rowsFor, withMacros } from '../subjects/prepare';
+import { buildListed } from '../subjects/build-slice';
+import { partsOf, readSource, withMacros } from '../subjects/prepare';
 import { findTool } from '../toolchain/toolkit-parts';
 import { dialects } from './catalogue';
 
@@ -26,11 +26,8 @@ export function listFile(file: string, kind: Listing['kind']): Operation {
         'no-toolkit',
         `${kind.toUpperCase()} comes from nvcc, which was not found. Install the CUDA Toolkit; no GPU is needed.`,
       );
-    const build = await buildWithTable(
-      cuda.builder,
-      requestFor(run, unit),
-      rowsFor(unit, parseDirectives(unit.outlines, dialects), dialects),
-    );
+    const { kernels } = partsOf(unit, parseDirectives(unit.outlines, dialects), dialects);
+    const build = await buildListed(run, cuda.builder, kernels);
     reportBuild(run, build, backend);
     const { product } = build;
     if (product === undefined) return;

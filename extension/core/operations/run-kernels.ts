@@ -12,9 +12,9 @@ import { lifeSeriesOf, timeLifeKernel } from '../life/verdict/time-kernel';
 import { inputsOf, shapeOf, timeSubject, type TimingOptions } from '../measure/time-subject';
 import type { KernelReport } from '../report/report';
 import type { Session } from '../session/session';
-import { draftDirective } from '../source/draft';
+import { draftDirective, likeliestSubject } from '../source/draft';
 import type { KernelOutline } from '../source/outline';
-import { findKernel, namesKernel, type Unit } from '../source/unit';
+import { findHostFunction, findKernel, findRoutine, namesKernel, type Unit } from '../source/unit';
 import { prepare } from '../subjects/prepare';
 import { reportedName } from '../subjects/reported-name';
 import { instanceOf } from '../subjects/rows';
@@ -33,6 +33,8 @@ export interface KernelRunOptions extends TimingOptions {
   insistOn?: string;
   /** On a save, a file with nothing to run is no error. */
   isAsked: boolean;
+  /** Whether the caller will have the whole file built afterwards, if only a slice is built now. */
+  defersWhole?: boolean;
   /** Called for each Life kernel as soon as it has a verdict. */
   onJudged?: (judgement: Judgement, settings: Settings) => void;
 }
@@ -65,7 +67,7 @@ async function guarded(
   work: () => Promise<void>,
   subject?: Subject,
 ): Promise<void> {
-  const place = findKernel(unit, entry.name)?.place;
+  const place = findRoutine(unit, entry.name)?.place;
   try {
     await work();
   } catch (error) {
@@ -73,14 +75,14 @@ async function guarded(
     if (!(cause instanceof Failure)) throw error;
     const failure = subject ? blamingGuesses(cause, subject) : cause;
     run.fail(failure);
-    if (place) run.emit({ type: 'kernel', kernel: { ...entry, failure: failure.code } });
+    if (place ?? entry.file) run.emit({ type: 'kernel', kernel: { ...entry, failure: failure.code } });
   }
 }
 
 function cannotCall(kernel: KernelOutline, unit: Unit, guess?: Judgement): Failure {
   const message =
-    `Glider does not know how to call ${kernel.name}: it has no directive, and was not recognised as a Life kernel. ` +
-    `Say how to launch it, in comments above it:\n${draftDirective(kernel, unit).join('\n')}`;
+    `Glider does not know how to call ${kernel.name}: it has no directive${unit.kernels.includes(kernel) ? ', and was not recognised as a Life kernel' : ''}. ` +
+    `Say how to ${unit.kernels.includes(kernel) ? 'launch' : 'call'} it, in comments above it:\n${draftDirective(kernel, unit).join('\n')}`;
   return new Failure('code', 'unbound', message, kernel.place, guess?.failure?.related);
 }
 
@@ -88,19 +90,20 @@ export async function runKernels(
   run: Run,
   session: Session,
   unit: Unit,
-  { kernel, insistOn = kernel, isAsked, onJudged, mostSeconds = Infinity, ...timing }: KernelRunOptions,
+  { kernel, insistOn = kernel, isAsked, onJudged, defersWhole, mostSeconds = Infinity, ...timing }: KernelRunOptions,
 ): Promise<void> {
   const { bindings } = session;
   const [prepared, baselines] = await Promise.all([
-    prepare(run, unit, dialects, { mustRun: isAsked }),
+    prepare(run, unit, dialects, { mustRun: isAsked, only: kernel, buildsWhole: defersWhole ? 'never' : undefined }),
     session.baselinesOf(run, unit.file),
   ]);
   if (!prepared) return;
   const subjects = subjectsOf(prepared).filter(({ name }) => kernel === undefined || namesKernel(kernel, name));
+  const isHostFunction = !findKernel(unit, kernel ?? '') && findHostFunction(unit, kernel ?? '') !== undefined;
   const judgements = await judgeAll(
     run,
     prepared,
-    kernel !== undefined && subjects.length > 0 ? [] : chooseLifeKernels(prepared, kernel),
+    kernel !== undefined && (subjects.length > 0 || isHostFunction) ? [] : chooseLifeKernels(prepared, kernel),
     bindings,
   );
   const found = judgements.filter((judgement) => !isFailedGuess(judgement));
@@ -112,7 +115,7 @@ export async function runKernels(
     ...steps.map((launch) => instanceOf(launch, unit)),
   ];
   if (isAsked && !running.some((name) => insistOn === undefined || namesKernel(insistOn, name))) {
-    const idle = findKernel(unit, insistOn ?? '') ?? unit.kernels[0];
+    const idle = findRoutine(unit, insistOn ?? '') ?? likeliestSubject(unit);
     if (!idle)
       throw new Failure(
         'code',
@@ -165,7 +168,7 @@ export async function runKernels(
       const inputs = JSON.stringify([(await inputsOf(baselines, planned.plan)).inputs, shapeOf(planned.plan)]);
       await unlessTooSlow(entry, inputs, () => timeSubject(run, subject, planned, baselines, timing));
     };
-    await guarded(run, unit, entry, work, subject);
+    await guarded(run, prepared.module.unit, entry, work, subject);
   }
 }
 

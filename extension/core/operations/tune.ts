@@ -9,7 +9,7 @@ import { tunableOf } from '../measure/tunable-subject';
 import { defaultTuneSeconds, tune, type Tunable } from '../measure/tune';
 import type { OutputReport } from '../report/report';
 import type { Operation } from '../session/session';
-import { findKernel, namesKernel } from '../source/unit';
+import { findRoutine, namesKernel } from '../source/unit';
 import { noSuchKernel, prepare, readSource } from '../subjects/prepare';
 import type { Subject } from '../subjects/subject';
 import { dialects, subjectsOf } from './catalogue';
@@ -47,7 +47,7 @@ export function tuneFile(file: string, { kernel, budgetSeconds = defaultTuneSeco
       ...subjects.flatMap((subject) => tunableOf(run, subject, baselines) ?? []),
     ];
     const tunables = all.filter(({ name }) => kernel === undefined || namesKernel(kernel, name));
-    if (kernel !== undefined && !findKernel(base.source, kernel)) throw noSuchKernel(kernel, base.source);
+    if (kernel !== undefined && !findRoutine(base.source, kernel)) throw noSuchKernel(kernel, base.source);
     if (tunables.length === 0) {
       const message =
         'There is nothing to tune. Give a name in the launch several values, as in:\n// glider: let block = 256, 128, 512';

@@ -6,6 +6,7 @@ import { isFile } from '../base/files';
 import type { Settings } from '../base/settings';
 import { readText } from '../source/content';
 import { parseDirectives } from '../source/directives';
+import { isPytorchHeader } from '../source/foreign-headers';
 import { mostHeaders, outlineOf, readUnit, type BuildOptions, type Unit } from '../source/unit';
 import type { BuildRequest } from '../toolchain/builder';
 import { missingHeaderOf } from '../toolchain/messages';
@@ -97,7 +98,13 @@ export async function companionsOf(run: ProjectContext, unit: Unit): Promise<Uni
 
 /** Says where Glider gave up looking, if the build then lacked a header. */
 async function withSearchLimits(run: ProjectContext, unit: Unit, diagnostic: Diagnostic): Promise<Diagnostic> {
-  if (missingHeaderOf(diagnostic) === undefined) return diagnostic;
+  const header = missingHeaderOf(diagnostic);
+  if (header === undefined) return diagnostic;
+  if (isPytorchHeader(header))
+    return {
+      ...diagnostic,
+      message: `${diagnostic.message}\nGlider found no Python with PyTorch. Name one in glider.pythonPath, or with --python.`,
+    };
   const workspace = await workspaceOf(unit.file, run.settings.workspaceFolder);
   const limit = (await run.headers.wasCut(workspace))
     ? `searched only the first ${mostEntries.toLocaleString('en')} entries of ${workspace}`

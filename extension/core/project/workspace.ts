@@ -86,6 +86,11 @@ export class HeaderFinder {
     return holders[0];
   }
 
+  /** Its headers and its `.cu` files. */
+  async filesIn(workspace: string): Promise<string[]> {
+    return [...(await this.listingOf(workspace)).headers.values()].flat();
+  }
+
   /** Whether the last search of the workspace stopped short. */
   async wasCut(workspace: string): Promise<boolean> {
     return (await this.listings.get(workspace)?.listing)?.isWhole === false;

@@ -1,7 +1,7 @@
 // What core, the supervisor and the workers say to each other.
 import { NotificationType, RequestType } from 'vscode-jsonrpc/node';
 import type { ToolResult } from '../base/processes';
-import type { BufferReport, ProgramReport } from '../report/report';
+import type { BufferReport, CallReport, ProgramReport } from '../report/report';
 import type { Dim3, Draw, LaunchPlan, ScalarType } from './plan';
 import type { ArithmeticCaveat, TraceSummary } from './trace';
 
@@ -60,6 +60,10 @@ export type FaultKind =
   | 'crash'
   | 'timeout'
   | 'launch'
+  /** In a host function, a call of CUDA's failed. */
+  | 'cuda'
+  /** A host function ended its process, or threw. */
+  | 'exit'
   | 'unsupported'
   | 'memory'
   | 'driver'
@@ -77,6 +81,8 @@ export interface Fault {
   site?: { binary: string; address: number; otherAddress?: number };
   /** In a comparison: the expected launch ended well, and the other one failed. */
   isSubjects?: boolean;
+  /** Whether the worker was lost inside a host function. */
+  isInHostCode?: boolean;
 }
 
 export interface Budget {
@@ -90,6 +96,8 @@ export interface Samples {
   /** For each plan. They took turns, so samples of one rank were taken at nearly the same time. */
   nanoseconds: number[][];
   byTimestamps: boolean;
+  /** If the first plan calls a host function. */
+  call?: CallReport;
 }
 
 /** Two buffers or variables that stand for each other, by their ranks in two plans. */
@@ -158,7 +166,11 @@ export interface WorkerMethods {
   /** With the device's own compiler. The output is its log. */
   buildOpencl: (params: { source: Uint8Array; binaryPath: string }) => ToolResult;
   freeBytes: (params: null) => number;
-  readSymbols: (params: { module: string; symbols: { name: string; bytes: number }[] }) => Uint8Array[];
+  readSymbols: (params: {
+    module: string;
+    isLibrary?: boolean;
+    symbols: { name: string; bytes: number }[];
+  }) => Uint8Array[];
   /** Runs once and returns the buffers named in `read`. */
   runPlan: (params: { plan: LaunchPlan; read: string[] }) => Uint8Array[];
   /** Runs once and sums up all that it may write. Of the calls on a plan, only this and `runPlan` can pass on what it prints. */

@@ -4,12 +4,17 @@ export type Dim3 = [x: number, y: number, z: number];
 
 export interface ScalarType {
   /** A `float` of two bytes is a half. */
-  kind: 'signed' | 'unsigned' | 'float' | 'bfloat' | 'bool' | 'other';
+  kind: 'signed' | 'unsigned' | 'float' | 'bfloat' | 'e4m3' | 'e5m2' | 'bool' | 'other';
   bytes: number;
 }
 
 export function isReal({ kind }: ScalarType): boolean {
-  return kind === 'float' || kind === 'bfloat';
+  return kind === 'float' || kind === 'bfloat' || kind === 'e4m3' || kind === 'e5m2';
+}
+
+/** A half, a bfloat16 or an fp8. */
+export function isShortReal(type: ScalarType): boolean {
+  return isReal(type) && type.bytes <= 2;
 }
 
 /** A kernel in a built module. */
@@ -35,6 +40,26 @@ export type Argument = Uint8Array | { buffer: string } | StructArgument;
 
 export interface Launch extends Entry, LaunchShape {
   arguments: Argument[];
+  /** Whether all its blocks must run at once, since they wait for each other. */
+  isCooperative?: boolean;
+}
+
+/** A host function in a built library. */
+export interface HostCall extends Entry {
+  name: string;
+  arguments: Argument[];
+  /** Whether its kernels may run side by side, as on several streams. */
+  mayOverlap?: boolean;
+  /** For a plain C++ function, which gets copies of the buffers. Those that it takes in a wider type are named. */
+  hostCopies?: { widened: Record<string, ScalarType> };
+}
+
+/** What a buffer should hold after a launch, as numbers of `type` in a file. */
+export interface Answer {
+  buffer: string;
+  file: string;
+  offset: number;
+  type: ScalarType;
 }
 
 export type Fill =
@@ -42,6 +67,7 @@ export type Fill =
   | { kind: 'constant'; value: number }
   | { kind: 'counting' }
   | { kind: 'random'; seed: number; min?: number; max?: number }
+  | { kind: 'normal'; seed: number; mean: number; deviation: number }
   | { kind: 'file'; file: string; offset: number }
   /** These two are for a variable: a value, and what its definition gives it. */
   | { kind: 'bytes'; bytes: Uint8Array }
@@ -82,6 +108,8 @@ export interface Column {
 
 export const bufferKernelNames = [
   'fill_column',
+  'fill_normal',
+  'convert_column',
   'round_column',
   'sum_up_column',
   'sample_column',
@@ -121,7 +149,12 @@ export interface VariablePlan extends BufferPlan, Entry {
 
 export interface LaunchPlan {
   buffers: BufferPlan[];
+  /** None, if it has a `call` or `answers` instead. */
   launches: Launch[];
+  call?: HostCall;
+  answers?: Answer[];
+  /** For a reference: the folder in which its outputs are kept, if it is slow. */
+  keptIn?: string;
   variables?: VariablePlan[];
   /** How much to read before each timed sample, for a cold cache. */
   flushBytes?: number;
@@ -130,6 +163,11 @@ export interface LaunchPlan {
 /** Ranks count in this list. */
 export function memoryOf({ buffers, variables = [] }: LaunchPlan): BufferPlan[] {
   return [...buffers, ...variables];
+}
+
+/** The user's code that it runs. */
+export function routinesOf({ launches, call }: LaunchPlan): (Launch | HostCall)[] {
+  return call ? [call] : launches;
 }
 
 export function elementsOf({ shape }: BufferPlan): number {
@@ -156,5 +194,5 @@ export function isRangeOpen(fill: Fill, type: ScalarType): boolean {
 
 /** What a primed output holds: a number that every type has exactly, and that no rounding hides in a sum. */
 export function markOf(type: ScalarType): number {
-  return isReal(type) ? 1008 : type.kind === 'bool' ? 1 : 93;
+  return isReal(type) ? (type.bytes === 1 ? 96 : 1008) : type.kind === 'bool' ? 1 : 93;
 }

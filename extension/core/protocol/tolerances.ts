@@ -15,6 +15,8 @@ export interface Precision {
 export function precisionOf(type: ScalarType): Precision {
   if (!isReal(type)) return { tolerance: 0, rounding: 0, step: 0, leastSize: 0 };
   if (type.kind === 'bfloat') return { tolerance: 5e-2, rounding: 1.5 * 2 ** -7, step: 2 ** -7, leastSize: 1e-34 };
+  if (type.kind === 'e4m3') return { tolerance: 0.13, rounding: 2 ** -3, step: 2 ** -3, leastSize: 2 ** -6 };
+  if (type.kind === 'e5m2') return { tolerance: 0.26, rounding: 2 ** -2, step: 2 ** -2, leastSize: 2 ** -14 };
   if (type.bytes === 2) return { tolerance: 1e-2, rounding: 2 * 2 ** -10, step: 2 ** -10, leastSize: 2 ** -14 };
   return type.bytes === 4
     ? { tolerance: 1e-4, rounding: 1e-5, step: 2 ** -23, leastSize: 1e-33 }

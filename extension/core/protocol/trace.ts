@@ -16,7 +16,7 @@ export const traceRecord = z.discriminatedUnion('type', [
   z.object({ type: z.literal('kernel'), ...launch, ...span }),
   z.object({
     type: z.literal('copy'),
-    direction: z.enum(['toDevice', 'toHost', 'onDevice']),
+    direction: z.enum(['toDevice', 'toHost', 'onDevice', 'fill']),
     bytes: z.number(),
     ...span,
   }),

@@ -67,6 +67,15 @@ export function reduce(report: Report, event: ReportEvent): Report {
   }
 }
 
+/** With the diagnostics and the kernels that only a later build of the same source has. */
+export function withLaterBuild(report: Report, { diagnostics, kernels = [], build }: Report): Report {
+  const more = kernels.filter(({ name }) => !report.kernels?.some((known) => known.name === name));
+  const joined = { ...report, build, kernels: [...(report.kernels ?? []), ...more] };
+  const isNew = ({ file, line, code }: Diagnostic): boolean =>
+    !report.diagnostics.some((known) => known.file === file && known.line === line && known.code === code);
+  return diagnostics.filter(isNew).reduce<Report>((sofar, one) => withDiagnostic(sofar, one, 'code'), joined);
+}
+
 /** Of a run that could not start. */
 export function reportOfFailure({ diagnostic, blame }: Failure): Report {
   return withDiagnostic(emptyReport, diagnostic, blame);

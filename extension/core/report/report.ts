@@ -109,6 +109,21 @@ export interface BufferReport {
   map?: { width: number; height: number; min: number; max: number; levels: string };
 }
 
+/** One call of a host function. Its `time` is what the device spent, and this is the rest. */
+export interface CallReport {
+  /** Until the device had finished. */
+  wallNs: number;
+  /** Of the median call. Absent where the device cannot be traced, or did nothing. */
+  timeline?: Timeline;
+}
+
+/** The subject beside its reference. */
+export interface ReferenceSpeed {
+  time: Timing;
+  /** The reference's time over the subject's. */
+  share: number;
+}
+
 export interface KernelReport extends Partial<Resources> {
   name: string;
   /** From 2 up, where a kernel has several directives. Each has an entry. */
@@ -122,7 +137,9 @@ export interface KernelReport extends Partial<Resources> {
   time?: Timing;
   /** In a program, if it was launched in several shapes: the costliest few. `time` is that of the first. */
   shapes?: (Shape & { time: Timing })[];
+  call?: CallReport;
   output?: OutputReport;
+  referenceSpeed?: ReferenceSpeed;
   buffers?: BufferReport[];
   rates?: Rates;
   /** Its name in the file's history. */
@@ -140,7 +157,7 @@ export interface KernelReport extends Partial<Resources> {
 
 export interface Lane {
   name: string;
-  kind: 'kernel' | 'toDevice' | 'toHost' | 'onDevice';
+  kind: 'kernel' | 'toDevice' | 'toHost' | 'onDevice' | 'fill';
   count: number;
   busyNs: number;
   bytes?: number;
@@ -172,6 +189,8 @@ export interface BuildReport {
   guessedFolders?: string[];
   defines: string[];
   compilerFlags: string[];
+  /** If only what the subjects need was built. It `isConfirmed` once the whole file has been built too. */
+  slice?: { leftOut: string[]; isConfirmed: boolean };
   companions?: string[];
   libraries?: string[];
 }
@@ -184,6 +203,16 @@ export interface TunedSetting {
   reason?: string;
   /** Its rank in `otherProblems`, if it is not the present problem. */
   otherProblem?: number;
+}
+
+/** The fastest setting for one size of the problem. */
+export interface SizePoint {
+  values: Record<string, string>;
+  /** Of its buffers. */
+  bytes: number;
+  time: Timing;
+  /** Its `flops=` or `bytes=` a second, or else the bytes of its buffers. */
+  rate: number;
 }
 
 export interface Tuning {
@@ -205,6 +234,8 @@ export interface Tuning {
   isHeldBack?: boolean;
   /** The fastest setting for each other size or problem that the lists describe. */
   otherProblems?: { best: Record<string, string> }[];
+  /** If the lists give the buffers several sizes. The smallest is first. */
+  sizes?: { unit: 'B' | 'FLOP'; points: SizePoint[] };
   /** The verdict on the present setting's output, which all that follows rests on. */
   output?: OutputReport;
 }

@@ -2,7 +2,7 @@
 import type { Failure } from '../base/failure';
 import { isInside } from '../base/files';
 import type { RunOptions } from '../device/run';
-import { emptyReport, reportOfFailure } from '../report/reducer';
+import { emptyReport, reportOfFailure, withLaterBuild } from '../report/reducer';
 import type { Report } from '../report/report';
 import type { Gateway, RequestOptions } from './gateway';
 import type { Request } from './request';
@@ -51,10 +51,28 @@ export class FileRuns {
   }
 
   /** Resolves with nothing if the run is stopped, by `stop` or by `options.signal`, or if it is overtaken. */
-  start(file: string, request: Request, options: RequestOptions): Promise<Report | undefined> {
-    return this.track(file, request.operation, options.signal, (own) =>
-      this.gateway.perform(request, { ...options, ...own }),
-    );
+  async start(file: string, request: Request, options: RequestOptions): Promise<Report | undefined> {
+    const perform = (): Promise<Report | undefined> =>
+      this.track(file, request.operation, options.signal, (own) =>
+        this.gateway.perform(request, { ...options, ...own }),
+      );
+    const report = await perform();
+    const isDeferred =
+      ['save', 'runKernels'].includes(request.operation) && report?.build?.slice?.isConfirmed === false;
+    if (isDeferred) this.buildWhole(file, options, perform).catch(() => undefined);
+    return report;
+  }
+
+  /** After a slice's results: adds what the whole file's build says. If that had other code, the run is repeated. */
+  private async buildWhole(file: string, { settings }: RequestOptions, repeat: () => Promise<unknown>): Promise<void> {
+    const entry = this.files.get(file);
+    if (!entry) return;
+    const { signal } = entry.controller;
+    const whole = await this.gateway.perform({ operation: 'build', file }, { settings, signal, mayQueue: false });
+    if (signal.aborted || !whole.build) return;
+    if (whole.ok && !whole.build.slice) return void (await repeat());
+    entry.state = { ...entry.state, report: withLaterBuild(entry.state.report, whole) };
+    this.notify(file);
   }
 
   /** For a run that could not even be asked for, as with a bad setting. */
@@ -98,8 +116,9 @@ export class FileRuns {
   /** Stops one file's run, or every run. A job stays. */
   stop(only?: string): void {
     for (const [file, entry] of this.files) {
-      if (entry.state.phase !== 'running' || (only !== undefined && file !== only)) continue;
+      if (only !== undefined && file !== only) continue;
       entry.controller.abort();
+      if (entry.state.phase !== 'running') continue;
       entry.state = { ...entry.state, phase: 'stopped' };
       this.notify(file);
     }

@@ -93,13 +93,18 @@ export function operationOf(
     case 'run':
       return runFile(request.file, { ...request, console });
     case 'runKernels':
-      return runFileKernels(request.file, { ...request, isAsked: true, onJudged });
+      return runFileKernels(request.file, { ...request, isAsked: true, defersWhole: true, onJudged });
     case 'runProgram':
       return runFileProgram(request.file, { ...request, console });
     case 'check':
       return checkFile(request.file, { ...request, console });
     case 'save':
-      return answerSave(request.file, { ...request, onJudged, onOutput: console.onOutput.bind(console) });
+      return answerSave(request.file, {
+        ...request,
+        defersWhole: true,
+        onJudged,
+        onOutput: console.onOutput.bind(console),
+      });
     case 'tune':
       return tuneFile(request.file, request);
     case 'history':

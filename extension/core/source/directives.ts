@@ -122,6 +122,11 @@ export function parseDirectives(outlines: readonly Outline[], keywords: readonly
         } else {
           open = null;
           open = { ...parseLaunch(parser, directives.lets, conditions, groupWords), assignments };
+          if (group && !open.configuration)
+            throw badDirective(
+              'Only a launch can stand here, as in kernel<<<blocks, threads>>>(arguments).',
+              open.place,
+            );
           (group ?? directives).launches.push(open);
         }
       } catch (error) {

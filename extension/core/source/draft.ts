@@ -1,10 +1,10 @@
-// Drafts a kernel's launch directive from its signature and from the way the file launches it.
+// Drafts the directive of a kernel or a host function, from its signature and from the way the file launches it.
 import { guessMark } from './expression';
 import { LaunchSite } from './launch-site';
 import { spell } from './lexer';
 import type { KernelOutline, ParameterOutline } from './outline';
 import { definitionsOf } from './overrides';
-import { lastName } from './reach';
+import { lastName, reachOf } from './reach';
 import { membersOf } from './structs';
 import { tileOf } from './tiles';
 import type { Unit } from './unit';
@@ -42,7 +42,56 @@ function withOwnNames(lines: string[], names: string[], kernel: KernelOutline, u
   return lines.map((line) => line.replace(/\b\w+\b(?!=)/g, (word) => renamed.get(word) ?? word));
 }
 
+/** The host functions that seem to give the GPU work, and that take only what a directive can make. */
+export function launchersOf({ root, outlines }: Pick<Unit, 'root' | 'outlines'>): KernelOutline[] {
+  const kernels = new Set(outlines.flatMap((one) => one.kernels.map(({ name }) => lastName(name))));
+  return root.hostFunctions.filter(
+    (one) =>
+      one.parameters.some(isPointer) &&
+      !one.parameters.some(({ text }) => /\b(Tensor|vector|string|char ?\*)|\* ?\*/.test(text)) &&
+      (one.name === 'solve' ||
+        [...reachOf(one, { outlines }).names].some(
+          (name) => kernels.has(name) || /^(cublas\w+|thrust|cub)$/.test(name),
+        )),
+  );
+}
+
+/** What a file with no directive is most likely to be run for. */
+export function likeliestSubject(unit: Unit): KernelOutline | undefined {
+  const launchers = launchersOf(unit);
+  return launchers.find(({ name }) => name === 'solve') ?? unit.kernels[0] ?? launchers[0];
+}
+
+/** Nothing says how a host function's sizes bear on its buffers, so all sizes are one, and each buffer has room for a product of several. */
+function draftCall(callee: KernelOutline, unit: Unit): string[] {
+  const parameters = callee.parameters.filter(({ text }) => !text.includes('cublasHandle_t'));
+  const isWhole = ({ text }: ParameterOutline): boolean => /\b(int|unsigned|long|size_t|u?int\d*(_t)?)\b/.test(text);
+  const smallOf = ({ name }: ParameterOutline): string | undefined =>
+    /block|thread/i.test(name) ? '256' : smallNumbers.find(([form]) => form.test(name))?.[1];
+  const sizes = parameters.filter((one) => !isPointer(one) && isWhole(one) && smallOf(one) === undefined).length;
+  const sides = sizes <= 1 ? 1 : sizes <= 3 ? 2 : 4;
+  const pointers = parameters.filter(isPointer);
+  const hasConst = pointers.some(({ text }) => /\bconst\b.*[*[]/.test(text));
+  const given = parameters.map((one) => {
+    if (one.text.includes('cudaStream_t')) return 'nullptr';
+    if (!isPointer(one)) return isWhole(one) ? (smallOf(one) ?? 'n') : '1';
+    const isOutput = hasConst
+      ? !/\bconst\b.*[*[]/.test(one.text)
+      : pointers.length > 1 &&
+        (/out|res|dst/i.test(one.name) ||
+          (one === pointers.at(-1) && !pointers.some(({ name }) => /out|res|dst/i.test(name))));
+    return `${isOutput ? 'zeros' : 'random'}(${Array.from({ length: sides }, () => 'n').join(', ')})`;
+  });
+  const types = callee.templateParameters?.map(({ text }) => (/^(class|typename)\b/.test(text) ? 'float' : '256'));
+  const lines = [
+    `let n = ${{ 1: '1 << 20', 2: '256', 4: '16' }[sides]}`,
+    `${callee.name}${types ? `<${types.join(', ')}>` : ''}(${given.join(', ')})`,
+  ];
+  return withOwnNames(lines, ['n'], callee, unit).map((line) => `// glider: ${line} ${guessMark}`);
+}
+
 export function draftDirective(kernel: KernelOutline, unit: Unit): string[] {
+  if (unit.outlines.some(({ hostFunctions }) => hostFunctions.includes(kernel))) return draftCall(kernel, unit);
   const site = new LaunchSite(kernel, unit);
   const body = spell(kernel.body);
   const isFlat = !/\b(threadIdx|blockIdx) ?\. ?y\b/.test(body);

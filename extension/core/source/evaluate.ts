@@ -7,12 +7,26 @@ export type Value = bigint | number;
 /** The value of a name, or of a native expression by its text. */
 export type Scope = (name: string) => Value | undefined;
 
+const realFunctions: Record<string, (a: number) => number> = {
+  ...{ sqrt: Math.sqrt, rsqrt: (a) => 1 / Math.sqrt(a), exp: Math.exp, log: Math.log, log2: Math.log2 },
+  ...{ floor: Math.floor, ceil: Math.ceil },
+};
+
+/** Each takes as many numbers as it has parameters. */
 const functions: Record<string, ((a: Value, b: Value) => Value) | undefined> = {
   min: (a, b) => (b < a ? b : a),
   max: (a, b) => (b > a ? b : a),
   ceil_div: (a, b) =>
     typeof a === 'bigint' && typeof b === 'bigint' ? (a + b - 1n) / b : Math.ceil(Number(a) / Number(b)),
+  pow: (a, b) => Number(a) ** Number(b),
+  ...Object.fromEntries(Object.entries(realFunctions).map(([name, apply]) => [name, (a: Value) => apply(Number(a))])),
 };
+
+/** These have a value whatever the file includes. */
+export const builtInValues = new Map([
+  ['INFINITY', Infinity],
+  ['NAN', NaN],
+]);
 
 const comparisons: Record<string, ((a: Value, b: Value) => boolean) | undefined> = {
   '<': (a, b) => a < b,
@@ -75,14 +89,18 @@ function applyOperator(expression: Extract<Expression, { kind: 'operator' }>, sc
 }
 
 function applyFunction({ name, operands, text, place }: Extract<Expression, { kind: 'call' }>, scope: Scope): Value {
-  const apply = Object.hasOwn(functions, name) ? functions[name] : undefined;
+  const plain = name.replace(/^std::|f$/g, '');
+  const apply = Object.hasOwn(functions, plain) ? functions[plain] : undefined;
   if (!apply) {
     throw badDirective(`A number is needed here. "${name}" is not one of ${listWords(Object.keys(functions))}.`, place);
   }
-  const [a, b, ...more] = operands.map((operand) => evaluate(operand, scope));
-  if (a === undefined || b === undefined || more.length > 0) throw badDirective(`${name} takes two numbers.`, place);
+  const [a = 0, b = 0] = operands.map((operand) => evaluate(operand, scope));
+  if (operands.length !== apply.length)
+    throw badDirective(`${name} takes ${apply.length === 1 ? 'one number' : 'two numbers'}.`, place);
   if (name === 'ceil_div' && Number(b) === 0) throw badDirective(`${text} divides by zero.`, place);
-  return apply(a, b);
+  const result = apply(a, b);
+  if (Number.isNaN(result)) throw badDirective(`${text} is not a number.`, place);
+  return result;
 }
 
 export function evaluate(expression: Expression, scope: Scope): Value {
@@ -99,7 +117,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
       return applyFunction(expression, scope);
     case 'name':
     case 'native': {
-      const value = scope(expression.text);
+      const value = scope(expression.text) ?? builtInValues.get(expression.text);
       if (value !== undefined) return value;
       throw badDirective(
         `${expression.text} has no value here. Give it one with "// glider: let", or make it a macro or a constant at file scope.`,

@@ -1,4 +1,4 @@
-// A launch in a directive, with the options that may follow it.
+// A kernel's launch or a host function's call in a directive, with the options that may follow it.
 import type { Place } from '../base/diagnostic';
 import { listWords } from '../base/format';
 import { badDirective, type Expression, type Parser } from './expression';
@@ -23,6 +23,7 @@ export interface Assignment {
 }
 
 interface Callee {
+  /** Or a host function. */
   kernel: string;
   kernelPlace: Place;
   templateArguments?: Token[];
@@ -36,15 +37,33 @@ interface Configuration {
 
 const numberOptions = ['tolerance', 'bytes', 'flops'] as const;
 
+/** What is left out comes from its own directive, or else from the one that names it. */
+interface RoutineReference extends Callee {
+  kind: 'device' | 'cpu';
+  configuration?: Configuration;
+  arguments?: Expression[];
+}
+
+export interface FileReference {
+  kind: 'npy';
+  /** One for each output. */
+  files: Expression[];
+  kernelPlace: Place;
+}
+
 export interface LaunchOptions extends Partial<Record<(typeof numberOptions)[number], Expression>> {
-  /** A kernel that gives the right output. What is left out comes from its own directive, or else from this one. */
-  reference?: Callee & { configuration?: Configuration; arguments?: Expression[] };
+  /** What gives the right output. */
+  reference?: RoutineReference | FileReference;
   /** The buffers that are compared. Absent: all that the kernel may write. */
   outputs?: { name: string; place: Place }[];
   cache?: 'cold' | 'warm';
 }
 
-export interface LaunchDirective extends Callee, Configuration {
+export interface LaunchDirective extends Callee {
+  /** Absent in the call of a host function. */
+  configuration?: Configuration;
+  /** For a reference in `cpu(…)`. */
+  takesHostCopies?: boolean;
   arguments: Expression[];
   options: LaunchOptions;
   /** What a setting must meet for Tune to try it. */
@@ -82,6 +101,22 @@ function parseArguments(parser: Parser): Expression[] {
   return operands;
 }
 
+function parseReference(parser: Parser): LaunchOptions['reference'] {
+  const wrapper = parser.peek(1)?.text === '(' ? parser.peek()?.text : undefined;
+  if (wrapper === 'npy') {
+    const kernelPlace = parser.name('npy').place;
+    return { kind: 'npy', kernelPlace, files: parseArguments(parser) };
+  }
+  const isOnCpu = wrapper === 'cpu' && parser.take('cpu') && parser.take('(');
+  const reference = {
+    ...parseCallee(parser, isOnCpu ? 'the name of a function' : 'the name of a kernel or a function'),
+    configuration: isOnCpu ? undefined : parseConfiguration(parser),
+    arguments: parser.sees('(') ? parseArguments(parser) : undefined,
+  };
+  if (isOnCpu) parser.expect(')');
+  return { ...reference, kind: isOnCpu ? 'cpu' : 'device' };
+}
+
 function parseOutputs(parser: Parser): LaunchOptions['outputs'] {
   if (parser.take('none')) return [];
   const outputs = [];
@@ -104,13 +139,8 @@ export function parseLaunchOptions(parser: Parser, { options, conditions }: Laun
     else if (name === 'outputs') options.outputs = parseOutputs(parser);
     else if (name === 'cache')
       options.cache = (['cold', 'warm'] as const).find((word) => parser.take(word)) ?? parser.fail('cold or warm');
-    else if (name === 'reference') {
-      options.reference = {
-        ...parseCallee(parser, 'the name of a kernel'),
-        configuration: parseConfiguration(parser),
-        arguments: parser.sees('(') ? parseArguments(parser) : undefined,
-      };
-    } else {
+    else if (name === 'reference') options.reference = parseReference(parser);
+    else {
       const known = listWords(['reference', ...numberOptions, 'outputs', 'cache'], 'and');
       throw badDirective(`"${name}" is not an option of a launch. The options are ${known}.`, place);
     }
@@ -129,16 +159,16 @@ export function parseLaunch(
 ): LaunchDirective {
   const callee = parseCallee(parser, listWords(['let', ...keywords, 'a launch']));
   const configuration = parseConfiguration(parser);
-  if (!configuration) {
+  if (!configuration && !parser.sees('(')) {
     throw badDirective(
-      `A directive is "let name = value", ${keywords.map((word) => `"${word}", `).join('')}or a launch such as kernel<<<blocks, threads>>>(arguments).`,
+      `A directive is "let name = value", ${keywords.map((word) => `"${word}", `).join('')}a launch such as kernel<<<blocks, threads>>>(arguments), or a call such as solve(arguments).`,
       parser.place,
     );
   }
   const { text, place, guess } = parser;
   const launch = {
     ...callee,
-    ...configuration,
+    configuration,
     arguments: parseArguments(parser),
     options: {},
     conditions: [...conditions],
@@ -154,7 +184,8 @@ export function parseLaunch(
 
 /** Every expression that it has, besides those of its reference. */
 export function expressionsOf(launch: LaunchDirective): Expression[] {
-  const { grid, block, sharedBytes, arguments: given, assignments, options } = launch;
+  const { configuration, arguments: given, assignments, options } = launch;
+  const { grid, block, sharedBytes } = configuration ?? {};
   const values = [...given, ...assignments.map(({ value }) => value), ...numberOptions.map((name) => options[name])];
   return [grid, block, sharedBytes, ...values].filter((one) => one !== undefined);
 }

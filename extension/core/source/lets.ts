@@ -25,7 +25,10 @@ export function depthOf(expression: Expression, lets: readonly Let[]): number {
 }
 
 export function namesIn(expressions: readonly Expression[]): string[] {
-  return expressions.flatMap(partsOf).flatMap(({ kind, text }) => (kind === 'name' || kind === 'native' ? text : []));
+  const parts = expressions.flatMap(partsOf);
+  // A buffer's `type=` is a word of the directives' own.
+  const types = parts.flatMap((part) => (part.kind === 'call' ? (part.named.get('type') ?? []) : []));
+  return parts.flatMap((part) => (/^(name|native)$/.test(part.kind) && !types.includes(part) ? part.text : []));
 }
 
 /** All that the names depend on: the lets, and the names that no `let` gives. */

@@ -2,7 +2,7 @@
 // macros and #if can make them untrue, and the compiler has the last word.
 import type { Place } from '../base/diagnostic';
 import { isCode, SourceText, spell, splitAtCommas, tokenize, type Token } from './lexer';
-import { declaredName, findFunctions, hasWord, type FunctionSyntax } from './syntax';
+import { declaredName, findFunctions, hasWord, isDeviceOnly, type FunctionSyntax } from './syntax';
 
 export interface ParameterOutline {
   name: string;
@@ -10,6 +10,7 @@ export interface ParameterOutline {
   text: string;
 }
 
+/** A kernel's, or a host function's. */
 export interface KernelOutline {
   name: string;
   /** Of its name. */
@@ -40,6 +41,8 @@ export interface Outline {
   source: SourceText;
   tokens: Token[];
   kernels: KernelOutline[];
+  /** Those that a directive could call. One that is only declared has an empty body. */
+  hostFunctions: KernelOutline[];
   directiveLines: DirectiveLine[];
   includes: Include[];
   functions: FunctionSyntax[];
@@ -60,7 +63,7 @@ function withoutDisabled(tokens: Token[]): Token[] {
   });
 }
 
-function outlineParameters(tokens: Token[]): ParameterOutline[] {
+export function outlineParameters(tokens: Token[]): ParameterOutline[] {
   return splitAtCommas(tokens, true)
     .filter((parameter) => spell(parameter) !== 'void')
     .map((parameter) => ({ name: declaredName(parameter)?.text ?? '', text: spell(parameter) }));
@@ -74,25 +77,30 @@ export function outline(file: string, text: string): Outline {
   const lineOf = (token?: Token): number => source.placeOf(token?.start ?? 0).line;
   const main = functions.find(({ name, body, isMember }) => name === 'main' && body && !isMember)?.nameToken;
   const asked = Array.from(text.matchAll(/__has_include\s*\(\s*["<]([^">]+)/g), ([, name]) => name);
+  const routineOf = ({
+    name,
+    nameToken,
+    head,
+    parameters,
+    templateParameters,
+    body,
+  }: FunctionSyntax): KernelOutline => ({
+    name,
+    place: source.placeOf(nameToken.start, nameToken.end),
+    firstLine: lineOf(head[0]),
+    lastLine: lineOf(body ? code[body.close] : head.at(-1)),
+    parameters: outlineParameters(parameters),
+    templateParameters: templateParameters && outlineParameters(templateParameters),
+    body: body ? code.slice(body.open + 1, body.close) : [],
+  });
   return {
     source,
     tokens,
     code,
     functions,
     main: main && source.placeOf(main.start, main.end),
-    kernels: functions.flatMap(({ name, nameToken, head, parameters, templateParameters, body }) =>
-      body && hasWord(head, '__global__')
-        ? {
-            name,
-            place: source.placeOf(nameToken.start, nameToken.end),
-            firstLine: lineOf(head[0]),
-            lastLine: lineOf(code[body.close]),
-            parameters: outlineParameters(parameters),
-            templateParameters: templateParameters && outlineParameters(templateParameters),
-            body: code.slice(body.open + 1, body.close),
-          }
-        : [],
-    ),
+    kernels: functions.filter(({ head, body }) => body && hasWord(head, '__global__')).map(routineOf),
+    hostFunctions: functions.filter((one) => !isDeviceOnly(one) && !one.isMember && one.name !== 'main').map(routineOf),
     directiveLines: tokens.flatMap(({ kind, text: comment, start }) => {
       const prefix = kind === 'comment' ? /^\/\/+\s*glider\s*:\s*/i.exec(comment) : null;
       return prefix ? { source, start: start + prefix[0].length, end: start + comment.length } : [];

@@ -1,18 +1,19 @@
 // A `let` with the name of one of the file's macros or constants gives it that value in Glider's builds.
 import type { TextEdit } from '../base/diagnostic';
+import { parseDirectives } from './directives';
 import { editedUnit } from './edits';
 import type { Let } from './launch-directive';
 import { spellLet } from './lets';
 import { isCode, matching, spell, tokenize, type Token } from './lexer';
 import type { Outline } from './outline';
-import type { Unit } from './unit';
+import { namesKernel, type Unit } from './unit';
 
 interface Definition {
   name: string;
   value: Token[];
 }
 
-function macrosOf({ tokens, source }: Outline): Definition[] {
+function valueMacrosOf({ tokens, source }: Outline): Definition[] {
   return tokens.flatMap(({ kind, text, start, end }) => {
     const [head, name] = (kind === 'preprocessor' ? /^#\s*define\s+(\w+)[ \t]+/.exec(text) : null) ?? [];
     return head && name ? { name, value: tokenize(source.text, start + head.length, end).filter(isCode) } : [];
@@ -36,10 +37,25 @@ function constantsOf({ code }: Outline): Definition[] {
   return constants;
 }
 
+/** Those such as `const int tile = 16;` in the host functions that directives call. */
+function launcherConstantsOf({ hostFunctions }: Outline, called: readonly string[]): Definition[] {
+  return hostFunctions
+    .filter(({ name }) => called.some((written) => namesKernel(written, name)))
+    .flatMap(({ body }) =>
+      body.flatMap((value, at) => {
+        const [, name] =
+          /\bconst(?:expr)? [\w: ]+ (\w+) ?= ?[\w.']+ ?;$/.exec(
+            value.kind === 'number' ? spell(body.slice(Math.max(0, at - 6), at + 2)) : '',
+          ) ?? [];
+        return name === undefined ? [] : { name, value: [value] };
+      }),
+    );
+}
+
 /** The file's macros and constants, as written. */
 export function definitionsOf({ outlines }: Pick<Unit, 'outlines'>): Map<string, Token[]> {
   return new Map(
-    outlines.flatMap((one) => [...macrosOf(one), ...constantsOf(one)]).map(({ name, value }) => [name, value]),
+    outlines.flatMap((one) => [...valueMacrosOf(one), ...constantsOf(one)]).map(({ name, value }) => [name, value]),
   );
 }
 
@@ -58,8 +74,14 @@ function targetsOf(
   lets: readonly Let[],
 ): { name: string; isFlag: boolean; own: (Definition & Pick<Outline, 'source'>)[] }[] {
   if (lets.length === 0) return [];
+  const called = parseDirectives(outlines).launches.flatMap(({ kernel, configuration }) =>
+    configuration ? [] : kernel,
+  );
   const definitions = outlines.flatMap((one) =>
-    [...macrosOf(one), ...constantsOf(one)].map((definition) => ({ ...definition, source: one.source })),
+    [...valueMacrosOf(one), ...constantsOf(one), ...launcherConstantsOf(one, called)].map((definition) => ({
+      ...definition,
+      source: one.source,
+    })),
   );
   const tests = outlines.flatMap(({ tokens }) => tokens.filter(({ text }) => /^#\s*(el)?if/.test(text)));
   return [...new Set(lets.map((one) => one.name))].flatMap((name) => {

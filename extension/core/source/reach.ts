@@ -1,6 +1,7 @@
 // The code that a kernel reaches by name, through functions and macros. It errs towards too much.
 import { ensure } from '../base/maps';
-import { tokenize, type Token } from './lexer';
+import type { Token } from './lexer';
+import { macrosOf } from './macros';
 import type { KernelOutline, Outline } from './outline';
 import type { FunctionSyntax } from './syntax';
 import type { Unit } from './unit';
@@ -29,12 +30,9 @@ function follow(kernel: KernelOutline, outlines: readonly Outline[]): Reach {
   for (const one of outlines) {
     for (const found of one.functions)
       ensure(definitions, found.nameToken.text, () => []).push({ read: () => tokensOf(found, one), found });
-    for (const { kind, text } of one.tokens) {
-      const [, name, rest = ''] = (kind === 'preprocessor' ? /^#\s*define\s+(\w+)([^]*)/.exec(text) : null) ?? [];
-      if (name !== undefined)
-        ensure(definitions, name, () => []).push({ read: () => tokenize(rest.replaceAll('#', ' ')) });
-    }
   }
+  for (const [name, macros] of macrosOf(outlines))
+    ensure(definitions, name, () => []).push(...macros.map(({ body }) => ({ read: () => body })));
   const reach: Reach = { names: new Set(), tokens: [], functions: new Set() };
   // An operator is called without its name.
   const wanted = new Set([lastName(kernel.name), 'operator']);
@@ -62,7 +60,7 @@ export function reachOf(kernel: KernelOutline, { outlines }: Pick<Unit, 'outline
 
 /**
  * The same for two units that differ only in comments and layout or, if a kernel is given, in other kernels and in
- * `main`. Nothing that runs on the device can name those two without the kernel's reach showing it.
+ * `main`. Nothing can name those two without the kernel's reach showing it. A host function may stand for the kernel.
  */
 export function codeOf(unit: Unit, kernel?: KernelOutline): string {
   const { functions } = (kernel && reachOf(kernel, unit)) ?? {};

@@ -52,7 +52,7 @@ function startsDeclaration(tokens: readonly Token[], from: number): boolean {
 }
 
 /** The `>` that ends the parameters of the `template` at `at`, or -1. In `N < 4`, only the types could say that it opens nothing. */
-function endOfTemplateHeader(tokens: readonly Token[], at: number): number {
+export function endOfTemplateHeader(tokens: readonly Token[], at: number): number {
   if (tokens[at]?.text !== 'template' || tokens[at + 1]?.text !== '<') return -1;
   const close = matching(tokens, at + 1);
   for (let end = at + 2; close < 0 && (tokens[end]?.text ?? ';') !== ';'; end++) {
@@ -62,13 +62,13 @@ function endOfTemplateHeader(tokens: readonly Token[], at: number): number {
   return close;
 }
 
-function splitTemplateHeader(head: Token[]): [parameters: Token[] | undefined, rest: Token[]] {
+export function splitTemplateHeader(head: Token[]): [parameters: Token[] | undefined, rest: Token[]] {
   const at = head.findIndex(({ text }) => text === 'template');
   const close = endOfTemplateHeader(head, at);
   return close < 0 ? [undefined, head] : [head.slice(at + 2, close), head.slice(close + 1)];
 }
 
-function readHead(
+export function readHead(
   head: Token[],
 ): Pick<FunctionSyntax, 'name' | 'nameToken' | 'parameters' | 'templateParameters'> | undefined {
   const [templateParameters, rest] = splitTemplateHeader(head);
@@ -115,7 +115,7 @@ function endOfBody(tokens: readonly Token[], open: number): number {
 }
 
 /** Whether a `{` after `head` gives a member its value, as in `Tile() : size{4}`. */
-function initialisesMember(head: Token[]): boolean {
+export function initialisesMember(head: Token[]): boolean {
   const hasList = head.some(({ text }, at) => text === ':' && /^(\)|noexcept)$/.test(head[at - 1]?.text ?? ''));
   return hasList && (head.at(-1)?.kind === 'word' || head.at(-1)?.text === '>') && readHead(head) !== undefined;
 }

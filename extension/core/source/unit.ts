@@ -4,6 +4,7 @@ import { ignoreFailure } from '../base/failure';
 import { isFile } from '../base/files';
 import { keepRecent } from '../base/maps';
 import { readContent, textOf } from './content';
+import { isPytorchHeader } from './foreign-headers';
 import { outline, type Include, type KernelOutline, type Outline } from './outline';
 import { isDeviceCode } from './syntax';
 import { isSystemHeader } from './system-headers';
@@ -37,6 +38,10 @@ export interface Unit {
   isOverlay: boolean;
   /** For a companion, whether nobody named it. */
   isGuess?: boolean;
+  /** For a slice: headers to include first, in place of those that it left out. */
+  addedIncludes?: string[];
+  /** For a slice: whether its code depends on a macro of the system's or of nvcc's. */
+  testsSystem?: boolean;
 }
 
 export interface UnitSource {
@@ -72,6 +77,8 @@ export async function readUnit(file: string, options: BuildOptions, given: UnitS
   };
   const resolve = async (include: Include, includer: string): Promise<string | undefined> => {
     const { name, isQuoted, isOptional } = include;
+    // PyTorch has thousands, none of which is the user's.
+    if (isPytorchHeader(name)) return undefined;
     // A guess is for the header that it was made for, and must not stand in for a system's.
     const mayGuess = !isOptional && !isSystemHeader(name);
     const searched = includeFolders.filter(
@@ -151,6 +158,20 @@ export function findKernel(unit: Unit, name: string): KernelOutline | undefined 
   return (
     unit.kernels.find((kernel) => kernel.name === base) ?? unit.kernels.find((kernel) => namesKernel(base, kernel.name))
   );
+}
+
+/** Its definition, or else its declaration. */
+export function findHostFunction({ outlines }: Pick<Unit, 'outlines'>, name: string): KernelOutline | undefined {
+  const base = baseName(name);
+  const named = outlines.flatMap(({ hostFunctions }) => hostFunctions.filter((one) => namesKernel(base, one.name)));
+  const exact = named.filter((one) => one.name === base);
+  const nearest = exact.length > 0 ? exact : named;
+  return nearest.find(({ body }) => body.length > 0) ?? nearest[0];
+}
+
+/** A kernel, or else a host function. */
+export function findRoutine(unit: Unit, name: string): KernelOutline | undefined {
+  return findKernel(unit, name) ?? findHostFunction(unit, name);
 }
 
 export function filesOf({ outlines }: Unit): string[] {

@@ -56,3 +56,19 @@ export function isOnlyAssigned(name: string, { body }: KernelOutline, { outlines
     !outlines.some(({ tokens }) => tokens.some((token) => token.kind === 'preprocessor' && hides(token)))
   );
 }
+
+/** Whether its blocks wait for each other, which takes a cooperative launch. Many kernels ask the grid only for its size. */
+export function waitsForGrid(kernel: KernelOutline, unit: Unit): boolean {
+  const text = reachOf(kernel, unit)
+    .tokens.map((token) => token.text)
+    .join(' ');
+  if (!text.includes('this_grid')) return false;
+  const names = Array.from(
+    text.matchAll(/(\w+) [={(] (?:\w+ :: )*this_grid|grid_group (?:const )?(?:& )*(\w+)/g),
+    ([, assigned, declared]) => assigned ?? declared,
+  );
+  const grid = `(?:${['this_grid \\( \\)', ...names].join('|')})`;
+  return new RegExp(`\\b${grid} \\. (sync|barrier_arrive)\\b|\\b(sync|synchronize) \\( (\\w+ :: )*${grid} \\)`).test(
+    text,
+  );
+}

@@ -31,7 +31,10 @@ export const keywords = explainedWords('keyword', {
 });
 
 export const launchOptions = explainedWords('option', {
-  reference: ['reference=kernel', "Holds the outputs against this kernel's."],
+  reference: [
+    'reference=name',
+    'Holds the outputs against those of a kernel or a host function, of `cpu(function)`, or of `npy("file.npy")`.',
+  ],
   tolerance: ['tolerance=1e-4', 'The relative error that a real output may have. Integers are always exact.'],
   outputs: ['outputs=buffer, …', 'Compares only these buffers, or `none`.'],
   cache: ['cache=cold', "Flushes the GPU's L2 cache before each sample."],
@@ -44,19 +47,32 @@ export const buffers = explainedWords('function', {
     'random(size, …)',
     'A buffer of reals from 0 to 1, or integers from 0 to 99. It is the same on every run. Several sizes multiply.',
   ],
+  normal: ['normal(size, …)', 'A buffer of reals from a normal distribution, with mean 0 and deviation 1.'],
   zeros: ['zeros(size, …)', 'A buffer of zeros. Several sizes multiply, and give it a heat map.'],
   constant: ['constant(size, …, value=1)', 'A buffer that holds one value.'],
   counting: ['counting(size, …)', 'A buffer of 0, 1, 2 and so on.'],
   npy: ['npy("file.npy")', "A buffer from a NumPy file of the parameter's type."],
 });
 
+const typeOption: Glossary = {
+  type: ['type=float', 'The elements of a buffer that is passed as `void*`, or as bytes that hold fp8.'],
+};
+
 export const bufferOptions: Record<string, Word[] | undefined> = {
+  normal: explainedWords('option', {
+    mean: ['mean=0', 'Where the numbers centre.'],
+    std: ['std=0.02', 'Their standard deviation.'],
+    seed: ['seed=7', 'Another seed gives other numbers.'],
+    ...typeOption,
+  }),
+  ...Object.fromEntries(['zeros', 'counting', 'npy'].map((name) => [name, explainedWords('option', typeOption)])),
   random: explainedWords('option', {
     min: ['min=-1', 'The lower end of the range.'],
     max: ['max=1', 'The upper end of the range.'],
     seed: ['seed=7', 'Another seed gives other numbers.'],
+    ...typeOption,
   }),
-  constant: explainedWords('option', { value: ['value=1', 'What each element holds.'] }),
+  constant: explainedWords('option', { value: ['value=1', 'What each element holds.'], ...typeOption }),
 };
 
 export const functions = explainedWords('function', {
@@ -64,5 +80,6 @@ export const functions = explainedWords('function', {
   dim3: ['dim3(x, y, z)', 'A grid or a block with two or three sides.'],
   min: ['min(a, b)', 'The smaller one.'],
   max: ['max(a, b)', 'The larger one.'],
+  sqrt: ['sqrt(a)', 'The square root. There are also `rsqrt`, `pow`, `exp`, `log`, `log2`, `floor` and `ceil`.'],
   sizeof: ['sizeof(type)', 'The bytes of a type.'],
 });

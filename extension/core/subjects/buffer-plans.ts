@@ -3,7 +3,7 @@ import path from 'node:path';
 import { listWords } from '../base/format';
 import { isReal, type BufferPlan, type Column, type Fill, type ScalarType } from '../protocol/plan';
 import { nameOfType, rangeOf } from '../protocol/scalars';
-import { evaluate, evaluateCount, type Scope, type Value } from '../source/evaluate';
+import { evaluate, evaluateAmount, evaluateCount, type Scope, type Value } from '../source/evaluate';
 import { badDirective, type Expression } from '../source/expression';
 import { readNpyHeader } from './npy';
 
@@ -19,12 +19,37 @@ export function checkFits(value: Value, type: ScalarType, { text, place }: Expre
 }
 
 const fillOptions: Record<string, string[] | undefined> = {
-  random: ['min', 'max', 'seed'],
-  zeros: [],
-  constant: ['value'],
-  counting: [],
-  npy: [],
+  random: ['min', 'max', 'seed', 'type'],
+  normal: ['mean', 'std', 'seed', 'type'],
+  zeros: ['type'],
+  constant: ['value', 'type'],
+  counting: ['type'],
+  npy: ['type'],
 };
+
+const integerTypes = [1, 2, 4, 8].flatMap((bytes): [string, ScalarType][] => [
+  [`int${8 * bytes}`, { kind: 'signed', bytes }],
+  [`uint${8 * bytes}`, { kind: 'unsigned', bytes }],
+]);
+const elementTypes = new Map<string, ScalarType>([
+  ['float', { kind: 'float', bytes: 4 }],
+  ['double', { kind: 'float', bytes: 8 }],
+  ['half', { kind: 'float', bytes: 2 }],
+  ['bfloat16', { kind: 'bfloat', bytes: 2 }],
+  ['e4m3', { kind: 'e4m3', bytes: 1 }],
+  ['e5m2', { kind: 'e5m2', bytes: 1 }],
+  ['int', { kind: 'signed', bytes: 4 }],
+  ['unsigned', { kind: 'unsigned', bytes: 4 }],
+  ...integerTypes,
+]);
+
+/** What a buffer's `type=` says that it holds, whatever its parameter points at. */
+export function givenTypeOf({ named }: Call): ScalarType | undefined {
+  const given = named.get('type');
+  const type = given && elementTypes.get(given.text.replace(/^(std::|__)(nv_)?(fp8_)?|_t$/g, ''));
+  if (given && !type) throw badDirective(`A buffer's type is ${listWords([...elementTypes.keys()])}.`, given.place);
+  return type;
+}
 
 export function isBufferWord(name: string): boolean {
   return Object.hasOwn(fillOptions, name);
@@ -42,7 +67,7 @@ function planFill(call: Call, columns: Column[], scope: Scope, index: number): F
   if (kind === 'zeros') return { kind };
   if (columns.some(({ type }) => type.kind === 'other'))
     throw badDirective(
-      'Glider cannot fill a buffer of this type with numbers. Use zeros(n) or npy("file.npy").',
+      `Glider cannot fill a buffer of this type with numbers. Say what it holds, as in ${kind}(n, type=float), or use zeros(n) or npy("file.npy").`,
       place,
     );
   if (kind === 'counting') return { kind };
@@ -51,13 +76,22 @@ function planFill(call: Call, columns: Column[], scope: Scope, index: number): F
     if (value === undefined) throw badDirective('constant needs its value, as in constant(n, value=1).', place);
     return { kind, value };
   }
-  const seed = named.get('seed');
-  const fill = {
-    kind: 'random',
-    seed: seed ? evaluateCount(seed, scope) : index + 1,
-    min: element('min'),
-    max: element('max'),
-  } as const;
+  const [givenSeed, deviation] = [named.get('seed'), named.get('std')];
+  const seed = givenSeed ? evaluateCount(givenSeed, scope) : index + 1;
+  const finite = (name: string): number | undefined => {
+    const value = element(name);
+    if (value === undefined || Number.isFinite(value)) return value;
+    throw badDirective(`The ${name} of ${call.text} must be finite.`, place);
+  };
+  if (kind === 'normal') {
+    if (!columns.every(({ type }) => isReal(type)))
+      throw badDirective(
+        'normal is for reals, and this buffer holds whole numbers. Use random(n, min=…, max=…).',
+        place,
+      );
+    return { kind, seed, mean: finite('mean') ?? 0, deviation: deviation ? evaluateAmount(deviation, scope) : 1 };
+  }
+  const fill = { kind: 'random', seed, min: finite('min'), max: finite('max') } as const;
   for (const [min, max] of columns.map(({ type }) => randomRange(fill, type)))
     if (min > max) throw badDirective(`The range of ${call.text} runs from ${min} down to ${max}.`, place);
   return fill;
@@ -112,13 +146,13 @@ export function planContents(
 ): Pick<BufferPlan, 'shape' | 'fill'> {
   const allowed = isBufferWord(call.name) ? fillOptions[call.name] : undefined;
   if (!allowed)
-    throw badDirective('A buffer is random(n), zeros(n), constant(n), counting(n) or npy("file.npy").', call.place);
+    throw badDirective(
+      'A buffer is random(n), normal(n), zeros(n), constant(n), counting(n) or npy("file.npy").',
+      call.place,
+    );
   for (const [name, { place }] of call.named) {
     if (!allowed.includes(name))
-      throw badDirective(
-        `${call.name} has no option "${name}"${allowed.length > 0 ? `, only ${listWords(allowed, 'and')}` : ''}.`,
-        place,
-      );
+      throw badDirective(`${call.name} has no option "${name}", only ${listWords(allowed, 'and')}.`, place);
   }
   if (call.name === 'npy') return planFile(call, element);
   return {

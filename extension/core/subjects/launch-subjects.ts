@@ -1,6 +1,5 @@
-// The subjects that launch directives describe.
+// The subjects that directives describe: kernels' launches and host functions' calls.
 import { listWords } from '../base/format';
-import { failureOf } from '../device/faults';
 import type { Run } from '../device/run';
 import type { KernelReport } from '../report/report';
 import { evaluateAmount } from '../source/evaluate';
@@ -8,13 +7,14 @@ import { badDirective, type Expression } from '../source/expression';
 import { memoryOf } from '../protocol/plan';
 import type { LaunchDirective } from '../source/launch-directive';
 import { combinationsOf, letsBehind, listsOf } from '../source/lists';
-import { codeOf, reachOf } from '../source/reach';
-import { baseName, findKernel, type Unit } from '../source/unit';
-import { pairBuffers } from './pair-buffers';
+import { codeOf } from '../source/reach';
+import { baseName } from '../source/unit';
 import { hashOf } from '../toolchain/cache';
+import { calleeOf } from './callees';
 import { planLaunch, unsetVariablesOf } from './plan-launch';
 import { Planner } from './planner';
-import { prepareAside, preparedFor, type Prepared } from './prepare';
+import { moduleFor, prepareAside, preparedFor, type Prepared } from './prepare';
+import { planReference } from './references';
 import { compiledKernel } from './reported-name';
 import { instanceOf, referenceOf } from './rows';
 import type { Choices, PlannedSubject, Subject } from './subject';
@@ -30,56 +30,18 @@ function seriesOf(directive: LaunchDirective, { directives, module: { unit } }: 
 function entryOf(directive: LaunchDirective, { directives, module: { unit }, kernels }: Prepared): KernelReport {
   const name = instanceOf(directive, unit);
   const rank = directives.launches.filter((launch) => instanceOf(launch, unit) === name).indexOf(directive);
-  const place = findKernel(unit, directive.kernel)?.place;
+  const place = calleeOf(directive, unit)?.place;
   return {
     name,
     file: place?.file,
     line: place?.line,
-    ...compiledKernel(kernels, name),
+    ...(directive.configuration && compiledKernel(kernels, name)),
     ...(rank > 0 && { directive: rank + 1 }),
   };
 }
 
-/** The axes along which a kernel tells one block from another. */
-function axesOf(name: string, unit: Unit): number[] {
-  const kernel = findKernel(unit, name);
-  const text = kernel
-    ? reachOf(kernel, unit)
-        .tokens.map((token) => token.text)
-        .join(' ')
-    : '';
-  return ['x', 'y', 'z'].flatMap((axis, at) =>
-    text.includes(`blockIdx . ${axis}`) || (at === 0 && text.includes('this_grid')) ? at : [],
-  );
-}
-
-/** Throws unless the reference can be planned, and its buffers pair up with the subject's. */
-function planReference(
-  directive: LaunchDirective,
-  { module, directives }: Prepared,
-  own: Pick<PlannedSubject, 'plan' | 'outputs'>,
-): PlannedSubject['reference'] {
-  const { unit } = module;
-  const launch = referenceOf(directive, directives.launches, unit);
-  if (!launch) return undefined;
-  const [name, plan] = [launch.kernel, planLaunch(launch, module)];
-  const pairs = pairBuffers(own, plan);
-  if (typeof pairs === 'string')
-    throw badDirective(
-      `${name} cannot be the reference, because ${pairs}.`,
-      directive.options.reference?.kernelPlace ?? directive.place,
-    );
-  const borrowedAxes = launch.grid === directive.grid ? axesOf(name, unit) : undefined;
-  return {
-    name,
-    plan,
-    borrowedAxes,
-    explain: (fault, run) => failureOf(fault, run, { unit, place: findKernel(unit, name)?.place }),
-  };
-}
-
-function planDirective(directive: LaunchDirective, prepared: Prepared): PlannedSubject {
-  const { module, source } = prepared;
+function planDirective(run: Run, directive: LaunchDirective, prepared: Prepared): PlannedSubject {
+  const [{ source }, module] = [prepared, moduleFor(directive, prepared)];
   const { options } = directive;
   const amountOf = (expression?: Expression): number | undefined =>
     expression && evaluateAmount(expression, new Planner(module).scope(directive.lets));
@@ -89,21 +51,23 @@ function planDirective(directive: LaunchDirective, prepared: Prepared): PlannedS
   for (const { name, place } of options.outputs ?? [])
     if (!writable.includes(name))
       throw badDirective(
-        `${name} is not a buffer that the kernel can write.${writable.length > 0 ? ` Use ${listWords([...writable, 'none'])}.` : ''}`,
+        `${name} is not a buffer that the ${plan.call ? 'function' : 'kernel'} can write.${writable.length > 0 ? ` Use ${listWords([...writable, 'none'])}.` : ''}`,
         place,
       );
-  const outputs = options.outputs?.map(({ name }) => name) ?? writable;
+  const chosen = options.outputs?.map(({ name }) => name) ?? writable;
+  const reference = planReference(run, directive, prepared, { plan, outputs: chosen });
+  const outputs = reference?.plan.answers?.map(({ buffer }) => buffer) ?? chosen;
   const { unit } = module;
-  const kernel = findKernel(unit, directive.kernel);
+  const kernel = calleeOf(directive, unit);
   const launches = [directive, referenceOf(directive, prepared.directives.launches, unit) ?? []].flat();
-  const unset = launches.flatMap((launch) => unsetVariablesOf(launch, module));
+  const unset = launches.flatMap((launch) => unsetVariablesOf(launch, prepared.module));
   return {
     ...{ backend: module.backend, module, source, plan, outputs, tolerance, entry: entryOf(directive, prepared) },
     code: hashOf(instanceOf(directive, unit) + codeOf(unit, kernel)),
     hasChosenOutputs: options.outputs !== undefined,
     unset: [...new Map(unset.map((one) => [one.name, one])).values()],
     place: kernel?.place ?? directive.place,
-    reference: planReference(directive, prepared, { plan, outputs }),
+    reference,
     work: () => ({ bytes: amountOf(options.bytes), flops: amountOf(options.flops) }),
   };
 }
@@ -115,7 +79,7 @@ async function planSeries(run: Run, prepared: Prepared, series: string): Promise
   const first = find(prepared);
   const own = first && (await preparedFor(run, prepared, first));
   const directive = own && find(own);
-  return own && directive && planDirective(directive, own);
+  return own && directive && planDirective(run, directive, own);
 }
 
 export function choicesOf(launches: readonly LaunchDirective[], { source, module }: Prepared): Choices | undefined {
@@ -143,9 +107,10 @@ export function launchSubjects(prepared: Prepared): Subject[] {
       ...{ series, entry: entryOf(directive, prepared), place: directive.place },
       name: instanceOf(directive, prepared.module.unit),
       guesses: guessesOf(directive, prepared),
-      validate: () => void planDirective(directive, prepared).work(),
-      plan: async (run) => (await planSeries(run, prepared, series)) ?? planDirective(directive, prepared),
-      planIn: async (run, version) => planSeries(run, await prepareAside(run, version, prepared.dialects), series),
+      validate: (run) => void planDirective(run, directive, prepared).work(),
+      plan: async (run) => (await planSeries(run, prepared, series)) ?? planDirective(run, directive, prepared),
+      planIn: async (run, version) =>
+        planSeries(run, await prepareAside(run, version, prepared.dialects, { only: directive.kernel }), series),
       choices: () => choicesOf([directive], prepared),
     };
   });

@@ -9,7 +9,8 @@ export function contentsOf({ elementBytes, columns, shape, fill }: BufferPlan): 
     elementBytes,
     columns.map(({ offset, type, count }) => [offset, type.kind, type.bytes, count]),
     shape.reduce((a, b) => a * b),
-    fill,
+    // JSON has no infinities.
+    fill.kind === 'constant' && !Number.isFinite(fill.value) ? String(fill.value) : fill,
   ];
 }
 

@@ -1,4 +1,4 @@
-// The whole plan of one directive: its launch, and the `__device__` and `__constant__` variables that it touches.
+// The whole plan of one directive: its launch or its call, and the `__device__` and `__constant__` variables that it touches.
 import { Failure } from '../base/failure';
 import { formatCount, listWords, plural } from '../base/format';
 import type { Module } from '../device/module';
@@ -6,10 +6,11 @@ import type { LaunchPlan, VariablePlan } from '../protocol/plan';
 import { badDirective } from '../source/expression';
 import type { LaunchDirective } from '../source/launch-directive';
 import { lastName } from '../source/reach';
-import { findKernel, namesKernel } from '../source/unit';
+import { namesKernel } from '../source/unit';
 import { isOnlyRead } from '../source/uses';
 import { variablesOf } from '../source/variables';
 import { isBufferWord, planContents } from './buffer-plans';
+import { calleeOf } from './callees';
 import { Planner } from './planner';
 import { variableSlotsOf, type VariableSlot } from './rows';
 import type { UnsetVariable } from './subject';
@@ -71,7 +72,9 @@ export function planLaunch(directive: LaunchDirective, module: Module): LaunchPl
       );
   const planner = new Planner(module);
   return {
-    launches: [planner.launch(directive)],
+    ...(directive.configuration
+      ? { launches: [planner.launch(directive)] }
+      : { launches: [], call: planner.call(directive) }),
     buffers: planner.buffers,
     variables: variableSlotsOf(directive, unit).flatMap((slot) => planVariable(slot, directive, module) ?? []),
     flushBytes:
@@ -81,7 +84,7 @@ export function planLaunch(directive: LaunchDirective, module: Module): LaunchPl
 
 /** Those that the kernel only reads, and that nothing has filled. */
 export function unsetVariablesOf(directive: LaunchDirective, { unit, variables, refusals }: Module): UnsetVariable[] {
-  const kernel = findKernel(unit, directive.kernel);
+  const kernel = calleeOf(directive, unit);
   return variableSlotsOf(directive, unit).flatMap(({ name, row, value, outline, members }) => {
     const count = variables.get(row)?.type.count ?? 1;
     if (!kernel || value || outline.isInitialised || refusals.has(row)) return [];

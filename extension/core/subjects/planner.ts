@@ -12,6 +12,7 @@ import {
   type BufferPlan,
   type Column,
   type Dim3,
+  type HostCall,
   type Launch,
   type StructArgument,
 } from '../protocol/plan';
@@ -20,10 +21,12 @@ import { evaluate, evaluateCount, type Scope, type Value } from '../source/evalu
 import { badDirective, type Expression } from '../source/expression';
 import type { LaunchDirective, Let } from '../source/launch-directive';
 import { scopeOf } from '../source/lets';
-import { findKernel } from '../source/unit';
-import { mayAccumulateIn } from '../source/uses';
+import { reachOf } from '../source/reach';
+import { findHostFunction } from '../source/unit';
+import { mayAccumulateIn, waitsForGrid } from '../source/uses';
 import type { ParameterType } from '../toolchain/table';
-import { checkFits, planContents } from './buffer-plans';
+import { checkFits, givenTypeOf, planContents } from './buffer-plans';
+import { argumentsOf, calleeOf } from './callees';
 import { instanceOf, slotsOf, type Slot } from './rows';
 
 export function kernelOf(launch: LaunchDirective, module: Module): ModuleKernel {
@@ -34,12 +37,14 @@ export function kernelOf(launch: LaunchDirective, module: Module): ModuleKernel 
     throw new Failure('machine', code, message, file === undefined ? launch.kernelPlace : { file, line });
   }
   if (kernel) return kernel;
-  const outline = findKernel(module.unit, launch.kernel);
+  const outline = calleeOf(launch, module.unit);
   const known = module.unit.kernels.map(({ name }) => name);
   const problem = !outline
-    ? `There is no kernel named ${launch.kernel}.${known.length > 0 ? ` This file has ${listWords(known, 'and')}.` : ''}`
+    ? findHostFunction(module.unit, launch.kernel)
+      ? `${launch.kernel} is a host function. Call it with no <<<…>>>.`
+      : `There is no kernel named ${launch.kernel}.${known.length > 0 ? ` This file has ${listWords(known, 'and')}.` : ''}`
     : outline.templateParameters && !launch.templateArguments
-      ? `${launch.kernel} is a template. Give its arguments, as in ${launch.kernel}<...><<<...>>>.`
+      ? `${launch.kernel} is a template. Give its arguments, as in ${launch.kernel}<...>${launch.configuration ? '<<<...>>>' : '(...)'}.`
       : `Glider cannot call ${instance}: ${module.refusals.get(instance) ?? 'the compiler does not know it'}`;
   throw badDirective(problem, launch.kernelPlace);
 }
@@ -75,28 +80,50 @@ export class Planner {
   }
 
   launch(directive: LaunchDirective): Launch {
-    const { module, entry, parameters } = kernelOf(directive, this.module);
-    const { info, limitsOwner } = this.module.backend;
+    const { module, entry } = kernelOf(directive, this.module);
+    const { unit, backend } = this.module;
+    const { configuration, place } = directive;
+    if (!configuration) throw new Error(`${directive.kernel} is called, and not launched.`);
+    this.requireArity(directive);
     const scope = this.scope(directive.lets);
-    const { unit } = this.module;
-    const outline = findKernel(unit, directive.kernel);
-    const outlines = outline?.parameters ?? [];
-    if (directive.arguments.length !== parameters.length) {
-      const list = outlines.length === parameters.length ? ` (${outlines.map(({ text }) => text).join(', ')})` : '';
-      throw badDirective(
-        `${directive.kernel} takes ${plural(parameters.length, 'argument')}${list}, and this launch gives ${directive.arguments.length}.`,
-        directive.place,
-      );
-    }
     const shape = {
-      grid: evaluateDim3(directive.grid, scope),
-      block: evaluateDim3(directive.block, scope),
-      sharedBytes: directive.sharedBytes ? evaluateCount(directive.sharedBytes, scope) : 0,
+      grid: evaluateDim3(configuration.grid, scope),
+      block: evaluateDim3(configuration.block, scope),
+      sharedBytes: configuration.sharedBytes ? evaluateCount(configuration.sharedBytes, scope) : 0,
     };
-    const problem = shapeProblem(shape, info.limits, limitsOwner);
-    if (problem !== undefined) throw new Failure('code', 'invalid-launch', problem, directive.place);
-    const slots = slotsOf(directive, unit);
-    const values = directive.arguments.flatMap((expression, index) => {
+    const problem = shapeProblem(shape, backend.info.limits, backend.limitsOwner);
+    if (problem !== undefined) throw new Failure('code', 'invalid-launch', problem, place);
+    const outline = calleeOf(directive, unit);
+    const isCooperative = outline && waitsForGrid(outline, unit);
+    return { module, entry, ...shape, arguments: this.arguments(directive), ...(isCooperative && { isCooperative }) };
+  }
+
+  call(directive: LaunchDirective): HostCall {
+    const { module, entry } = kernelOf(directive, this.module);
+    const { unit } = this.module;
+    this.requireArity(directive);
+    const outline = calleeOf(directive, unit);
+    const names = outline ? [...reachOf(outline, unit).names] : [];
+    const mayOverlap = names.some((name) => /StreamCreate|StreamPerThread|^cu(da)?Graph/.test(name));
+    return { module, entry, name: directive.kernel, arguments: this.arguments(directive), mayOverlap };
+  }
+
+  private requireArity(directive: LaunchDirective): void {
+    const { parameters } = kernelOf(directive, this.module);
+    if (argumentsOf(directive, this.module.unit).length === parameters.length) return;
+    const outlines = calleeOf(directive, this.module.unit)?.parameters ?? [];
+    const list = outlines.length === parameters.length ? ` (${outlines.map(({ text }) => text).join(', ')})` : '';
+    throw badDirective(
+      `${directive.kernel} takes ${plural(parameters.length, 'argument')}${list}, and this ${directive.configuration ? 'launch' : 'call'} gives ${directive.arguments.length}.`,
+      directive.place,
+    );
+  }
+
+  private arguments(directive: LaunchDirective): Argument[] {
+    const { parameters } = kernelOf(directive, this.module);
+    const { unit } = this.module;
+    const [scope, outline, slots] = [this.scope(directive.lets), calleeOf(directive, unit), slotsOf(directive, unit)];
+    return argumentsOf(directive, unit).flatMap((expression, index) => {
       const [type, slot] = [parameters[index], slots[index]];
       const known = this.buffers.length;
       const value = type && slot ? [this.argument(expression, type, slot, scope)] : [];
@@ -107,7 +134,6 @@ export class Planner {
       }
       return value;
     });
-    return { module, entry, ...shape, arguments: values };
   }
 
   argument(expression: Expression, type: ParameterType, slot: Slot, scope: Scope): Argument {
@@ -219,7 +245,14 @@ export class Planner {
       );
     }
     const taken = [...this.given.buffers, ...this.buffers.map((buffer) => buffer.name)];
-    const element = { elementBytes: type.bytes * type.count, columns: this.columnsOf(type, slot) };
+    if (type.pointsAtPointers && (type.pointsAtConst || expression.name !== 'zeros'))
+      throw badDirective(
+        `${name} points at pointers, which a directive cannot fill. Write a host function that sets them up and launches the kernel, and give that the directive; or capture the launch from your program.`,
+        place,
+      );
+    const givenType = givenTypeOf(expression);
+    const held = givenType ? { ...type, ...givenType, count: 1 } : type;
+    const element = { elementBytes: held.bytes * held.count, columns: this.columnsOf(held, slot) };
     const buffer: BufferPlan = {
       name: taken.includes(name) ? `${name} ${taken.length + 1}` : name,
       ...element,

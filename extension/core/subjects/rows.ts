@@ -1,17 +1,19 @@
 // What a launch directive needs to ask the compiler, as rows of the table.
 import type { Expression } from '../source/expression';
+import { builtInValues } from '../source/evaluate';
 import { expressionsOf, type LaunchDirective, type Let } from '../source/launch-directive';
 import { namesIn, resolveNames, spellLet } from '../source/lets';
 import { spell, splitAtCommas } from '../source/lexer';
 import { lastName, reachOf } from '../source/reach';
 import { membersOf } from '../source/structs';
-import { findKernel, namesKernel, type Unit } from '../source/unit';
+import { findHostFunction, findKernel, namesKernel, type Unit } from '../source/unit';
 import { isOnlyAssigned } from '../source/uses';
 import { variablesOf, type VariableOutline } from '../source/variables';
 import { kernelTypeOf, type TableRow } from '../toolchain/table';
+import { argumentsOf, calleeOf } from './callees';
 
 /** These are never looked up in the file. */
-const reservedNames = ['nullptr', 'NULL'];
+const reservedNames = ['nullptr', 'NULL', ...builtInValues.keys()];
 const mostDepth = 4;
 
 /** The macros and constants that the expressions take from the file. */
@@ -34,7 +36,7 @@ function templateArgumentsOf({ templateArguments = [], lets }: LaunchDirective):
 
 /** The kernel as C++ names it at the end of the file, with `let` values in its template arguments. */
 export function instanceOf(launch: LaunchDirective, unit: Unit): string {
-  const name = findKernel(unit, launch.kernel)?.name ?? launch.kernel;
+  const name = calleeOf(launch, unit)?.name ?? launch.kernel;
   return launch.templateArguments ? `${name}<${templateArgumentsOf(launch).join(', ')}>` : name;
 }
 
@@ -65,15 +67,14 @@ function slotsIn(type: string, declaration: string, given: Expression | undefine
 }
 
 export function slotsOf(launch: LaunchDirective, unit: Unit): Slot[] {
-  const kernel = findKernel(unit, launch.kernel);
+  const kernel = calleeOf(launch, unit);
   const { parameters = [], templateParameters = [] } = kernel ?? {};
   const types = templateArgumentsOf(launch);
-  return launch.arguments.map((given, index) => {
+  return argumentsOf(launch, unit).map((given, index) => {
     const { name = '', text = '' } = parameters[index] ?? {};
-    const declaration = text.replace(
-      /\w+/g,
-      (word) => types[templateParameters.findIndex((one) => one.name === word)] ?? word,
-    );
+    const declaration = text
+      .replace(/=.*/s, '')
+      .replace(/\w+/g, (word) => types[templateParameters.findIndex((one) => one.name === word)] ?? word);
     const type = `glider_table::ParameterOf<${kernelTypeOf(instanceOf(launch, unit))}, ${index}>`;
     // A name is a number, or a buffer that is given.
     const isStruct = given.kind !== 'name';
@@ -92,28 +93,36 @@ export interface VariableSlot extends Slot {
   value?: Expression;
 }
 
+/** A host function looks after its own variables, so it gets only those that are `set`. */
 export function variableSlotsOf(launch: LaunchDirective, unit: Unit): VariableSlot[] {
-  const kernel = findKernel(unit, launch.kernel);
+  const kernel = calleeOf(launch, unit);
+  if (launch.takesHostCopies) return [];
   return variablesOf(unit).flatMap((outline) => {
     const { name, text } = outline;
     const value = launch.assignments.findLast((one) => namesKernel(one.name, name))?.value;
-    if (!value && !(kernel && reachOf(kernel, unit).names.has(lastName(name)))) return [];
+    const isReached = kernel !== undefined && reachOf(kernel, unit).names.has(lastName(name));
+    if (launch.configuration ? !value && !isReached : !value || !isReached) return [];
     const members = slotsIn(`glider_table::ElementOf<decltype(&${name})>`, text, value, unit, 0);
     return { name, row: name, members, outline, value };
   });
 }
 
-/** The launch of a directive's reference kernel, if it names one. */
+/** The launch of a directive's reference, if it names a kernel or a function. */
 export function referenceOf(
   launch: LaunchDirective,
   all: readonly LaunchDirective[],
   unit: Unit,
 ): LaunchDirective | undefined {
   const { reference } = launch.options;
-  if (!reference) return undefined;
-  const { configuration, arguments: given = launch.arguments, ...callee } = reference;
-  const borrowed = { ...launch, ...callee, ...configuration, arguments: given, options: {} };
-  const isBare = !configuration && !reference.arguments;
+  if (!reference || reference.kind === 'npy') return undefined;
+  const { kind, configuration, arguments: given = launch.arguments, ...callee } = reference;
+  const isKernel =
+    kind === 'device' && (configuration ?? findKernel(unit, callee.kernel) ?? !findHostFunction(unit, callee.kernel));
+  const borrowed = {
+    ...{ ...launch, ...callee, arguments: given, options: {}, takesHostCopies: kind === 'cpu' },
+    configuration: isKernel ? (configuration ?? launch.configuration) : undefined,
+  };
+  const isBare = kind === 'device' && !configuration && !reference.arguments;
   const own = all.find((other) => other !== launch && namesKernel(instanceOf(borrowed, unit), instanceOf(other, unit)));
   return isBare && own ? { ...own, assignments: [...own.assignments, ...launch.assignments] } : borrowed;
 }
@@ -122,8 +131,11 @@ export function launchRows(launch: LaunchDirective, unit: Unit): TableRow[] {
   const memberRows = ({ members }: Slot): TableRow[] =>
     members.flatMap((member) => [{ kind: 'member' as const, text: member.row }, ...memberRows(member)]);
   return [
-    { kind: 'kernel', text: instanceOf(launch, unit) },
-    ...valueRows([...expressionsOf(launch), ...launch.conditions], launch.lets),
+    { kind: launch.configuration ? 'kernel' : 'function', text: instanceOf(launch, unit) },
+    ...valueRows(
+      [...expressionsOf({ ...launch, arguments: argumentsOf(launch, unit) }), ...launch.conditions],
+      launch.lets,
+    ),
     ...slotsOf(launch, unit).flatMap(memberRows),
     ...variableSlotsOf(launch, unit).flatMap((slot): TableRow[] => [
       { kind: 'variable', text: slot.row },

@@ -23,7 +23,7 @@ export interface Subject {
   /** What Glider guessed of it, and the user has yet to confirm. Each place is that of a mark. */
   guesses: { text: string; place: Place }[];
   /** Throws if it is described wrongly. It builds and launches nothing. */
-  validate(): void;
+  validate(run: Run): void;
   /** Builds what more it needs, and launches nothing. */
   plan(run: Run): Promise<PlannedSubject>;
   /** The same in another version of its source, such as a baseline. Nothing, if that version lacks it. */
@@ -49,6 +49,8 @@ export interface UnsetVariable {
 export interface Reference {
   name: string;
   plan: LaunchPlan;
+  /** Whether it runs on the device, so that its time means something beside the subject's. */
+  isTimed: boolean;
   /** If it has no launch shape of its own, but the subject's: the axes of the grid that it looks at. */
   borrowedAxes?: number[];
   /** Puts a fault in it into words. */
@@ -64,7 +66,7 @@ export interface PlannedSubject {
   place: Place;
   plan: LaunchPlan;
   /** What its own kernels are in. */
-  module: Pick<Module, 'unit' | 'path' | 'rows'>;
+  module: Pick<Module, 'unit' | 'path' | 'request' | 'rows'>;
   /** The same for two versions that surely run the same instructions. */
   code: string;
   /** The names of the buffers and variables that are compared. */

@@ -17,6 +17,7 @@ import type {
   Occupancy,
   OutputReport,
   Report,
+  SizePoint,
   Speed,
   Timing,
   Tuning,
@@ -80,6 +81,33 @@ function describeComparison({ comparison, notCompared, output }: KernelReport): 
   );
 }
 
+function describeReferenceSpeed({ referenceSpeed, output }: KernelReport): string | undefined {
+  if (!referenceSpeed) return undefined;
+  const { share, time } = referenceSpeed;
+  const whose = output?.verdict === 'correct' ? 'its' : `${output?.reference ?? 'the reference'}'s`;
+  const amount = share < 1.5 ? `${formatShare(share)} of` : `${share < 100 ? share.toPrecision(3) : share.toFixed(0)}×`;
+  return `${amount} ${whose} speed${emulatedLabel(time)}`;
+}
+
+/** A line for each kernel and kind of copy in a host function's call, with its share. */
+export function describeParts({ call, time }: KernelReport): string[] {
+  const lanes = call?.timeline?.lanes ?? [];
+  const allNs = Math.max(
+    1,
+    lanes.reduce((sum, { busyNs }) => sum + busyNs, 0),
+  );
+  return lanes.map(
+    ({ name, count, busyNs }) =>
+      `${name}: ${formatDuration(busyNs)}${emulatedLabel(time)} · ${formatShare(busyNs / allNs)}${count > 1 ? ` · ${formatCount(count)} times` : ''}`,
+  );
+}
+
+/** What a host function's time is, and what it leaves out. */
+export function describeCall({ call, time }: KernelReport): string | undefined {
+  if (!call || time?.method !== 'cupti') return undefined;
+  return `That is the time in which the GPU was busy. From the call until the GPU had finished took ${formatDuration(call.wallNs)}.`;
+}
+
 function describeGap({ buffers = [] }: KernelReport): string | undefined {
   const { name, shape = [], unwritten = 0 } = buffers.find(mostlyUnwritten) ?? {};
   const share = 1 - unwritten / shape.reduce((a, b) => a * b, 1);
@@ -121,6 +149,7 @@ export function describeResult(kernel: KernelReport): string[] {
     describeOutcome(kernel),
     describeGap(kernel),
     time && (life ? `${formatDuration(time.medianNs)}/gen` : formatTiming(time)) + label,
+    describeReferenceSpeed(kernel),
     kernel.skipped && `skipped: ${kernel.skipped}`,
     describeComparison(kernel),
     kernel.isGuessed ? 'guessed inputs' : undefined,
@@ -163,12 +192,15 @@ export function describeWrites({ name, unwritten, dependsOnStart }: BufferReport
 }
 
 /** How the time was taken and what it was held against, a sentence each. */
-export function describeMeasurement({ time, comparison, output, launches, buffers = [] }: KernelReport): string[] {
+export function describeMeasurement(kernel: KernelReport): string[] {
+  const { time, comparison, output, launches, referenceSpeed, buffers = [] } = kernel;
   const { baseline } = comparison ?? {};
   const how = launches === undefined && !comparison?.isSameCode ? 'run again in turn with this one' : 'as it ran then';
   return [
     time &&
       `Median of ${plural(time.samples, 'sample')}, ${time.method === 'emulated' ? 'emulated on the CPU: no guide to a GPU' : `timed by ${time.method}`}.`,
+    describeCall(kernel),
+    referenceSpeed && `The reference took ${formatDuration(referenceSpeed.time.medianNs)}.`,
     time?.fitsInCache === undefined
       ? undefined
       : time.isCacheCold
@@ -223,6 +255,11 @@ export function describeTuning(tuning: Tuning): string[] {
           : 'no setting is clearly faster';
   const held = isHeldBack ? 'a faster one would harm another kernel' : undefined;
   return [outcome, `best: ${describeValues(best)}`, gain, held, counts].filter((part) => part !== undefined);
+}
+
+/** For the chart of rate against size. */
+export function describeSizePoint({ unit }: NonNullable<Tuning['sizes']>, { rate, time }: SizePoint): string {
+  return formatUnitRate(rate, unit) + emulatedLabel(time);
 }
 
 /** The rest of what a Tune found, a sentence each. */

@@ -36,9 +36,12 @@ export function wordsAt(outline: Outline, offset: number): Word[] | undefined {
   const line = outline.directiveLines.find(({ start, end }) => start <= offset && offset <= end);
   if (!line) return undefined;
   const before = outline.source.text.slice(line.start, offset);
-  const kernels = outline.kernels.map(({ name, parameters }): Word => {
-    return { name, kind: 'kernel', form: `${name}(${parameters.map(({ text }) => text).join(', ')})` };
-  });
+  const routines = [...outline.kernels, ...outline.hostFunctions];
+  const kernels = [...new Map(routines.toReversed().map((one) => [one.name, one])).values()]
+    .reverse()
+    .map(({ name, parameters }): Word => {
+      return { name, kind: 'kernel', form: `${name}(${parameters.map(({ text }) => text).join(', ')})` };
+    });
   if (before === '') return [...keywords, ...lifeKeywords, ...kernels, ...launchOptions];
   if (/^(sources|flags)\s|^let\s[^=]*$/.test(before)) return [];
   const option = /(\w+)\s*=\s*$/.exec(before)?.[1];
@@ -52,16 +55,20 @@ export function wordsAt(outline: Outline, offset: number): Word[] | undefined {
   }
   const calls = openCalls(before);
   const numbers = [...namesAbove(outline, offset), ...functions];
-  if (calls.at(-1) === '' && calls.length === 1 && before.includes('>>>')) return [...buffers, ...numbers];
+  if (calls.at(-1) === 'cpu') return kernels.map((kernel) => ({ ...kernel, kind: 'value' }));
+  const isOfRoutine = calls[0] === '' ? before.includes('>') : routines.some(({ name }) => name === calls[0]);
+  if (calls.length === 1 && isOfRoutine) return [...buffers, ...numbers];
   if (calls.length > 0) return [...(bufferOptions[calls.at(-1) ?? ''] ?? []), ...numbers];
   if (option === 'reference') return kernels.map((kernel) => ({ ...kernel, kind: 'value' }));
   if (/\boutputs\s*=\s*([\w.]+\s*,\s*)*$/.test(before)) {
-    const below = outline.kernels.find(({ place }) => place.line > outline.source.placeOf(offset).line);
+    const below = routines
+      .toSorted((a, b) => a.firstLine - b.firstLine)
+      .find(({ place }) => place.line > outline.source.placeOf(offset).line);
     return [...(below?.parameters ?? []).filter(({ text }) => text.includes('*')).map(({ name }) => name), 'none'].map(
       plain,
     );
   }
-  const followsLaunch = /^\w+\s*=|>>>/.test(before) && /[\w)]\s+$/.test(before) && !/\bwhere\s/.test(before);
+  const followsLaunch = /^\w+\s*[=(]|>>>/.test(before) && /[\w)]\s+$/.test(before) && !/\bwhere\s/.test(before);
   return followsLaunch ? [...launchOptions, ...keywords.filter(({ name }) => name === 'where')] : numbers;
 }
 

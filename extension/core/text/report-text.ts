@@ -1,6 +1,6 @@
 // A report as plain text, for the terminal and the editor's log.
 import type { Diagnostic, Place } from '../base/diagnostic';
-import { formatCount, formatDuration, formatRate, listWords } from '../base/format';
+import { formatBytes, formatCount, formatDuration, formatRate, listWords } from '../base/format';
 import { shellWord } from '../base/shell-words';
 import { describeBoard, describeVerdict } from '../life/model/describe';
 import type { LifeReport, Sweep } from '../life/model/report';
@@ -9,11 +9,14 @@ import { endingsOf, tableCaption, toRows } from '../life/sweep/table';
 import { describeValues, formatTiming } from '../report/format';
 import type { Benchmark, BuildReport, DebugBuild, KernelReport, Report, Series, Tuning } from '../report/report';
 import {
+  describeCall,
   describeOccupancy,
+  describeParts,
   describeProgram,
   describeResources,
   describeResult,
   describeShapes,
+  describeSizePoint,
   describeTuning,
   describeTuningDetails,
   describeWrites,
@@ -45,6 +48,8 @@ function formatKernel(kernel: KernelReport, shorten: Shorten): string {
   const details = [
     describeResult(kernel).join(' · '),
     ...describeShapes(kernel),
+    ...describeParts(kernel),
+    describeCall(kernel),
     describeResources(kernel),
     ...(kernel.buffers ?? []).map(describeWrites),
     kernel.occupancy && !kernel.occupancy.isAssumed ? `occupancy: ${describeOccupancy(kernel.occupancy)}` : undefined,
@@ -103,6 +108,20 @@ function formatDebugBuild({ debugger: tool, debuggerPath, program, environment }
   return `To debug it:\n${indent(command.join(' '))}`;
 }
 
+const barWidth = 30;
+
+function formatSizes(sizes: Tuning['sizes']): string[] {
+  if (!sizes) return [];
+  const most = Math.max(...sizes.points.map(({ rate }) => rate));
+  const rows = sizes.points.map((point) => {
+    const bar = '█'.repeat(Math.max(1, Math.round((barWidth * point.rate) / most))).padEnd(barWidth);
+    return indent(
+      `${formatBytes(point.bytes).padStart(9)} ${bar} ${describeSizePoint(sizes, point)} · ${describeValues(point.values)}`,
+    );
+  });
+  return ['Rate against the size of the buffers:', ...rows];
+}
+
 function formatTuning(tuning: Tuning): string {
   const rows = tuning.settings
     .toSorted(
@@ -116,7 +135,7 @@ function formatTuning(tuning: Tuning): string {
     );
   return [
     `Tuning ${tuning.series}: ${describeTuning(tuning).join(' · ')}`,
-    ...[...describeTuningDetails(tuning), ...rows].map(indent),
+    ...[...describeTuningDetails(tuning), ...rows, ...formatSizes(tuning.sizes)].map(indent),
   ].join('\n');
 }
 

@@ -20,6 +20,8 @@ export interface BuildRequest {
   explain?(diagnostic: Diagnostic): Promise<Diagnostic>;
   /** A program with no optimisation, and with all that a debugger needs. */
   isForDebugging?: boolean;
+  /** For a module whose host code runs too: a shared library. It links these, named as after -l. */
+  library?: { links: string[] };
 }
 
 export interface BuildResult {
@@ -69,9 +71,10 @@ export const buildResultSchema: z.ZodType<BuildResult> = z.object({
   entries: z.record(z.string(), z.string()),
 });
 
-/** The two headers in native/table, which are compiled with the user's file. */
+/** The headers in native/table, which are compiled with the user's file. */
 export interface Preludes {
   table: Buffer;
+  host: Buffer;
   program: Buffer;
 }
 
@@ -80,24 +83,38 @@ export async function readPreludes(nativeFolder: string): Promise<Preludes> {
     const text = await readFile(path.join(nativeFolder, 'table', name), 'utf8');
     return asFile(name, text.replace('#pragma once', ''));
   };
-  return { table: await read('glider_table.h'), program: await read('glider_program.h') };
+  return {
+    table: await read('glider_table.h'),
+    host: await read('glider_host.h'),
+    program: await read('glider_program.h'),
+  };
+}
+
+function addedIncludesOf({ addedIncludes = [] }: Unit): Buffer {
+  return Buffer.from(addedIncludes.map((name) => `#include <${name}>\n`).join(''));
 }
 
 /**
  * The table's header comes first, out of reach of the user's macros. Directives are left out, so that a new size
  * in one needs no build.
  */
-export function moduleSource(unit: Unit, rows: readonly TableRow[], { table }: Preludes): Buffer {
+export function moduleSource(
+  { unit, library }: Pick<BuildRequest, 'unit' | 'library'>,
+  rows: readonly TableRow[],
+  { table, host }: Preludes,
+): Buffer {
   const { source, directiveLines } = unit.root;
   const blanks = directiveLines.map(({ start, end }) => ({
     ...{ start, end },
     replacement: source.text.slice(start, end).replace(/[^\\\r\n]|\\(?![\r\n])/g, ''),
   }));
-  return Buffer.concat([table, asFile(unit.file, spliced(rootContent(unit), source.text, blanks)), tableSource(rows)]);
+  const own = [addedIncludesOf(unit), asFile(unit.file, spliced(rootContent(unit), source.text, blanks))];
+  const parts = library ? [Buffer.from('#define GLIDER_TABLE_ON_HOST\n'), table, ...own, host] : [table, ...own];
+  return Buffer.concat([...parts, tableSource(rows)]);
 }
 
 export function plainSource(unit: Unit): Buffer {
-  return asFile(unit.file, rootContent(unit));
+  return Buffer.concat([addedIncludesOf(unit), asFile(unit.file, rootContent(unit))]);
 }
 
 export function programSource(unit: Unit, { program }: Preludes): Buffer {

@@ -82,6 +82,11 @@ export class BuildCache {
     }
   }
 
+  /** For files that are no build's products, and that are evicted as those are. It may not exist yet. */
+  folderFor(recipe: unknown): string {
+    return path.join(this.root, 'builds', hashOf(JSON.stringify([formatVersion, recipe])), 'kept');
+  }
+
   get idFile(): string {
     return path.join(this.root, 'id');
   }

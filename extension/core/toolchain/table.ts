@@ -4,9 +4,9 @@ import type { Value } from '../source/evaluate';
 import type { KernelOutline } from '../source/outline';
 import { hashOf } from './cache';
 
-/** A kernel with any template arguments, a constant expression, a member of a struct, or a device's variable. */
+/** A kernel or a host function with any template arguments, a constant expression, a member of a struct, or a device's variable. */
 export interface TableRow {
-  kind: 'kernel' | 'value' | 'member' | 'variable';
+  kind: 'kernel' | 'function' | 'value' | 'member' | 'variable';
   text: string;
   /** For a kernel that shares its name with other functions. Its parameters tell it from them. */
   declaration?: KernelOutline;
@@ -16,6 +16,7 @@ export interface ParameterType extends ScalarType {
   /** For a pointer, `kind` and `bytes` describe what it points at. */
   isPointer: boolean;
   pointsAtConst: boolean;
+  pointsAtPointers?: boolean;
   /** The length of an array, or of one that is pointed at. Otherwise 1. */
   count: number;
 }
@@ -29,14 +30,17 @@ export const tableFile = 'glider-table';
 
 /** Whether a place is in the table or its header, and not in the user's code. */
 export function isInTable(place: { file?: string } | undefined): boolean {
-  return place?.file === tableFile || place?.file === 'glider_table.h';
+  return [tableFile, 'glider_table.h', 'glider_host.h'].includes(place?.file ?? '');
 }
 
 const mostParameters = 32;
 /** In the order of `Kind` in the table's header. */
-export const scalarKinds = ['other', 'signed', 'unsigned', 'float', 'bool', 'bfloat'] as const;
+export const scalarKinds = ['other', 'signed', 'unsigned', 'float', 'bool', 'bfloat', 'e4m3', 'e5m2'] as const;
+/** The kind after those. */
+const pointerKind = scalarKinds.length;
 const typeBytes = 20;
-const rowBytes = { kernel: 8 + typeBytes * mostParameters, value: 24, member: 28, variable: typeBytes };
+const signatureBytes = 8 + typeBytes * mostParameters;
+const rowBytes = { kernel: signatureBytes, function: signatureBytes, value: 24, member: 28, variable: typeBytes };
 
 export function quoted(file: string): string {
   return `"${file.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\n')}"`;
@@ -52,8 +56,9 @@ export function kernelTypeOf(text: string): string {
   return `glider_kernel_${hashOf(text)}`;
 }
 
-function kernelLine({ text, declaration }: TableRow, row: number): string {
-  const entry = (pointer: string): string => `GLIDER_TABLE_KERNEL(${row}, ${kernelTypeOf(text)}, ${pointer})`;
+function routineLine({ kind, text, declaration }: TableRow, row: number): string {
+  const entry = (pointer: string): string =>
+    `GLIDER_TABLE_${kind.toUpperCase()}(${row}, ${kernelTypeOf(text)}, ${pointer})`;
   if (!declaration) return entry(`&${text}`);
   const { name, parameters, templateParameters } = declaration;
   const types = parameters.map((parameter) => parameter.text.replace(/__grid_constant__|=.*/gs, ''));
@@ -65,12 +70,14 @@ function kernelLine({ text, declaration }: TableRow, row: number): string {
     `${head}using glider_overload_${row} = void (*)(${types.join(', ')});`,
   );
   const type = [...scopes, `glider_overload_${row}`].join('::') + (/<.*/s.exec(text)?.[0] ?? '');
-  return `${alias} ${entry(`static_cast<${type}>(&${text})`)}`;
+  const pointer =
+    kind === 'kernel' ? `static_cast<${type}>(&${text})` : `glider_table::Overload<${type}>::of(&${text})`;
+  return `${alias} ${entry(pointer)}`;
 }
 
 export function tableSource(rows: readonly TableRow[]): Buffer {
   const lines = rows.map((one, row) => {
-    if (one.kind === 'kernel') return kernelLine(one, row);
+    if (one.kind === 'kernel' || one.kind === 'function') return routineLine(one, row);
     if (one.kind === 'value') return `GLIDER_TABLE_VALUE(${row}, (${one.text}))`;
     if (one.kind === 'variable') return `GLIDER_TABLE_VARIABLE(${row}, ${one.text})`;
     return `GLIDER_TABLE_MEMBER(${row}, ${one.text.replace(/^(.*)::(.*)$/s, '$2, $1')})`;
@@ -82,8 +89,11 @@ export function symbolOf({ kind }: TableRow, row: number): { name: string; bytes
   return { name: `glider_row_${row}`, bytes: rowBytes[kind] };
 }
 
-export function entrySymbolOf(row: number): string {
-  return `glider_entry_${row}`;
+/** For a shared library, whose rows export their entries by these names. */
+export function exportedEntries(rows: readonly TableRow[]): Record<string, string> {
+  return Object.fromEntries(
+    rows.flatMap(({ kind }, row) => (kind === 'value' || kind === 'member' ? [] : [[row, `glider_entry_${row}`]])),
+  );
 }
 
 function viewOf(bytes: Uint8Array): DataView {
@@ -98,6 +108,7 @@ function readType(view: DataView, offset: number): ParameterType {
     isPointer: field(2) !== 0,
     pointsAtConst: field(3) !== 0,
     count: field(4),
+    ...(field(1) === pointerKind && { pointsAtPointers: true }),
   };
 }
 

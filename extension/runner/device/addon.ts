@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { messageOf } from '../../core/base/failure';
 import type { ToolResult } from '../../core/base/processes';
 import type { CompileRequest, DeviceAddress, FaultKind, GpuSurvey, OpenclSurvey } from '../../core/protocol/calls';
-import { muteMarks } from '../../core/protocol/mute';
+import { hostCodeMarks, muteMarks } from '../../core/protocol/mute';
 import type { LaunchShape } from '../../core/protocol/plan';
 
 export type Handle = number;
@@ -14,8 +14,18 @@ export interface Pointer {
   offset: number;
 }
 
-export type DeviceCommand =
-  (LaunchShape & { module: Handle; entry: string; arguments: (Uint8Array | Pointer)[] }) | { from: Handle; to: Handle };
+/** `host` is memory of the worker's own, whose address is passed. */
+export type DeviceArgument = Uint8Array | Pointer | { host: Uint8Array };
+
+/** With no shape, it is a host function. */
+type Routine = { module: Handle; entry: string; arguments: DeviceArgument[] } & (
+  (LaunchShape & { isCooperative?: boolean }) | { name: string }
+);
+
+export type DeviceCommand = Routine | { from: Handle; to: Handle };
+
+/** As `Recording` in native/launcher/device.h. */
+export const recordings = { kernels: 0, allWork: 1, overlappingWork: 2 };
 
 export interface Sample {
   prepare: DeviceCommand[];
@@ -40,8 +50,9 @@ export interface NativeDevice {
   fill(buffer: Handle, byte: number): void;
   run(operations: DeviceCommand[], repeats: number): void;
   time(samples: Sample[]): number[];
+  trace(sample: Sample): { nanoseconds: number; wallNs: number; lines: string };
   compile(source: Uint8Array, binaryPath: string): ToolResult;
-  useTimestamps(library: string): boolean;
+  useTimestamps(library: string, recording: number): boolean;
 }
 
 export interface Addon {
@@ -89,12 +100,31 @@ function mark(text: string): void {
   writeSync(1, text);
 }
 
-/** What kernels print during `work` is thrown away. Otherwise it would repeat for every timing sample. */
-export function muted<T>(work: () => T): T {
-  mark(muteMarks.from);
+function between<T>(opening: string, closing: string, work: () => T): T {
+  mark(opening);
   try {
     return work();
   } finally {
-    mark(muteMarks.until);
+    mark(closing);
+  }
+}
+
+/** What kernels print during `work` is thrown away. Otherwise it would repeat for every timing sample. */
+export function muted<T>(work: () => T): T {
+  return between(muteMarks.from, muteMarks.until, work);
+}
+
+/** If the worker is lost during `work`, the user's host code is to blame. */
+export function asHostCode<T>(work: () => T): T {
+  return between(hostCodeMarks.entered, hostCodeMarks.left, work);
+}
+
+/** A fault during `work` is the subject's, and not that of what it is compared with. */
+export function asSubject(work: () => void): void {
+  try {
+    between(hostCodeMarks.subject, hostCodeMarks.other, work);
+  } catch (error) {
+    if (isDeviceError(error)) error.isSubjects = true;
+    throw error;
   }
 }

@@ -54,6 +54,14 @@ export class DeviceColumn {
     ]);
   }
 
+  fillNormal(mean: number, deviation: number, seed: number): void {
+    this.launch('fill_normal', [this.pointer, this.encoded(), double(mean), double(deviation), encodeInts(seed)]);
+  }
+
+  convertFrom(source: DeviceColumn): void {
+    this.launch('convert_column', [this.pointer, this.encoded(), source.pointer, source.encoded()]);
+  }
+
   writeEnds(first: number, last: number): void {
     for (const [index, value] of [
       [0, first],

@@ -2,9 +2,10 @@
 import type { Difference, GridFinding, ParamsOf } from '../../core/protocol/calls';
 import { drawOfOther, elementsOf, isReal, totalBytes, type BufferPlan, type Dim3 } from '../../core/protocol/plan';
 import { precisionOf } from '../../core/protocol/tolerances';
-import { isDeviceError, muted } from './addon';
+import { asSubject, muted } from './addon';
 import type { DeviceColumn } from './columns';
 import { Buffers, type Device } from './device';
+import { launchOrRecall } from './kept-outputs';
 import { watch } from './outputs';
 import { PlacedPlan } from './placed-plan';
 
@@ -63,13 +64,10 @@ export function comparePlans(
       sumUpVariable: isVariable(actual) ? watch(actual) : undefined,
     }));
   muted(() => {
-    other.launch();
-    try {
+    launchOrRecall(device, other, expected, draw && drawOfOther(draw, pairs));
+    asSubject(() => {
       own.launch();
-    } catch (error) {
-      if (isDeviceError(error)) error.isSubjects = true;
-      throw error;
-    }
+    });
   });
   return watched.flatMap(({ actual, wanted, sumUp, sumUpVariable }) => {
     const summary = sumUp();

@@ -1,8 +1,16 @@
 // A worker's device, with the modules that it has loaded and the buffers of each piece of work.
 import { formatBytes } from '../../core/base/format';
 import { ensure } from '../../core/base/maps';
-import { bytesOf, type Argument, type BufferPlan, type Launch, type VariablePlan } from '../../core/protocol/plan';
-import { deviceError, type DeviceCommand, type Handle, type NativeDevice, type Pointer } from './addon';
+import {
+  bytesOf,
+  type Argument,
+  type BufferPlan,
+  type HostCall,
+  type Launch,
+  type VariablePlan,
+} from '../../core/protocol/plan';
+import { asHostCode, deviceError, type DeviceCommand, type Handle, type NativeDevice, type Pointer } from './addon';
+import { CallStage } from './call-stage';
 import { fillBuffer } from './fill';
 import { LoadedFile } from './loaded-file';
 
@@ -18,12 +26,15 @@ interface LoadedModule {
   handle: Handle;
   file: LoadedFile;
   variables: Map<string, Variable>;
+  /** A library is never unloaded: it may have left threads and handlers behind. */
+  isLibrary: boolean;
 }
 
 export class Device {
   /** Least recently used first. */
   private readonly modules = new Map<string, LoadedModule>();
   private readonly runtime?: LoadedFile;
+  readonly stage = new CallStage(this);
 
   constructor(
     readonly native: NativeDevice,
@@ -33,15 +44,27 @@ export class Device {
   }
 
   get isSpoilt(): boolean {
-    return this.runtime?.isWhole === false || [...this.modules.values()].some(({ file }) => !file.isWhole);
+    return (
+      this.stage.isWornOut ||
+      this.runtime?.isWhole === false ||
+      [...this.modules.values()].some(({ file }) => !file.isWhole)
+    );
   }
 
   module(path: string): Handle {
     return this.load(path).handle;
   }
 
+  /** Loading one runs the constructors of the user's variables. */
+  library(path: string): Handle {
+    const loaded = this.modules.has(path) ? this.load(path) : asHostCode(() => this.load(path));
+    loaded.isLibrary = true;
+    return loaded.handle;
+  }
+
   private load(path: string): LoadedModule {
     const loaded = this.modules.get(path) ?? {
+      isLibrary: false,
       handle: this.native.load(path),
       file: new LoadedFile(path),
       variables: new Map<string, Variable>(),
@@ -63,7 +86,10 @@ export class Device {
 
   /** Call between pieces of work, when no operation holds a module's handle. */
   trimModules(): void {
-    for (const [path, { handle, file, variables }] of [...this.modules].slice(0, -mostModules)) {
+    this.stage.trim();
+    for (const [path, { handle, file, variables }] of [...this.modules]
+      .filter(([, one]) => !one.isLibrary)
+      .slice(0, -mostModules)) {
       for (const { live, initial } of variables.values()) for (const one of [live, initial]) this.native.free(one);
       this.native.unload(handle);
       file.close();
@@ -80,7 +106,7 @@ export class Device {
     }
   }
 
-  operations(launches: Launch[], pointers: ReadonlyMap<string, Pointer>): DeviceCommand[] {
+  operations(launches: (Launch | HostCall)[], pointers: ReadonlyMap<string, Pointer>): DeviceCommand[] {
     const pointerTo = (name: string): Pointer => {
       const pointer = pointers.get(name);
       if (!pointer) throw new Error(`The plan has no buffer named ${name}.`);

@@ -52,7 +52,7 @@ function spreadOf(
     return isWide ? { min: 1, max: top - 1, ends: signs === 'both' ? [0, top] : [top, 0] } : { min: least, max: most };
   }
   // An integer may be the number of a bin. A 16-bit type has too few digits for the differences of larger numbers.
-  const [bulk, far, near] = isReal(type) ? [most, type.bytes === 2 ? 2 : 8, 2 ** -10] : [most - 1, most, 1];
+  const [bulk, far, near] = isReal(type) ? [most, type.bytes <= 2 ? 2 : 8, 2 ** -10] : [most - 1, most, 1];
   const ends: [number, number] = signs === 'both' ? [-far, far] : [-near, -far];
   return { min: -bulk, max: signs === 'both' ? bulk : -2 * near, ends: isWide ? ends : undefined };
 }
@@ -71,6 +71,7 @@ function fillAsPlanned(device: Device, plan: BufferPlan, pointer: Pointer, draw:
     if (isPrimed) one.fill(markOf(type), 0);
     else if (fill.kind === 'constant') one.fill(fill.value, 0);
     else if (fill.kind === 'counting') one.fill(0, 1);
+    else if (fill.kind === 'normal') one.fillNormal(fill.mean, fill.deviation, fill.seed + rank * 65537);
     else if (fill.kind === 'random') {
       const { min, max, ends } = spreadOf(fill, type, draw);
       one.fill(min, max - min + (isReal(type) ? 0 : 1), fill.seed + rank * 65537);

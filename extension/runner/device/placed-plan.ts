@@ -3,14 +3,18 @@ import {
   bytesOf,
   elementsOf,
   memoryOf,
+  routinesOf,
+  type Answer,
   type BufferPlan,
   type Draw,
   type Fill,
+  type HostCall,
   type Launch,
   type LaunchPlan,
 } from '../../core/protocol/plan';
-import type { Pointer } from './addon';
+import type { DeviceCommand, Handle, Pointer } from './addon';
 import { columnsOf, type DeviceColumn } from './columns';
+import { callOnCpu, convert, inType } from './cpu-call';
 import type { Buffers, Device } from './device';
 import { fillBuffer, fillVariable } from './fill';
 import { checkGuards, layGuards } from './guards';
@@ -33,6 +37,10 @@ export interface Placed {
 
 export function pointersByName({ buffers }: LaunchPlan, pointers: Pointer[]): Map<string, Pointer> {
   return new Map(buffers.flatMap(({ name }, rank) => (pointers[rank] ? [[name, pointers[rank]]] : [])));
+}
+
+function reversed({ from, to }: { from: Handle; to: Handle }): DeviceCommand {
+  return { from: to, to: from };
 }
 
 export class PlacedPlan {
@@ -89,13 +97,46 @@ export class PlacedPlan {
 
   launch(launches: Launch[] = this.plan.launches): void {
     const { device, plan, memory } = this;
-    const pointers = memory.map(({ pointer }) => pointer);
+    const buffers = memory.slice(0, plan.buffers.length);
+    if (plan.answers) for (const answer of plan.answers) this.load(answer);
+    else if (plan.call?.hostCopies) callOnCpu(device, plan.call, buffers);
+    else if (!plan.call)
+      this.run(
+        plan,
+        launches,
+        buffers.map(({ pointer }) => pointer),
+      );
+    else {
+      const slots = plan.buffers.map((buffer) => device.stage.slot(buffer));
+      const copies = buffers.map(({ pointer }, rank) => ({ from: pointer.buffer, to: slots[rank]?.buffer ?? 0 }));
+      const bound = device.stage.bind(plan, slots);
+      device.native.run(copies, 1);
+      device.stage.run(() => {
+        this.run(bound, routinesOf(bound), slots);
+      });
+      device.native.run(copies.filter((_, rank) => plan.buffers[rank]?.writable).map(reversed), 1);
+    }
+    for (const one of memory) one.checkGuards?.();
+  }
+
+  private run(plan: LaunchPlan, routines: (Launch | HostCall)[], pointers: Pointer[]): void {
+    const { device, memory } = this;
     const loads = (plan.variables ?? []).flatMap((variable, at) => {
-      const standIn = pointers[plan.buffers.length + at];
+      const standIn = memory[plan.buffers.length + at]?.pointer;
       return standIn ? { from: standIn.buffer, to: device.variable(variable).live } : [];
     });
-    const stores = loads.map(({ from, to }) => ({ from: to, to: from }));
-    device.native.run([...loads, ...device.operations(launches, pointersByName(plan, pointers)), ...stores], 1);
-    for (const one of memory) one.checkGuards?.();
+    device.native.run(
+      [...loads, ...device.operations(routines, pointersByName(plan, pointers)), ...loads.map(reversed)],
+      1,
+    );
+  }
+
+  private load({ buffer, file, offset, type }: Answer): void {
+    const target = this.memory.find(({ plan }) => plan.name === buffer);
+    if (!target) return;
+    const isSame = target.plan.columns.every((one) => one.type.kind === type.kind && one.type.bytes === type.bytes);
+    const source = isSame ? target : inType(this.owner, target.plan, type);
+    fillBuffer(this.device, { ...source.plan, fill: { kind: 'file', file, offset } }, source.pointer);
+    if (!isSame) convert(this.device, source, target);
   }
 }

@@ -1,10 +1,11 @@
 // Carries out launch plans.
 import type { Budget, Samples } from '../../core/protocol/calls';
-import { bytesOf, memoryOf, totalBytes, type LaunchPlan } from '../../core/protocol/plan';
+import { bytesOf, memoryOf, routinesOf, totalBytes, type LaunchPlan } from '../../core/protocol/plan';
 import type { DeviceCommand } from './addon';
 import { Buffers, type Device } from './device';
-import { fillVariable } from './fill';
+import { fillBuffer, fillVariable } from './fill';
 import { PlacedPlan, pointersByName } from './placed-plan';
+import { sampleCalls } from './sample-calls';
 import { takeSamples } from './sampling';
 
 export function runPlan(device: Device, plan: LaunchPlan, read: string[]): Uint8Array[] {
@@ -60,20 +61,29 @@ export function timePlans(device: Device, plans: LaunchPlan[], budget: Budget, t
     'The buffers, with a copy of each that the kernel may change, need',
   );
   using buffers = new Buffers(device);
-  const pointers = shared.map((buffer) => buffers.add(buffer));
+  const hasCalls = plans.some(({ call }) => call);
+  const pointers = shared.map((buffer) => {
+    if (!hasCalls) return buffers.add(buffer);
+    const slot = device.stage.slot(buffer);
+    fillBuffer(device, buffer, slot);
+    return slot;
+  });
   // Each sample starts from the same contents, or a sort would be timed on sorted data.
   const prepare = shared.flatMap((buffer, rank) => {
-    const to = pointers[rank]?.buffer;
+    const { buffer: to, offset = 0 } = pointers[rank] ?? {};
     if (!buffer.needsRestoring || to === undefined) return [];
-    const from = buffers.allocate(bytesOf(buffer), `a copy of ${buffer.name}`).buffer;
+    const from = buffers.allocate(bytesOf(buffer) + 2 * offset, `a copy of ${buffer.name}`).buffer;
     device.native.run([{ from: to, to: from }], 1);
     return { from, to };
   });
   const flush = flushOf(device, buffers, plans[0]);
-  const samples = plans.map((plan) => ({
-    prepare: [...prepare, ...loadVariables(device, buffers, plan), ...flush],
-    timed: device.operations(plan.launches, pointersByName(plan, pointers)),
-  }));
+  const samples = plans
+    .map((plan) => device.stage.bind(plan, pointers))
+    .map((plan) => ({
+      prepare: [...prepare, ...loadVariables(device, buffers, plan), ...flush],
+      timed: device.operations(routinesOf(plan), pointersByName(plan, pointers)),
+    }));
+  if (hasCalls) return sampleCalls(device, plans, samples, budget, timeoutSeconds);
   return takeSamples(
     device,
     samples.map((sample) => () => sample),

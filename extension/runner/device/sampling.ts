@@ -1,5 +1,5 @@
 import type { Budget, Samples } from '../../core/protocol/calls';
-import { muted, type Sample } from './addon';
+import { muted, recordings, type Sample } from './addon';
 import type { Device } from './device';
 
 /** A held stream can queue only so much work. */
@@ -21,16 +21,19 @@ export function takeSamples(
     // The first launch loads the kernel, which would also deadlock a held stream.
     for (const { prepare, timed } of sources.map((next) => next())) device.native.run([...prepare, ...timed], 1);
     const warmUpMs = performance.now() - startMs;
-    const sample = (): number[][] | undefined => sampleWarm(device, sources, budget, timeoutSeconds, warmUpMs);
-    const nanoseconds = device.native.useTimestamps(budget.timestampLibrary ?? '') ? sample() : undefined;
-    device.native.useTimestamps('');
+    const sample = (): number[][] | undefined =>
+      sampleWarm((turns) => device.native.time(turns), sources, budget, timeoutSeconds, warmUpMs);
+    const nanoseconds = device.native.useTimestamps(budget.timestampLibrary ?? '', recordings.kernels)
+      ? sample()
+      : undefined;
+    device.native.useTimestamps('', recordings.kernels);
     return nanoseconds ? { nanoseconds, byTimestamps: true } : { nanoseconds: sample() ?? [], byTimestamps: false };
   });
 }
 
 /** Nothing, if the device's clock gives none. */
-function sampleWarm(
-  device: Device,
+export function sampleWarm(
+  time: (turns: Sample[]) => number[],
   sources: (() => Sample)[],
   budget: Budget,
   timeoutSeconds: number,
@@ -49,7 +52,7 @@ function sampleWarm(
     const turns = Array.from({ length: count }, (_, round) =>
       (rounds + round) % 2 ? takers.toReversed() : takers,
     ).flat();
-    const batch = device.native.time(turns.map(({ next }) => next()));
+    const batch = time(turns.map(({ next }) => next()));
     if (batch.length === 0) return undefined;
     for (const [at, ns] of batch.entries()) turns[at]?.samples.push(ns);
     rounds += count;

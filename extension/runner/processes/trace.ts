@@ -15,16 +15,13 @@ import {
   type TraceSummary,
 } from '../../core/protocol/trace';
 import { withoutSignature } from '../../core/toolchain/symbols';
-import { timelineOf, type Track } from './timeline';
+import { Tracks } from '../device/timeline';
 
 const mostErrors = 20;
 const mostShapes = 10;
 const mostKernels = 1000;
-const copyNames = { toDevice: 'copies to the device', toHost: 'copies to the host', onDevice: 'copies on the device' };
 
-interface KernelTrack extends Track {
-  shapes: Map<string, LaunchShape & { durationsNs: number[]; totalNs: number }>;
-}
+type Shapes = Map<string, LaunchShape & { durationsNs: number[]; totalNs: number }>;
 
 function parse(line: string): TraceRecord | undefined {
   try {
@@ -35,12 +32,13 @@ function parse(line: string): TraceRecord | undefined {
   }
 }
 
-function summariseKernel({ name, durationsNs, shapes }: KernelTrack): TracedKernel {
-  const costliest = [...shapes.values()].sort((a, b) => b.totalNs - a.totalNs).slice(0, mostShapes);
+function summariseKernel([name, shapes]: [string, Shapes]): TracedKernel {
+  const all = [...shapes.values()];
+  const costliest = all.toSorted((a, b) => b.totalNs - a.totalNs).slice(0, mostShapes);
   return {
     name,
-    launches: durationsNs.length,
-    totalNs: durationsNs.reduce((sum, ns) => sum + ns, 0),
+    launches: all.reduce((sum, { durationsNs }) => sum + durationsNs.length, 0),
+    totalNs: all.reduce((sum, { totalNs }) => sum + totalNs, 0),
     shapes: costliest.map(({ grid, block, sharedBytes, durationsNs: own }) => ({
       grid,
       block,
@@ -52,18 +50,14 @@ function summariseKernel({ name, durationsNs, shapes }: KernelTrack): TracedKern
 
 export async function summariseTrace(file: string): Promise<TraceSummary> {
   const names = new Map<string, string>();
-  const kernels = new Map<string, KernelTrack>();
-  const copies = new Map<string, Track>();
+  const kernels = new Map<string, Shapes>();
+  const tracks = new Tracks();
   const errors = new Map<string, TraceError>();
   const findings: TraceFinding[] = [];
   const caveats: TraceCaveat[] = [];
   let stop: TraceStop | undefined;
   let untraced: string | undefined;
   let dropped = 0;
-  const add = (track: Track, { startNs, durationNs }: { startNs: number; durationNs: number }): void => {
-    track.startsNs.push(startNs);
-    track.durationsNs.push(durationNs);
-  };
   for await (const line of createInterface({ input: createReadStream(file) })) {
     const record = parse(line);
     if (!record) continue;
@@ -73,22 +67,12 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
     else if (record.type === 'caveat' || record.type === 'hostArgument' || record.type === 'hazard')
       caveats.push(record);
     else if (record.type === 'stopped') stop = record;
-    else if (record.type === 'copy') {
-      const { direction: kind, bytes } = record;
-      const track = ensure(copies, kind, () => ({ name: copyNames[kind], kind, startsNs: [], durationsNs: [] }));
-      track.bytes = (track.bytes ?? 0) + bytes;
-      add(track, record);
-    } else if (record.type === 'kernel') {
+    else if (record.type === 'copy') tracks.addCopy(record);
+    else if (record.type === 'kernel') {
       const { kernel, grid, block, sharedBytes, durationNs } = record;
       const name = ensure(names, kernel, () => withoutSignature(kernel));
-      const track = ensure(kernels, name, (): KernelTrack => ({
-        name,
-        kind: 'kernel',
-        startsNs: [],
-        durationsNs: [],
-        shapes: new Map(),
-      }));
-      const shape = ensure(track.shapes, [grid, block, sharedBytes].join(), () => ({
+      const shapes = ensure(kernels, name, (): Shapes => new Map());
+      const shape = ensure(shapes, [grid, block, sharedBytes].join(), () => ({
         grid,
         block,
         sharedBytes,
@@ -97,14 +81,14 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
       }));
       shape.durationsNs.push(durationNs);
       shape.totalNs += durationNs;
-      add(track, record);
+      tracks.addKernel(name, record);
     } else if (errors.size < mostErrors && !errors.has(record.frames.join())) errors.set(record.frames.join(), record);
   }
   return {
-    kernels: Array.from(kernels.values(), summariseKernel)
+    kernels: Array.from(kernels, summariseKernel)
       .sort((a, b) => b.totalNs - a.totalNs)
       .slice(0, mostKernels),
-    timeline: timelineOf([...copies.values()], [...kernels.values()]),
+    timeline: tracks.timeline(),
     errors: [...errors.values()],
     findings,
     caveats,

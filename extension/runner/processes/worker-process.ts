@@ -26,6 +26,7 @@ export class WorkerProcess {
   private cause?: Fault;
   private cap = new OutputCap(mostOutputPerCall);
   private lastWords = '';
+  private readonly filters = { stdout: new MuteFilter(), stderr: new MuteFilter() };
   private idleTimer?: NodeJS.Timeout;
 
   constructor(
@@ -41,7 +42,7 @@ export class WorkerProcess {
     this.connection = connect(pipe, pipe);
     this.connection.listen();
     for (const stream of ['stdout', 'stderr'] as const) {
-      const filter = new MuteFilter();
+      const filter = this.filters[stream];
       this.child[stream]?.setEncoding('utf8').on('data', (all: string) => {
         if (stream === 'stderr') this.lastWords = (this.lastWords + all).slice(-600);
         const text = this.cap.admit(filter.admit(all));
@@ -57,7 +58,9 @@ export class WorkerProcess {
       });
       this.child.on('close', (code, signal) => {
         this.connection.dispose();
-        resolve(this.cause ?? this.explainDeath(code, signal));
+        const { isInHostCode, isSubjects } = this.filters.stdout;
+        const fault = this.cause ?? this.explainDeath(code, signal);
+        resolve(isInHostCode ? { ...fault, isInHostCode, isSubjects } : fault);
       });
     });
   }
@@ -80,7 +83,7 @@ export class WorkerProcess {
     try {
       const reply: Reply = await this.send(call);
       // A fault leaves a CUDA context unusable, and the emulator's memory in doubt.
-      if (reply.fault && !['launch', 'lost'].includes(reply.fault.kind)) this.kill();
+      if (reply.fault && (reply.fault.site ?? !['launch', 'lost'].includes(reply.fault.kind))) this.kill();
       return reply;
     } finally {
       cancellation.dispose();
@@ -118,6 +121,14 @@ export class WorkerProcess {
         kind: 'killed',
         message: `The worker process that runs kernels was killed (${signal}), perhaps because memory ran out.`,
       };
+    }
+    if (this.filters.stdout.isInHostCode) {
+      const last = (said || this.filters.stdout.hostWords).trim().split('\n').slice(-3).join(' ');
+      const words = last === '' ? '' : ` Its last words were: ${last}`;
+      if (signal === null) return { kind: 'exit', message: `The function called exit(${code ?? 0}).${words}` };
+      const cause =
+        signal === 'SIGSEGV' ? ' Host code cannot use a pointer to device memory, as those of a directive are.' : '';
+      return { kind: 'crash', message: `The function crashed (${signal}).${cause}${words}` };
     }
     if (signal !== null) return { kind: 'crash', message: `The kernel crashed (${signal}). ${said}`.trim() };
     return {

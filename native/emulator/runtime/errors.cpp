@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "host_call.h"
 #include "observer.h"
 #include "trace.h"
 
@@ -23,10 +24,12 @@ cudaError_t fail_call(const char* call, cudaError_t error, const void* site, con
   last = error;
   if (observer) observer->failed();
   trace_failed_call(call, error, detail, site);
+  leave_host_call({"cuda", call + (" failed. " + detail), site});
   return error;
 }
 
 void refuse_call(const char* feature, const void* site) {
+  leave_host_call(refusal_of(feature, site));
   trace_fault({"", "", 0}, refusal_of(feature, site), nullptr);
   std::fflush(nullptr);
   std::_Exit(EXIT_FAILURE);

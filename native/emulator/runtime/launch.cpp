@@ -7,6 +7,7 @@
 #include "glider/launch_api.h"
 #include "graph.h"
 #include "hazards.h"
+#include "host_call.h"
 #include "memory.h"
 #include "pool.h"
 #include "site.h"
@@ -65,6 +66,16 @@ bool is_valid(const GliderEmuShape& shape, unsigned maxThreads) {
   }
   return shape.block[0] * shape.block[1] * shape.block[2] <= maxThreads &&
          shape.sharedBytes <= launcher().allowedSharedBytes;
+}
+
+std::string why_invalid(const GliderEmuKernel& kernel, const GliderEmuShape& shape, unsigned maxThreads) {
+  const auto sides = [](const unsigned (&all)[3]) {
+    return std::to_string(all[0]) + " x " + std::to_string(all[1]) + " x " + std::to_string(all[2]);
+  };
+  return kernel.name + (" never ran. It was given " + sides(shape.grid)) + " blocks of " +
+         sides(shape.block) + " threads, and " + std::to_string(shape.sharedBytes) +
+         " bytes of dynamic shared memory. It allows " + std::to_string(maxThreads) + " threads a block, " +
+         std::to_string(launcher().allowedSharedBytes) + " bytes, and no side of 0.";
 }
 
 void start(const GliderEmuKernel& kernel, const Pending& launch, void (*threads)(const void*),
@@ -148,6 +159,7 @@ void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const vo
 
   const unsigned maxThreads = kernel->maxThreads == 0 ? kMaxThreadsPerBlock : kernel->maxThreads;
   if (!is_valid(launch.shape, maxThreads)) {
+    if (launch.site) leave_host_call({"launch", why_invalid(*kernel, launch.shape, maxThreads), launch.site});
     const std::lock_guard<std::mutex> lock(launcher().mutex);
     launcher().fault =
         Fault{"launch", "The kernel allows " + std::to_string(maxThreads) + " threads a block.", nullptr};
@@ -155,11 +167,13 @@ void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const vo
     set_last_error(launch_error = cudaErrorInvalidValue);
     return trace_bad_launch(*kernel, launch.shape, maxThreads, launch.site);
   }
-  if (!is_capturing(launch.stream)) return start(*kernel, launch, threads, body);
+  const auto run = [launch, threads, kernel = *kernel](const void* parameters) {
+    start(kernel, launch, threads, parameters);
+    if (launch.site && sticky_error() != cudaSuccess && launcher().fault) leave_host_call(*launcher().fault);
+  };
+  if (!is_capturing(launch.stream)) return run(body);
   capture(launch.stream,
-          [=, kernel = *kernel, bytes = std::string(static_cast<const char*>(body), bodyBytes)] {
-            start(kernel, launch, threads, bytes.data());
-          });
+          [run, bytes = std::string(static_cast<const char*>(body), bodyBytes)] { run(bytes.data()); });
 }
 
 void glider_emu_end_launch() {
@@ -199,20 +213,18 @@ void glider_emu_call_kernel(const void* kernel, void** arguments) {
   caller(kernel, arguments);
 }
 
-const GliderEmuFault* glider_emu_launch(GliderEmuEntry entry, void** arguments, const GliderEmuShape* shape) {
-  pending.push_back({*shape, nullptr});
+const GliderEmuFault* glider_emu_launch(GliderEmuEntry entry, void** arguments, const GliderEmuShape* shape,
+                                        bool isCooperative) {
+  pending.push_back({*shape, nullptr, nullptr, isCooperative});
   entry(arguments);
   if (!pending.back().isTaken) launcher().fault = refusal_of(kUnknownKernel, nullptr);
   pending.pop_back();
   set_sticky_error(cudaSuccess);
-  const std::optional<Fault>& fault = launcher().fault;
-  if (!fault) return nullptr;
-  static GliderEmuFault result;
-  const Site site = site_of(fault->code);
-  result = {fault->kind, fault->message.c_str(), site.binary, site.address,
-            site_of(fault->otherCode).address};
-  return &result;
+  set_last_error(cudaSuccess);
+  return launcher().fault ? publish(*launcher().fault) : nullptr;
 }
+
+uint64_t glider_emu_most_resident_blocks(const GliderEmuShape* shape) { return most_resident_blocks(*shape); }
 
 void glider_emu_set_deadline(double seconds) {
   launcher().deadline =

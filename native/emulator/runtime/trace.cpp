@@ -1,6 +1,9 @@
 #include "trace.h"
 
+#include <atomic>
 #include <chrono>
+#include <mutex>
+#include <utility>
 
 #include "../../trace/record.h"
 #include "site.h"
@@ -9,6 +12,26 @@ namespace glider_emu {
 namespace {
 
 using glider_trace::Record;
+
+// For the addon, which has no file for the trace.
+struct Collected {
+  std::mutex mutex;
+  std::atomic<bool> isOn{false};
+  std::string lines;
+};
+
+Collected& collected() {
+  static Collected& instance = *new Collected;
+  return instance;
+}
+
+bool wants_work() { return glider_trace::enabled() || collected().isOn; }
+
+void write_work(const Record& record) {
+  if (!collected().isOn) return record.write();
+  const std::lock_guard<std::mutex> lock(collected().mutex);
+  collected().lines += record.line();
+}
 
 // The kernel's name with its template arguments, which compilers list as "[with int N = 16; T = float]".
 std::string instance_name(const GliderEmuKernel& kernel) {
@@ -53,15 +76,15 @@ uint64_t now_ns() {
 
 void trace_kernel(const GliderEmuKernel& kernel, const GliderEmuShape& shape, uint64_t startNs,
                   uint64_t endNs) {
-  if (!glider_trace::enabled()) return;
+  if (!wants_work()) return;
   Record record("kernel");
-  add_launch(record, kernel, shape).span(startNs, endNs, 0).write();
+  write_work(add_launch(record, kernel, shape).span(startNs, endNs, 0));
 }
 
 void trace_copy(bool fromDevice, bool toDevice, size_t bytes, uint64_t startNs, uint64_t endNs) {
-  if (!glider_trace::enabled() || (!fromDevice && !toDevice)) return;
+  if (!wants_work() || (!fromDevice && !toDevice)) return;
   const char* direction = !fromDevice ? "toDevice" : toDevice ? "onDevice" : "toHost";
-  Record("copy").text("direction", direction).number("bytes", bytes).span(startNs, endNs, 0).write();
+  write_work(Record("copy").text("direction", direction).number("bytes", bytes).span(startNs, endNs, 0));
 }
 
 void trace_failed_call(const char* call, cudaError_t error, const std::string& detail, const void* site) {
@@ -103,3 +126,11 @@ void trace_fault(const GliderEmuKernel& kernel, const Fault& fault, const void* 
 }
 
 }  // namespace glider_emu
+
+const char* glider_emu_take_trace(bool collectsMore) {
+  static std::string taken;
+  const std::lock_guard<std::mutex> lock(glider_emu::collected().mutex);
+  taken = std::exchange(glider_emu::collected().lines, {});
+  glider_emu::collected().isOn = collectsMore;
+  return taken.c_str();
+}

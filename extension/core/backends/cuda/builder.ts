@@ -15,9 +15,9 @@ import {
 } from '../../toolchain/builder';
 import { executableName } from '../../toolchain/find-program';
 import { missingHeaderOf } from '../../toolchain/messages';
-import { isInTable, type TableRow } from '../../toolchain/table';
+import { exportedEntries, isInTable, type TableRow } from '../../toolchain/table';
 import { libraryFolders } from '../../toolchain/toolkit-parts';
-import { cubinName } from './gpu-result';
+import { cubinName, libraryName } from './gpu-result';
 import { isWindows } from './nvcc-host';
 import { NvccRunner } from './nvcc-runner';
 import { ownFlags, type NvccSetup } from './nvcc-step';
@@ -41,6 +41,16 @@ export async function mayWantVariable(request: BuildRequest, { product, diagnost
   return product !== undefined && isCopied && (await request.companions()).length > 0;
 }
 
+interface LinkedTarget {
+  product: string;
+  source: Buffer;
+  sourceName: string;
+  flags: string[];
+  linkFlags: string[];
+  /** Whether it should run on the machine's other GPUs too. */
+  isPortable: boolean;
+}
+
 type Attempt = (architecture: Architecture, relocation: string[]) => Promise<Build>;
 
 export class NvccBuilder implements Builder {
@@ -53,8 +63,9 @@ export class NvccBuilder implements Builder {
   }
 
   buildModule(request: BuildRequest, rows: readonly TableRow[]): Promise<Build> {
-    const { unit, signal } = request;
-    const source = moduleSource(unit, rows, this.setup.preludes);
+    const { unit, signal, library } = request;
+    if (library) return this.buildLibrary(request, rows, library.links);
+    const source = moduleSource(request, rows, this.setup.preludes);
     return this.build(request, async (architecture, relocation) => {
       const common = { signal, architecture, product: cubinName };
       const compile = (one: Unit): Promise<Build> =>
@@ -71,32 +82,72 @@ export class NvccBuilder implements Builder {
   }
 
   async buildProgram(request: BuildRequest, libraries: readonly string[]): Promise<Build> {
+    const { unit } = request;
+    return this.buildLinked(request, libraries, await request.companions(), {
+      ...{ product: executableName('program'), flags: [], linkFlags: [], isPortable: true },
+      ...{ source: programSource(unit, this.setup.preludes), sourceName: sourceNameOf(unit) },
+    });
+  }
+
+  /** Other files are linked in only if it lacks something. */
+  private async buildLibrary(request: BuildRequest, rows: readonly TableRow[], links: string[]): Promise<Build> {
+    const isOptimised = ownFlags(request.unit).some((flag) => /^(-O|--optimize)/.test(flag));
+    const target = {
+      product: libraryName,
+      // Versions of one function are loaded side by side, and must share nothing.
+      flags: [...(isOptimised ? [] : ['-O2']), ...(isWindows ? [] : ['-Xcompiler=-fPIC,-fvisibility=hidden'])],
+      linkFlags: ['-shared', ...(isWindows ? [] : ['-Xlinker=--no-undefined'])],
+      ...{ source: moduleSource(request, rows, this.setup.preludes), sourceName: 'source.cu', isPortable: false },
+    };
+    const alone = await this.buildLinked(request, links, [], target);
+    const lacks = errorsOf(alone).some(({ code, message }) => code === 'link' || needsRelocation.test(message));
+    const companions = lacks ? await request.companions() : [];
+    const build = companions.length > 0 ? await this.buildLinked(request, links, companions, target) : alone;
+    return { ...build, entries: exportedEntries(rows) };
+  }
+
+  private async buildLinked(
+    request: BuildRequest,
+    libraries: readonly string[],
+    companions: Unit[],
+    { product, source, sourceName, ...target }: LinkedTarget,
+  ): Promise<Build> {
     const { unit, signal } = request;
-    const companions = await request.companions();
-    const product = executableName('program');
     const openMp = libraries.includes('gomp') ? [isWindows ? '-Xcompiler=/openmp' : '-Xcompiler=-fopenmp'] : [];
     const linked = libraries.filter((name) => name !== 'gomp');
     // The toolkit's libraries need not be on the loader's path.
     const linksAny = linked.length > 0 || ownFlags(unit).some((flag) => flag.startsWith('-l'));
     const runPaths = linksAny && !isWindows ? await libraryFolders(this.setup.toolkit) : [];
-    const linking = [...linked.map((name) => `-l${name}`), ...runPaths.map((folder) => `-Xlinker=-rpath,${folder}`)];
+    const linking = [
+      ...target.linkFlags,
+      ...linked.map((name) => `-l${name}`),
+      ...runPaths.map((folder) => `-Xlinker=-rpath,${folder}`),
+    ];
 
     const buildWith = (architecture: Architecture, flags: string[]): Promise<Build> => {
-      const mode = [...(request.isForDebugging ? ['-g', '-G'] : programFlags), ...flags];
+      const mode = [...(request.isForDebugging ? ['-g', '-G'] : programFlags), ...target.flags, ...flags];
       const compile = (one: Unit, step: { product: string; mode: string[] }): Promise<Build> =>
         this.runner.take({
-          ...{ ...step, unit: one, signal, architecture, sourceName: sourceNameOf(one) },
-          source: one === unit ? programSource(unit, this.setup.preludes) : plainSource(one),
+          ...{ ...step, unit: one, signal, architecture },
+          ...(one === unit ? { source, sourceName } : { source: plainSource(one), sourceName: sourceNameOf(one) }),
         });
       if (companions.length === 0) return compile(unit, { product, mode: [...mode, ...linking] });
       return buildInParts(
         [unit, ...companions],
         (one) => compile(one, { product: isWindows ? 'part.obj' : 'part.o', mode: ['-c', ...mode] }),
-        (objects) => this.runner.take({ unit, signal, architecture, objects, product, mode: [...flags, ...linking] }),
+        (objects) =>
+          this.runner.take({
+            unit,
+            signal,
+            architecture,
+            objects,
+            product,
+            mode: [...target.flags, ...flags, ...linking],
+          }),
       );
     };
     return this.build(request, async (architecture, relocation) => {
-      const forOthers = flagsForOtherGpus(this.setup, architecture);
+      const forOthers = target.isPortable ? flagsForOtherGpus(this.setup, architecture) : [];
       const build = await buildWith(architecture, [...openMp, ...relocation, ...forOthers]);
       const isSettled = build.product !== undefined || forOthers.length === 0;
       return isSettled ? build : buildWith(architecture, [...openMp, ...relocation]);

@@ -12,6 +12,8 @@ import { demangle } from '../../toolchain/symbols';
 import { parseResources, Ptx } from './ptx';
 
 export const cubinName = 'module.cubin';
+/** A module with host code. The addon knows one by this name. */
+export const libraryName = 'module.so';
 /** The module for a GPU that cannot run the cubin, which is then kept beside it. */
 export const loadablePtxName = 'module.ptx';
 /** Kept beside each module. Its `.file` lines have the real names. */

@@ -22,7 +22,7 @@ import type { Placing } from '../../toolchain/guessed-folders';
 import { linkedFiles } from '../../toolchain/linked-files';
 import { flagsOf } from '../../toolchain/nvcc-flags';
 import { recipeOf, searchFolders, searchOf } from '../../toolchain/stage-headers';
-import { cubinName, lineInfoFlags, loadablePtxName, ptxName, readGpuResult, readPtx } from './gpu-result';
+import { cubinName, libraryName, lineInfoFlags, loadablePtxName, ptxName, readGpuResult, readPtx } from './gpu-result';
 import { isWindows, type NvccHost } from './nvcc-host';
 
 export interface NvccSetup extends Machine {
@@ -128,7 +128,7 @@ export class NvccStep {
       real.replace(/["\\]/g, '\\$&'),
     );
     const besides = {
-      ...(this.isModule && { [ptxName]: ptx }),
+      ...((this.isModule || product === libraryName) && { [ptxName]: ptx }),
       ...(this.keepsLoadablePtx && { [loadablePtxName]: written }),
     };
     for (const [name, text] of Object.entries(besides)) await writeFile(path.join(folder, name), text);

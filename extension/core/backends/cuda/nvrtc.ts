@@ -2,6 +2,7 @@
 import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { BuildTools } from '../../device/backend';
+import { isPytorchHeader } from '../../source/foreign-headers';
 import { isDeviceCode } from '../../source/syntax';
 import { filesOf, mentions, mostHeaders, type Unit } from '../../source/unit';
 import { chooseArchitecture, needsPtx, type Architecture } from '../../toolchain/architectures';
@@ -36,6 +37,8 @@ function suits(unit: Unit): boolean {
   const { outlines, foreignIncludes } = unit;
   return (
     outlines.length < mostHeaders &&
+    !unit.testsSystem &&
+    !foreignIncludes.some(isPytorchHeader) &&
     !outlines.some(({ main }) => main) &&
     !mentions(unit, /^\s*#\s*include\s+\w|__has_include/m) &&
     !filesOf(unit).some((file) => foreignIncludes.includes(path.basename(file))) &&
@@ -58,6 +61,7 @@ export class NvrtcBuilder implements Builder {
 
   async buildModule(request: BuildRequest, rows: readonly TableRow[]): Promise<Build> {
     const { unit } = request;
+    if (request.library) return this.nvcc.buildModule(request, rows);
     const key = JSON.stringify([unit.file, unit.foreignIncludes, hostFunctionsOf(unit)]);
     const { first, unsuitable } = chooseArchitecture(this.setup, unit);
     const isPlain = first.virtual === first.real && unsuitable === undefined && suits(unit) && !this.refused.has(key);
@@ -81,7 +85,7 @@ export class NvrtcBuilder implements Builder {
   ): Promise<Build> {
     const { toolkit, cache, preludes, library, nativeFolder } = this.setup;
     const product = needsPtx(this.setup, architecture) ? loadablePtxName : cubinName;
-    const source = moduleSource(unit, rows, preludes);
+    const source = moduleSource({ unit }, rows, preludes);
     const flags = [
       ...[`-arch=sm_${architecture.real}`, ...lineInfoFlags(unit), '--ptxas-options=-v'],
       // Its own cache would skip ptxas, and with it the report of resources.

@@ -59,6 +59,33 @@ export class Ptx {
     return Object.fromEntries([...kernels, ...variables].map(([, row = '', symbol = '']) => [row, symbol]));
   }
 
+  /** The text of each kernel, function and variable, without what only numbers it or says where it came from. */
+  private definitions(): Map<string, string> {
+    const plain = this.text
+      .replace(/^\s*\.(loc|file|pragma)\b.*|\/\/.*|\.section[^]*/gm, '')
+      .replace(/(\$L__BB|__local_depot|\$L__func_\w+?|\$L__tmp|prototype_|__unnamed_)\d+|\$str(\$\d+)?/g, '$1')
+      .replace(/\d*_(GLOBAL__N_|INTERNAL)_?[\da-f_]+source_cu_\w{8}(_\d+)?/g, '');
+    return new Map(
+      plain.split(/^(?=\.(?:visible|weak|extern|entry|func|global|const|shared)\b)/m).flatMap((part) => {
+        const text = part
+          .replace(/\.(visible|weak)\b/, '')
+          .replace(/\s+/g, ' ')
+          .trim();
+        const name =
+          /\.(?:entry|func) (?:\([^)]*\) )?([^ (]+)[^;{]*\{|^\.(?:global|const) [^=;]*?(\w+)(?:\[\d*\])? =/.exec(text);
+        return name ? [[name[1] ?? name[2] ?? '', text]] : [];
+      }),
+    );
+  }
+
+  /** The first symbol that both define, and differently. */
+  firstDifference(other: Ptx): string | undefined {
+    const theirs = other.definitions();
+    return [...this.definitions()].find(
+      ([name, text]) => !/^(glider_|$)/.test(name) && (theirs.get(name) ?? text) !== text,
+    )?.[0];
+  }
+
   /** The instructions of a kernel and, if it calls any, of the module's functions. */
   codeOf(symbol: string): string {
     const parts = this.text.split(/^(?=(?:\.\w+\s+)*\.(?:entry|func)\b)/m);

@@ -25,13 +25,12 @@ import {
 import { hashOf } from '../../toolchain/cache';
 import { buildWithGuesses, placingsFor, systemFoldersIn } from '../../toolchain/guessed-folders';
 import { linkedFiles } from '../../toolchain/linked-files';
-import { joinValues } from '../../toolchain/nvcc-flags';
 import { recipeOf } from '../../toolchain/stage-headers';
-import { entrySymbolOf, type TableRow } from '../../toolchain/table';
+import { exportedEntries, type TableRow } from '../../toolchain/table';
 import { Compilation, objectName, type Target, type Tools } from './compilation';
 import { architecturesFor } from './cuda-arch';
 import { debugInformationOf } from './debug-information';
-import { checkedCalls, checkFlags, commonFlags, debugFlags, hostFlags, tracesVolatile } from './flags';
+import { checkedCalls, checkFlags, commonFlags, debugFlags, hostFlags, linkingOf, tracesVolatile } from './flags';
 import type { Preprocessed } from './preprocessed';
 import type { RewriteOptions } from './rewrite';
 import { isToolkitHeader } from './unsupported';
@@ -101,24 +100,25 @@ export class EmulatorBuilder implements Builder {
 
   async buildModule(request: BuildRequest, rows: readonly TableRow[], options: RewriteOptions = {}): Promise<Build> {
     const checking = this.checkingFlags([request.unit], options.isChecked);
+    const linking = request.library ? linkingOf(request.unit, request.library.links) : { flags: [], linkFlags: [] };
     const target = {
       product: 'module.so',
-      source: moduleSource(request.unit, rows, this.setup.preludes),
-      flags: checking.flags,
+      source: moduleSource(request, rows, this.setup.preludes),
+      flags: [...checking.flags, ...linking.flags],
       // Dropping what no kernel calls lets a file's `main` call into other files.
       linkFlags: [
         '-shared',
         ...checking.linkFlags,
         ...(this.setup.compiler.isForMac ? ['-Wl,-dead_strip'] : ['-Wl,--gc-sections', '-Wl,--no-undefined']),
+        ...linking.linkFlags,
       ],
-      entries: Object.fromEntries(
-        rows.flatMap(({ kind }, row) => (kind === 'kernel' || kind === 'variable' ? [[row, entrySymbolOf(row)]] : [])),
-      ) as Record<string, string>,
+      entries: exportedEntries(rows),
+      ...(request.library && { isProgram: true }),
       ...options,
     };
     const build = await this.build(request, target);
     const cause = build.diagnostics.find(isError)?.code;
-    if (cause === 'unsupported' && !options.dropsHostCode)
+    if (cause === 'unsupported' && !options.dropsHostCode && !request.library)
       return this.buildModule(request, rows, { ...options, dropsHostCode: true });
     const companions = cause === 'link' ? await request.companions() : [];
     return companions.length === 0 ? build : this.buildWithCompanions(request, target, companions);
@@ -148,21 +148,12 @@ export class EmulatorBuilder implements Builder {
     const { compiler } = this.setup;
     const companions = await request.companions();
     const checking = this.checkingFlags([request.unit, ...companions], isChecked);
-    const openMp = libraries.includes('gomp') ? ['-fopenmp'] : [];
-    const linked = [
-      ...libraries.map((name) => `-l${name}`),
-      ...joinValues(request.unit.options.compilerFlags).filter((flag) => /^-[lL].|^\/.*\.(a|o|so)$/.test(flag)),
-    ];
+    const linking = linkingOf(request.unit, libraries);
     const target = {
       product: 'program',
       source: programSource(request.unit, this.setup.preludes),
-      flags: [...(request.isForDebugging ? debugFlags : checking.flags), ...openMp],
-      linkFlags: [
-        ...(compiler.isForMac ? [] : ['-pie']),
-        ...checking.linkFlags,
-        // The emulator's headers refuse CUDA's libraries by name, wherever they are really used.
-        ...[...openMp, ...linked.filter((flag) => !/^-l(cu(?!rl)|nv|npp|nccl|gomp)/.test(flag))],
-      ],
+      flags: [...(request.isForDebugging ? debugFlags : checking.flags), ...linking.flags],
+      linkFlags: [...(compiler.isForMac ? [] : ['-pie']), ...checking.linkFlags, ...linking.linkFlags],
       entries: {},
       isProgram: true,
       isChecked,

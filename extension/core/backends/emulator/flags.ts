@@ -84,3 +84,13 @@ export function hostFlags(flags: readonly string[]): string[] {
       : [];
   });
 }
+
+/** For host code that needs these libraries. The emulator's headers refuse CUDA's by name, wherever they are really used. */
+export function linkingOf({ options }: Unit, libraries: readonly string[]): { flags: string[]; linkFlags: string[] } {
+  const flags = libraries.includes('gomp') ? ['-fopenmp'] : [];
+  const linked = [
+    ...libraries.map((name) => `-l${name}`),
+    ...joinValues(options.compilerFlags).filter((flag) => /^-[lL].|^\/.*\.(a|o|so)$/.test(flag)),
+  ];
+  return { flags, linkFlags: [...flags, ...linked.filter((flag) => !/^-l(cu(?!rl)|nv|npp|nccl|gomp)/.test(flag))] };
+}

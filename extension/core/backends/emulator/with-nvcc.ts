@@ -2,9 +2,9 @@
 import type { Diagnostic } from '../../base/diagnostic';
 import { Failure } from '../../base/failure';
 import { Interruption } from '../../base/processes';
-import { isError, type Build, type Builder, type BuildRequest } from '../../toolchain/builder';
+import { errorsOf, isError, type Build, type Builder, type BuildRequest } from '../../toolchain/builder';
 import { missingHeaderOf } from '../../toolchain/messages';
-import type { TableRow } from '../../toolchain/table';
+import { isInTable, type TableRow } from '../../toolchain/table';
 import { sourceNameOf } from '../cuda/builder';
 import type { EmulatorBuilder } from './builder';
 
@@ -37,6 +37,10 @@ export class EmulatorWithNvcc implements Builder {
   ) {}
 
   buildModule(request: BuildRequest, rows: readonly TableRow[]): Promise<Build> {
+    if (request.library) {
+      const kernelsOnly = this.nvcc.buildModule({ ...request, library: undefined }, []);
+      return this.combine(request, kernelsOnly, this.emulator.buildModule(request, rows));
+    }
     return this.combine(request, this.nvcc.buildModule(request, rows), this.emulator.buildModule(request, rows), () =>
       this.emulator.buildModule(request, rows, { dropsHostCode: true }),
     );
@@ -65,6 +69,7 @@ export class EmulatorWithNvcc implements Builder {
     if (lacked !== undefined && (await this.emulator.standsInFor(lacked))) return building;
     if (checked.product === undefined) return checked;
     let build = await building;
+    if (request.library && errorsOf(build).some(isInTable)) return build;
     if (build.product === undefined && fallBack) build = await fallBack();
     if (failsToCompile(build)) {
       // A module is only device code, and nvcc finds some mistakes only when it compiles for the host.

@@ -81,6 +81,10 @@ export class OpenclBuilder implements Builder {
 
   async buildModule(request: BuildRequest, rows: readonly TableRow[]): Promise<Build> {
     const { emulator, cache, prelude, identity } = this.setup;
+    if (request.library) {
+      const message = `OpenCL runs kernels, and no host function. ${emulatorOffer}`;
+      return { diagnostics: [{ severity: 'error', code: 'untranslatable', message }], kernels: [], entries: {} };
+    }
     const checked = await emulator.buildModule(request, rows);
     if (checked.product === undefined) return checked;
 

@@ -48,7 +48,9 @@ function mentions(name: string, expressions: Expression[], step: Step): boolean 
 
 /** The sides of all the step's grids, on a square board. */
 function gridsAt(side: number, step: Step, module: Module): number[] {
-  return step.launches.flatMap(({ grid, lets }) => evaluateDim3(grid, plannerFor(module, square(side)).scope(lets)));
+  return step.launches.flatMap(({ configuration, lets }) =>
+    configuration ? evaluateDim3(configuration.grid, plannerFor(module, square(side)).scope(lets)) : [],
+  );
 }
 
 /** The smallest side that the blocks tile exactly: only from such a side does the grid grow in proportion. */
@@ -102,7 +104,10 @@ export function cautiousClaims(step: Step, module: Module): Claims {
   const [width = option('height'), height = width] = [option('width'), option('height')];
   const fixed: Size | undefined = width === undefined || height === undefined ? undefined : { width, height };
   const given = launches.flatMap((launch) => launch.arguments);
-  const all = [...given, ...launches.flatMap(({ grid, block }) => [grid, block])];
+  const all = [
+    ...given,
+    ...launches.flatMap(({ configuration }) => (configuration ? [configuration.grid, configuration.block] : [])),
+  ];
   const sidesIn = (expressions: Expression[]): number =>
     ['width', 'height'].filter((name) => mentions(name, expressions, step)).length;
   if (!fixed && sidesIn(all) === 0) {

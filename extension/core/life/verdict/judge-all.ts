@@ -1,11 +1,11 @@
 // Judges the Life kernels of a prepared file, and reports the verdicts.
 import { Failure } from '../../base/failure';
 import type { Backend } from '../../device/backend';
-import { bufferTools, buildWithTable, loadModule } from '../../device/module';
+import { bufferTools, loadModule } from '../../device/module';
 import type { Run } from '../../device/run';
 import { throwIfInterrupted } from '../../device/runner';
-import { requestFor } from '../../project/project';
-import { rowsFor, type Prepared } from '../../subjects/prepare';
+import { buildPart } from '../../subjects/build-slice';
+import { partsOf, type Prepared } from '../../subjects/prepare';
 import { reportedName } from '../../subjects/reported-name';
 import type { Bindings } from '../binder/binder';
 import type { LifeModule } from '../binder/binding';
@@ -24,7 +24,7 @@ function emulatorTwin(
     const limits = { ...emulator.info.limits, threadsPerBlock: real.info.limits.threadsPerBlock };
     const backend = { ...emulator, info: { ...emulator.info, limits } };
     const [build, tools] = await Promise.all([
-      buildWithTable(backend.plainBuilder, requestFor(run, unit), rowsFor(unit, directives, dialects)),
+      buildPart(run, backend.plainBuilder, partsOf(unit, directives, dialects).kernels),
       bufferTools(run, backend),
     ]);
     const module = await loadModule(run, backend, unit, build, tools);

@@ -11,7 +11,7 @@ import { instanceOf, launchRows, valueRows } from '../../subjects/rows';
 import type { TableRow } from '../../toolchain/table';
 import type { Step } from '../binder/binding';
 import { couldBeLife } from '../binder/candidates';
-import { hintsOf, resemblesLife } from '../binder/hints';
+import { hintsOf } from '../binder/hints';
 import { lifeKeyword, livesOf, stepNames, type LifeDirective } from '../model/directive';
 
 export type LifeKernel = { name: string; place: Place } & (
@@ -88,5 +88,4 @@ export const lifeDialect: Dialect = {
       ...lives.flatMap((life) => valueRows(numbersOf(life), life.lets)).filter(isInFile),
     ];
   },
-  excusesOldNames: ({ outlines }) => outlines.some((one) => one.kernels.some((kernel) => resemblesLife(kernel, one))),
 };

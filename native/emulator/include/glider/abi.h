@@ -40,7 +40,13 @@ GLIDER_EMU_API void* glider_emu_allocate(size_t bytes, const char* label);
 GLIDER_EMU_API bool glider_emu_free(void* memory);
 // Runs the whole grid. Returns null if every thread ended well.
 GLIDER_EMU_API const GliderEmuFault* glider_emu_launch(GliderEmuEntry entry, void** arguments,
-                                                       const GliderEmuShape* shape);
+                                                       const GliderEmuShape* shape, bool isCooperative);
+GLIDER_EMU_API uint64_t glider_emu_most_resident_blocks(const GliderEmuShape* shape);
+// Calls a host function, whose own result goes to `result`. It is left at its first fault or failed call.
+GLIDER_EMU_API const GliderEmuFault* glider_emu_call(const char* (*entry)(void**), void** arguments,
+                                                     const char** result);
+// The trace of the kernels and copies since this was last called. It stays valid until the next call.
+GLIDER_EMU_API const char* glider_emu_take_trace(bool collectsMore);
 // A launch that is still running this long from now is stopped, with a fault that says where.
 GLIDER_EMU_API void glider_emu_set_deadline(double seconds);
 // Where launches have done arithmetic that a GPU does differently, since this was last called: a line of the

@@ -1,10 +1,12 @@
 // Folds any number of launches and copies into a timeline of bounded size.
+import { ensure } from '../../core/base/maps';
+import type { TraceRecord } from '../../core/protocol/trace';
 import type { Lane, Timeline } from '../../core/report/report';
 
 const mostKernelLanes = 12;
 const mostSpans = 300;
 
-export interface Track extends Pick<Lane, 'name' | 'kind' | 'bytes'> {
+interface Track extends Pick<Lane, 'name' | 'kind' | 'bytes'> {
   startsNs: number[];
   durationsNs: number[];
 }
@@ -29,7 +31,7 @@ function spansOf({ startsNs, durationsNs }: Track, originNs: number, lengthNs: n
   return [...spans.values()].sort((a, b) => a.startNs - b.startNs);
 }
 
-export function timelineOf(copies: Track[], kernels: Track[]): Timeline | undefined {
+function timelineOf(copies: Track[], kernels: Track[]): Timeline | undefined {
   const ranked = kernels
     .map((track) => ({ track, ns: sum(track.durationsNs) }))
     .sort((a, b) => b.ns - a.ns)
@@ -66,4 +68,41 @@ export function timelineOf(copies: Track[], kernels: Track[]): Timeline | undefi
   const busyNs = (some: Lane[]): number => sum(some.map((lane) => lane.busyNs));
   const transfers = lanes.filter(({ kind }) => kind === 'toDevice' || kind === 'toHost');
   return { durationNs: endNs - originNs, transferShare: busyNs(transfers) / (busyNs(lanes) || 1), lanes };
+}
+
+const copyNames = {
+  toDevice: 'copies to the device',
+  toHost: 'copies to the host',
+  onDevice: 'copies on the device',
+  fill: 'cudaMemset',
+};
+
+interface Span {
+  startNs: number;
+  durationNs: number;
+}
+
+export class Tracks {
+  private readonly kernels = new Map<string, Track>();
+  private readonly copies = new Map<string, Track>();
+
+  addKernel(name: string, span: Span): void {
+    this.add(this.kernels, { name, kind: 'kernel' }, span);
+  }
+
+  addCopy(copy: Extract<TraceRecord, { type: 'copy' }>): void {
+    const track = this.add(this.copies, { name: copyNames[copy.direction], kind: copy.direction }, copy);
+    track.bytes = (track.bytes ?? 0) + copy.bytes;
+  }
+
+  timeline(): Timeline | undefined {
+    return timelineOf([...this.copies.values()], [...this.kernels.values()]);
+  }
+
+  private add(tracks: Map<string, Track>, lane: Pick<Lane, 'name' | 'kind'>, { startNs, durationNs }: Span): Track {
+    const track = ensure(tracks, lane.name, (): Track => ({ ...lane, startsNs: [], durationsNs: [] }));
+    track.startsNs.push(startNs);
+    track.durationsNs.push(durationNs);
+    return track;
+  }
 }

@@ -1,0 +1,1 @@
+// What device code takes from this header is built into NVRTC.
