@@ -34,6 +34,33 @@ export function parseNcuTimes(output: string): Map<string, number[]> {
   return times;
 }
 
+/** Its kernels are launched twice a call, and its program makes five calls. */
+async function timeHostFunction(scratch: Scratch, ncu: string): Promise<void> {
+  const text = (await scratch.source('launcher.cu')).replace('EDIT', '-1');
+  const executable = await scratch.plainBuild(
+    await scratch.write('whole.cu', text + (await scratch.source('launcher_main.cuh'))),
+  );
+  const times = [
+    ...parseNcuTimes(await scratch.tool(ncu, [...ncuFlags, executable, '2', '3', '4', '5'])).values(),
+  ].flat();
+  const baseline = median(times.flatMap((ns, at) => (at % 2 === 0 ? ns + (times[at + 1] ?? 0) : [])));
+  const { kernels = [] } = await scratch.perform(
+    runFileKernels(await scratch.write('launcher.cu', text), { isAsked: true }),
+  );
+  const value = kernels.find(({ call }) => call)?.time?.medianNs;
+  if (value === undefined || !(baseline > 0))
+    throw benchFailure('The host function was not timed by both Glider and ncu.');
+  scratch.report({
+    ...{
+      name: 'Time of a host function',
+      unit: 'ns',
+      value,
+      baseline: { name: "ncu's sum for its kernels", value: baseline },
+    },
+    target: { text: 'within 5%', met: Math.abs(value - baseline) <= 0.05 * baseline },
+  });
+}
+
 export const benchAccuracy: Operation = (run, session) =>
   Scratch.open(run, session, async (scratch) => {
     const unmeasured = (why: string): void => {
@@ -78,4 +105,5 @@ export const benchAccuracy: Operation = (run, session) =>
         target: { text: 'both within 5% or 1 µs', met: isNear(time.medianNs) && isNear(traced.medianNs) },
       });
     }
+    if (ncu !== undefined) await timeHostFunction(scratch, ncu);
   });

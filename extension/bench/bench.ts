@@ -14,7 +14,7 @@ import { benchMutants } from './mutants';
 import { benchOpencl } from './opencl';
 import { benchPatterns } from './patterns';
 import { benchPrefix } from './prefix';
-import { benchSaves } from './saves';
+import { benchPytorch, benchSaves } from './saves';
 import { benchVerdicts } from './verdicts';
 
 const benchLife: Operation = async (run, session) => {
@@ -24,6 +24,7 @@ const benchLife: Operation = async (run, session) => {
 
 const groups = {
   saves: benchSaves,
+  pytorch: benchPytorch,
   accuracy: benchAccuracy,
   verdicts: benchVerdicts,
   mutants: benchMutants,
@@ -41,13 +42,13 @@ const groups = {
 export type BenchGroup = keyof typeof groups;
 export const benchGroups = Object.keys(groups) as BenchGroup[];
 
-/** By default all but `prefix` on a GPU, and elsewhere those that need none. */
+/** By default all but `prefix` and `pytorch` on a GPU, and elsewhere those that need none. */
 export function bench(only?: BenchGroup[]): Operation {
   return async (run, session) => {
     const hasGpu = async (): Promise<boolean> => (await engineBackend(run)) !== undefined;
     for (const group of only ??
       ((await hasGpu())
-        ? benchGroups.filter((group) => group !== 'prefix')
+        ? benchGroups.filter((group) => group !== 'prefix' && group !== 'pytorch')
         : (['life', 'binding', 'emulator'] as const)))
       await groups[group](run, session);
   };

@@ -10,6 +10,7 @@ const needs = {
   // On a GPU it is the toolkit's cuda-gdb.
   gdb: (lab: Lab) => lab.device === 'gpu' || hasProgram('gdb'),
   OpenCL: async ({ session, settings }: Lab) => (await session.devices.surveyOpencl(settings)).devices.length > 0,
+  nvcc: async () => (await findToolkits()).length > 0,
   async Thrust() {
     const [toolkit] = await findToolkits();
     return toolkit !== undefined && (await findThrust(toolkit)) !== undefined;

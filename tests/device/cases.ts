@@ -10,12 +10,14 @@ import { editCases } from './edit-cases';
 import { engineCases } from './engine-cases';
 import { faultCases } from './fault-cases';
 import { gpuCases } from './gpu-cases';
+import { hostCases } from './host-cases';
 import { kernelCases } from './kernel-cases';
 import { lifeCases } from './life-cases';
 import { moveCases } from './move-cases';
 import { openclCases } from './opencl-cases';
 import { programCases } from './program-cases';
 import { projectCases } from './project-cases';
+import { sliceCases } from './slice-cases';
 import { snippetCases } from './snippet-cases';
 import { sweepCases } from './sweep-cases';
 import { tuneCases } from './tune-cases';
@@ -29,6 +31,8 @@ const deviceCases = Object.entries({
   ...argumentCases,
   ...verdictCases,
   ...variableCases,
+  ...hostCases,
+  ...sliceCases,
   ...moveCases,
   ...bindingCases,
   ...editCases,

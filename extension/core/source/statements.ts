@@ -30,10 +30,14 @@ export interface Statement {
   uses: Token[];
   /** The use of a macro may hold several. */
   declared: Declared[];
+  /** Those round it, outermost first. The last must be named to reach it. */
+  namespaces: string[];
 }
 
 const deviceWord = /^__(global|device|constant|managed|shared)__$/;
 const typeWord = /^(struct|class|union|enum)$/;
+const keyword =
+  /^(void|bool|char|short|int|long|float|double|(un)?signed|const(expr)?|static|auto|template|type(def|name)|final|alignas|__\w+__)$/;
 const mostMacroDepth = 6;
 
 const wordsIn = (tokens: readonly Token[]): string[] =>
@@ -64,9 +68,7 @@ function namesOf(rest: Token[]): string[] {
   const colon = head.findIndex(({ text }) => text === ':');
   const values = hasWord(head, 'enum') ? splitAtCommas(rest.slice(open + 1, close), false) : [];
   return [
-    ...wordsIn(colon < 0 ? head : head.slice(0, colon)).filter(
-      (word) => !typeWord.test(word) && !/^(typedef|final|alignas|static|const|__\w+__)$/.test(word),
-    ),
+    ...wordsIn(colon < 0 ? head : head.slice(0, colon)).filter((word) => !typeWord.test(word)),
     ...values.flatMap(([name]) => name?.text ?? []),
     ...wordsIn(rest.slice(close + 1)),
   ];
@@ -88,7 +90,7 @@ function describe(tokens: Token[], head: Token[], macros: Macros): Pick<Statemen
   };
   const declaring = (kind: Declared['kind'], names: string[], runsAtStart = false): ReturnType<typeof describe> => ({
     uses,
-    declared: [{ kind, names, runsAtStart, ...traits }],
+    declared: [{ kind, names: names.filter((name) => !keyword.test(name)), runsAtStart, ...traits }],
   });
   if (found) {
     const at = before.length - (before.at(-1)?.text === '~' ? 1 : 0);
@@ -138,9 +140,14 @@ function openingAt(code: readonly Token[], at: number): number {
 /** The lines that open and close namespaces are in none of them. Nothing, if the code cannot be read. */
 export function statementsOf(code: readonly Token[], macros: Macros, depth = 0): Statement[] | undefined {
   const statements: Statement[] = [];
+  const open: string[][] = [];
   for (let at = 0; at < code.length; at++) {
     const text = code[at]?.text ?? '';
     const opening = openingAt(code, at);
+    const names = text === 'namespace' ? wordsIn(code.slice(at + 1, Math.max(0, opening))) : [];
+    if (opening >= 0) open.push([...(open.at(-1) ?? []), ...names]);
+    if (text === '}') open.pop();
+    const namespaces = open.at(-1) ?? [];
     at = Math.max(at, opening);
     if (opening >= 0 || text === '}' || text === ';') continue;
 
@@ -160,9 +167,12 @@ export function statementsOf(code: readonly Token[], macros: Macros, depth = 0):
       if (inner.includes(undefined)) return undefined;
       const tokens = code.slice(at, last + 1);
       // One that opens or closes a namespace stays.
+      if (balance > 0) open.push(...Array.from({ length: balance }, () => namespaces));
+      else open.splice(open.length + balance);
       if (balance === 0 && parts.length > 0)
         statements.push({
           tokens,
+          namespaces,
           uses: [...tokens.slice(0, 1), ...parts.flatMap((part) => part.uses)],
           declared: parts.flatMap(({ declared }) => declared),
         });
@@ -172,7 +182,7 @@ export function statementsOf(code: readonly Token[], macros: Macros, depth = 0):
     const end = endOf(code, at);
     if (!end) return undefined;
     const tokens = code.slice(at, end.last + 1);
-    statements.push({ tokens, ...describe(tokens, end.head, macros) });
+    statements.push({ tokens, namespaces, ...describe(tokens, end.head, macros) });
     at = end.last;
   }
   return statements;
