@@ -3,7 +3,7 @@ import { Socket } from 'node:net';
 import type { Probe } from '../core/life/model/trial';
 import { callRequest, type Call, type Reply, type WorkerMethods } from '../core/protocol/calls';
 import { connect } from '../core/protocol/wire';
-import { addon } from './device/addon';
+import { addon, markOutput } from './device/addon';
 import { comparePlans, widenGrid } from './device/comparisons';
 import { Device } from './device/device';
 import { faultOf } from './device/fault';
@@ -58,6 +58,7 @@ function answer(call: Call): Reply {
 }
 
 addon.exitWithParent();
+markOutput();
 // Standard output belongs to the kernels' printf.
 const pipe = new Socket({ fd: 3 });
 const connection = connect(pipe, pipe);

@@ -150,8 +150,12 @@ test('NVRTC compiles a file of kernels, and nvcc whatever it cannot', async ({ s
   const [fast, slow] = [await buildOf(''), await buildOf('', false)];
   expect([fast.build!.compiler, slow.build!.compiler, fast.diagnostics.length]).toEqual(['nvrtc', 'nvcc', 1]);
   expect([fast.kernels, fast.diagnostics]).toEqual([slow.kernels, slow.diagnostics]);
-  for (const text of ['#include <vector>', 'int host() { return 1; }'])
-    expect(await buildOf(text)).toMatchObject({ ok: true, build: { compiler: 'nvcc' } });
+  for (const [text, compiler] of [
+    ['#include <vector>\nint host() { return std::vector<int>(3).size(); }', 'nvrtc'],
+    ['#include <utility>\n__global__ void paired(std::pair<int, int> p) {}', 'nvcc'],
+    ['#include <vector>\n#ifdef __GNUC__\n__global__ void gnu() {}\n#endif', 'nvcc'],
+  ])
+    expect(await buildOf(text!)).toMatchObject({ ok: true, build: { compiler } });
   expect((await buildOf('__global__ void typo() { nothing; }')).ok).toBe(false);
   expect((await buildOf('__global__ void typo() {}')).build!.compiler).toBe('nvrtc');
 });

@@ -86,7 +86,9 @@ describe('directives', () => {
     ['1 << 1000', 'shifts by 1000'],
     ['m + 1', 'm has no value'],
     ['v + 1', 'v has no value'],
-    ['sqrt(n)', '"sqrt" is not one of'],
+    ['tan(n)', '"tan" is not one of'],
+    ['sqrt(-1)', 'is not a number'],
+    ['sqrt(1, 2)', 'takes one number'],
     ['n +', 'ends where a number or a name should follow'],
   ])('refuse %s', ([expression, message]) => {
     expect(() => valueOf(expression!)).toThrow(message);

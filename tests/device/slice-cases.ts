@@ -32,7 +32,7 @@ export const sliceCases: Cases = {
       '(input[threadIdx.x])',
     );
     const [error, ...more] = errorsOf(await lab.save('extension.cu', typo));
-    assert.deepEqual([error!.line, /input/.test(error!.message), more], [5, true, []]);
+    assert.deepEqual([error!.line, error!.message.includes('input'), more], [5, true, []]);
   },
 
   async "takes PyTorch's headers from the workspace's Python, for a kernel that uses its types"(lab) {
@@ -144,7 +144,7 @@ export const sliceCases: Cases = {
     const [tooMany, pointers] = errorsOf(await lab.save('inputs.cu', source));
     assert.match(tooMany!.message, /all its blocks must run at once/);
     assert.deepEqual(
-      [pointers!.line, /Write a host function/.test(pointers!.message)],
+      [pointers!.line, pointers!.message.includes('Write a host function')],
       [lineOf(source, 'rows<<<'), true],
     );
   },

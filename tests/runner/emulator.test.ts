@@ -70,8 +70,8 @@ test.for([
     'no `cub::BlockRadixSort`',
   ],
   [
-    '#include <cooperative_groups.h>',
-    'cooperative_groups::this_grid().sync();',
+    '#include <cooperative_groups.h>\ntemplate <class Group> __device__ void meet(Group all) { all.sync(); }',
+    'meet(cooperative_groups::this_grid());',
     'only after cudaLaunchCooperativeKernel',
   ],
 ])('after %s, %s ends with a message and not with a wrong answer', async ([top, statement, message]) => {

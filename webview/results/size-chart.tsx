@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { formatBytes, formatUnitRate } from '../../extension/core/base/format';
-import { describeValues } from '../../extension/core/report/format';
+import { describeValues, formatTiming } from '../../extension/core/report/format';
 import type { Tuning } from '../../extension/core/report/report';
 import { describeSizePoint, emulatedLabel } from '../../extension/core/text/describe';
 import { axisStyle, gridStyle, lineStyle, usePlot } from './plot';
@@ -33,11 +33,18 @@ export function SizeChart({ sizes }: { sizes: NonNullable<Tuning['sizes']> }): J
     [places, points.map(({ rate }) => rate)],
     JSON.stringify(points),
   );
-  const figures = points.map((point) => `${describeValues(point.values)}: ${describeSizePoint(sizes, point)}`);
   return (
     <section aria-label="Rate against size">
       <p class="quiet">Rate against the size of the buffers{emulatedLabel(points[0]?.time)}</p>
-      <div ref={holder} class="chart" role="img" aria-label={figures.join('. ')} />
+      <div ref={holder} class="chart" role="img" aria-label="Rate against size. The list below has the figures." />
+      {points.map((point) => (
+        <div key={point.bytes} class="caption">
+          <span class="code">{describeValues(point.values)}</span>
+          <span class="quiet">
+            {formatTiming(point.time)} · {describeSizePoint(sizes, point)}
+          </span>
+        </div>
+      ))}
     </section>
   );
 }

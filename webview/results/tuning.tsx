@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { plural } from '../../extension/core/base/format';
 import { describeValues, formatTiming } from '../../extension/core/report/format';
 import type { Tuning } from '../../extension/core/report/report';
-import { describeTuning, describeTuningDetails, emulatedLabel } from '../../extension/core/text/describe';
+import { describeTuning, describeTuningDetails, emulatedLabel, hasOnlySizes } from '../../extension/core/text/describe';
 import { SizeChart } from './size-chart';
 
 const mostRows = 200;
@@ -40,6 +40,7 @@ function Ranking({ settings, best: chosen }: Pick<Tuning, 'settings' | 'best'>):
 
 export function TuningView({ tuning }: { tuning: Tuning }): JSX.Element {
   const { settings, best, sizes, changes = [], otherProblems = [] } = tuning;
+  const isRanked = !hasOnlySizes(tuning);
   const dropped = settings.filter(({ outcome }) => outcome !== 'timed');
   const settingsOf = (problem?: number): Tuning['settings'] =>
     settings.filter(({ otherProblem }) => otherProblem === problem);
@@ -49,8 +50,8 @@ export function TuningView({ tuning }: { tuning: Tuning }): JSX.Element {
       <p>{describeTuning(tuning).join(' · ')}</p>
       {changes.length > 0 && <p class="quiet">{describeTuningDetails(tuning)[0]}</p>}
       {sizes && <SizeChart sizes={sizes} />}
-      <Ranking settings={settingsOf()} best={best} />
-      {otherProblems.map((other, rank) => (
+      {isRanked && <Ranking settings={settingsOf()} best={best} />}
+      {(isRanked ? otherProblems : []).map((other, rank) => (
         <div key={rank}>
           <p class="quiet">Another size or problem, ranked by itself</p>
           <Ranking settings={settingsOf(rank)} best={other.best} />

@@ -29,7 +29,8 @@ export async function buildUnit(run: Run, unit: Unit): Promise<void> {
       check();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      run.fail(error);
+      // The build has warned of what only this device lacks.
+      if (error.code !== 'unsupported') run.fail(error);
     }
   }
 }

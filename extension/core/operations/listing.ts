@@ -10,8 +10,9 @@ import type { Listing } from '../report/report';
 import type { Operation } from '../session/session';
 import { parseDirectives } from '../source/directives';
 import { filesOf } from '../source/unit';
+import { partsOf } from '../subjects/build-parts';
 import { buildListed } from '../subjects/build-slice';
-import { partsOf, readSource, withMacros } from '../subjects/prepare';
+import { readSource, withMacros } from '../subjects/prepare';
 import { findTool } from '../toolchain/toolkit-parts';
 import { dialects } from './catalogue';
 
@@ -26,7 +27,7 @@ export function listFile(file: string, kind: Listing['kind']): Operation {
         'no-toolkit',
         `${kind.toUpperCase()} comes from nvcc, which was not found. Install the CUDA Toolkit; no GPU is needed.`,
       );
-    const { kernels } = partsOf(unit, parseDirectives(unit.outlines, dialects), dialects);
+    const { kernels } = partsOf(unit, { directives: parseDirectives(unit.outlines, dialects), dialects });
     const build = await buildListed(run, cuda.builder, kernels);
     reportBuild(run, build, backend);
     const { product } = build;

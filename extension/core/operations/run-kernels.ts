@@ -19,7 +19,7 @@ import { prepare } from '../subjects/prepare';
 import { reportedName } from '../subjects/reported-name';
 import { instanceOf } from '../subjects/rows';
 import type { Subject } from '../subjects/subject';
-import { dialects, subjectsOf } from './catalogue';
+import { dialects, hasKernelsToRun, subjectsOf } from './catalogue';
 
 /** The least that checking and comparing take. */
 const launchesInSave = 10;
@@ -94,7 +94,11 @@ export async function runKernels(
 ): Promise<void> {
   const { bindings } = session;
   const [prepared, baselines] = await Promise.all([
-    prepare(run, unit, dialects, { mustRun: isAsked, only: kernel, buildsWhole: defersWhole ? 'never' : undefined }),
+    prepare(run, unit, dialects, {
+      mustRun: isAsked,
+      only: kernel,
+      buildsWhole: defersWhole && hasKernelsToRun(unit.outlines) ? 'never' : undefined,
+    }),
     session.baselinesOf(run, unit.file),
   ]);
   if (!prepared) return;

@@ -72,7 +72,9 @@ export function withLaterBuild(report: Report, { diagnostics, kernels = [], buil
   const more = kernels.filter(({ name }) => !report.kernels?.some((known) => known.name === name));
   const joined = { ...report, build, kernels: [...(report.kernels ?? []), ...more] };
   const isNew = ({ file, line, code }: Diagnostic): boolean =>
-    !report.diagnostics.some((known) => known.file === file && known.line === line && known.code === code);
+    !report.diagnostics.some(
+      (known) => known.file === file && known.line === line && [code, 'missing-header'].includes(known.code),
+    );
   return diagnostics.filter(isNew).reduce<Report>((sofar, one) => withDiagnostic(sofar, one, 'code'), joined);
 }
 

@@ -70,7 +70,10 @@ export class FileRuns {
     const { signal } = entry.controller;
     const whole = await this.gateway.perform({ operation: 'build', file }, { settings, signal, mayQueue: false });
     if (signal.aborted || !whole.build) return;
-    if (whole.ok && !whole.build.slice) return void (await repeat());
+    if (whole.ok && !whole.build.slice) {
+      await repeat();
+      return;
+    }
     entry.state = { ...entry.state, report: withLaterBuild(entry.state.report, whole) };
     this.notify(file);
   }

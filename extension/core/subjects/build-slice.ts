@@ -1,11 +1,6 @@
 // Builds only what a table's rows need of a unit. A slice is a guess, so its failure is first held against the slice.
-import { mkdir } from 'node:fs/promises';
-import path from 'node:path';
-import { readPtx } from '../backends/cuda/gpu-result';
-import { Ptx } from '../backends/cuda/ptx';
 import type { Diagnostic } from '../base/diagnostic';
 import { isFolder } from '../base/files';
-import type { Backend } from '../device/backend';
 import { buildWithTable, type TabledBuild } from '../device/module';
 import type { Run } from '../device/run';
 import { guessLibraries } from '../project/libraries';
@@ -15,7 +10,7 @@ import { isHeavyHeader, isPytorchHeader, type Side } from '../source/foreign-hea
 import { tokenize } from '../source/lexer';
 import { sliceOf, type Slice } from '../source/slice';
 import type { Unit } from '../source/unit';
-import { errorsOf, isError, type Builder } from '../toolchain/builder';
+import { errorsOf, type Builder } from '../toolchain/builder';
 import { missingHeaderOf } from '../toolchain/messages';
 import type { TableRow } from '../toolchain/table';
 
@@ -37,7 +32,7 @@ export interface PartBuild extends TabledBuild {
 const mostMissingHeaders = 6;
 
 /** Its being there says that a slice of this file once meant something else than the whole. */
-function unslicedMark({ cache }: Run, { file, foreignIncludes }: Unit): string {
+export function unslicedMark({ cache }: Run, { file, foreignIncludes }: Unit): string {
   return cache.folderFor(['unsliced', file, foreignIncludes]);
 }
 
@@ -45,7 +40,12 @@ function slicePart({ unit, side, rows, isBroad }: Part, missing?: string[]): Sli
   return sliceOf(unit, { side, isBroad, missing, wanted: tokenize(rows.map(({ text }) => text).join(' , ')) });
 }
 
-async function buildAs(run: Run, builder: Builder, { side, unit, rows }: Part, slice?: Slice): Promise<PartBuild> {
+export async function buildAs(
+  run: Run,
+  builder: Builder,
+  { side, unit, rows }: Part,
+  slice?: Slice,
+): Promise<PartBuild> {
   const built = await withPytorch(run, slice?.unit ?? unit);
   const links = [...new Set([...run.settings.libraries, ...guessLibraries([built])])];
   const others = side === 'host' ? [] : built.kernels.filter(({ templateParameters }) => !templateParameters);
@@ -57,7 +57,7 @@ async function buildAs(run: Run, builder: Builder, { side, unit, rows }: Part, s
   return { ...build, slice: slice?.unit === unit ? undefined : slice };
 }
 
-function missingIn(build: TabledBuild): Diagnostic | undefined {
+export function missingIn(build: TabledBuild): Diagnostic | undefined {
   return errorsOf(build).find((error) => missingHeaderOf(error) !== undefined);
 }
 
@@ -82,8 +82,14 @@ async function buildWithout(run: Run, builder: Builder, part: Part, lacked: Diag
 }
 
 function doneWithout(error: Diagnostic): Diagnostic {
-  const message = `${missingHeaderOf(error) ?? ''} was not found, so Glider built only the code that does without it.`;
+  const advice = error.message.replace(/.*/, '');
+  const message = `${missingHeaderOf(error) ?? ''} was not found, so Glider built only the code that does without it.${advice}`;
   return { ...error, severity: 'warning', code: 'missing-header', message };
+}
+
+/** Whether `buildPart` will start with less than the whole. */
+export async function isSliced(run: Run, part: Part): Promise<boolean> {
+  return (slicePart(part)?.unit ?? part.unit) !== part.unit && !(await isFolder(unslicedMark(run, part.unit)));
 }
 
 export async function buildPart(run: Run, builder: Builder, part: Part): Promise<PartBuild> {
@@ -114,55 +120,4 @@ export async function buildPart(run: Run, builder: Builder, part: Part): Promise
 export async function buildListed(run: Run, builder: Builder, part: Part): Promise<TabledBuild> {
   const whole = part.unit.foreignIncludes.some(isPytorchHeader) ? undefined : await buildAs(run, builder, part);
   return whole && !missingIn(whole) ? whole : buildPart(run, builder, part);
-}
-
-/** The whole unit's kernels, by the authority on mistakes. Nothing, if the part is the whole already. */
-export async function buildWhole(run: Run, backend: Backend, part: Part): Promise<TabledBuild | undefined> {
-  const isSliced =
-    (slicePart(part)?.unit ?? part.unit) !== part.unit && !(await isFolder(unslicedMark(run, part.unit)));
-  return isSliced ? buildAs(run, backend.cuda?.builder ?? backend.builder, part) : undefined;
-}
-
-export interface Confirmation {
-  isConfirmed: boolean;
-  /** Whether a slice has other code than the whole. The file is then sliced no more. */
-  differs: boolean;
-  /** What the compiler says of the rest of the file. */
-  diagnostics: Diagnostic[];
-}
-
-async function ptxOf({ product, firstPart = product }: Pick<TabledBuild, 'product' | 'firstPart'>): Promise<Ptx> {
-  return new Ptx(firstPart === undefined ? '' : await readPtx(path.dirname(firstPart)));
-}
-
-/** Holds the slices that were built against the whole. */
-export async function confirm(
-  run: Run,
-  { cuda, builder }: Backend,
-  unit: Unit,
-  whole: TabledBuild,
-  slices: readonly PartBuild[],
-): Promise<Confirmation> {
-  const lack = missingIn(whole);
-  if (lack) {
-    const message = `${missingHeaderOf(lack) ?? ''} was not found, so Glider has compiled only what the kernels and the directives need.`;
-    return {
-      isConfirmed: false,
-      differs: false,
-      diagnostics: [{ ...lack, severity: 'info', code: 'missing-header', message }],
-    };
-  }
-  const diagnostics = whole.diagnostics.filter((one) => one.code === 'compile' || !isError(one));
-  if (whole.product === undefined || !cuda) return { isConfirmed: false, differs: false, diagnostics };
-  const expected = await ptxOf(whole);
-  for (const slice of slices) {
-    // The emulator's builder has had the toolkit check the same, so that is in the cache.
-    const request = { ...requestFor(run, unit), unit: slice.request.unit };
-    const rows = slice.request.library ? [] : slice.rows;
-    const own = builder === cuda.builder ? slice : await cuda.builder.buildModule(request, rows);
-    if ((await ptxOf(own)).firstDifference(expected) === undefined) continue;
-    await mkdir(unslicedMark(run, unit), { recursive: true });
-    return { isConfirmed: false, differs: true, diagnostics };
-  }
-  return { isConfirmed: true, differs: false, diagnostics };
 }

@@ -120,7 +120,7 @@ function withHostCopies(plan: LaunchPlan, own: LaunchPlan, place: Place): Launch
 }
 
 /** All that its outputs depend on. An edit to other code leaves this the same. */
-function identityOf(launch: LaunchDirective, { unit, backend, path: built }: Module, plan: LaunchPlan): unknown {
+function identityOf(launch: LaunchDirective, { unit, backend, tools, path: built }: Module, plan: LaunchPlan): unknown {
   const name = instanceOf(launch, unit);
   const slice = sliceOf(unit, {
     side: launch.configuration ? 'device' : 'host',
@@ -131,7 +131,7 @@ function identityOf(launch: LaunchDirective, { unit, backend, path: built }: Mod
   const memory = [...plan.buffers, ...(plan.variables ?? [])];
   return [
     ...[name, slice?.code ?? codeOf(unit), slice?.isOpen === false ? '' : built, defines, compilerFlags],
-    ...[backend.report.name, backend.compilerName, memory.map(contentsOf)],
+    ...[backend.report.name, backend.compilerName, memory.map(contentsOf), tools.kernels.fill_column.module],
     memory.map(({ fill }) => (fill.kind === 'file' ? stampOf(fill.file) : '')),
     routinesOf(plan).map((routine) => ({ ...routine, module: '', entry: '' })),
   ];

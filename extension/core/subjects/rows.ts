@@ -123,7 +123,12 @@ export function referenceOf(
     configuration: isKernel ? (configuration ?? launch.configuration) : undefined,
   };
   const isBare = kind === 'device' && !configuration && !reference.arguments;
-  const own = all.find((other) => other !== launch && !other.configuration === !isKernel && namesKernel(instanceOf(borrowed, unit), instanceOf(other, unit)));
+  const own = all.find(
+    (other) =>
+      other !== launch &&
+      !other.configuration === !isKernel &&
+      namesKernel(instanceOf(borrowed, unit), instanceOf(other, unit)),
+  );
   return isBare && own ? { ...own, assignments: [...own.assignments, ...launch.assignments] } : borrowed;
 }
 

@@ -230,6 +230,11 @@ export function describeProgram({ program, timeline, device, checkedBy, diagnost
     .join(' · ');
 }
 
+/** Whether each size had one setting, so that there was nothing to choose. */
+export function hasOnlySizes({ sizes, settings, edits = [] }: Tuning): boolean {
+  return edits.length === 0 && sizes?.points.length === settings.filter(({ time }) => time).length;
+}
+
 export function describeTuning(tuning: Tuning): string[] {
   const { settings, excluded, untried, best, playOff, edits, output, isHeldBack } = tuning;
   const dropped = settings.filter(({ outcome }) => outcome !== 'timed').length;
@@ -243,6 +248,7 @@ export function describeTuning(tuning: Tuning): string[] {
     .join(', ');
   const outcome = output && output.verdict !== 'correct' ? describeOutput(output) : undefined;
   if (!best) return [outcome ?? [], counts].flat();
+  if (hasOnlySizes(tuning)) return [outcome ?? [], 'rate charted against size', counts].flat();
   const label = emulatedLabel(settings.find(({ time }) => time)?.time);
   const isPresentTimed = settings[0]?.outcome === 'timed';
   const gain =
@@ -263,7 +269,9 @@ export function describeSizePoint({ unit }: NonNullable<Tuning['sizes']>, { rate
 }
 
 /** The rest of what a Tune found, a sentence each. */
-export function describeTuningDetails({ changes = [], otherProblems = [] }: Tuning): string[] {
+export function describeTuningDetails(tuning: Tuning): string[] {
+  const { changes = [], otherProblems = [] } = tuning;
+  if (hasOnlySizes(tuning)) return [];
   return [
     ...(changes.length > 0 ? [`The best setting changes ${listWords(changes, 'and')}.`] : []),
     ...otherProblems.map(

@@ -95,9 +95,16 @@ function loadAddon(): Addon {
 
 export const addon = loadAddon();
 
+let isMarking = false;
+
+/** For a worker, whose supervisor reads the marks and takes them out. */
+export function markOutput(): void {
+  isMarking = true;
+}
+
 function mark(text: string): void {
   addon.flushOutput();
-  writeSync(1, text);
+  if (isMarking) writeSync(1, text);
 }
 
 function between<T>(opening: string, closing: string, work: () => T): T {

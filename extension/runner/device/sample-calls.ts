@@ -20,6 +20,14 @@ function busyNsOf(work: readonly Work[]): number {
   return busyNs;
 }
 
+const mostNameLength = 70;
+
+/** A library's kernels have names of many lines. */
+function shortName(demangled: string): string {
+  const name = withoutSignature(demangled).replace(/\b(CUB|THRUST)_\d\w*::|\bdetail::/g, '');
+  return name.length > mostNameLength ? name.replace(/<.*/s, '<…>') : name;
+}
+
 function middleOf<T>(items: readonly T[], measure: (item: T) => number): T | undefined {
   return items.toSorted((a, b) => measure(a) - measure(b))[items.length >> 1];
 }
@@ -64,7 +72,7 @@ export function sampleCalls(
     const tracks = new Tracks();
     for (const one of middleOf(calls, ({ ns }) => ns)?.work ?? [])
       if (one.type === 'copy') tracks.addCopy(one);
-      else tracks.addKernel(withoutSignature(one.kernel), one);
+      else tracks.addKernel(shortName(one.kernel), one);
     const wallNs = Math.round(middleOf(calls, (one) => one.wallNs)?.wallNs ?? 0);
     return { nanoseconds, byTimestamps, call: plans[0]?.call && { wallNs, timeline: tracks.timeline() } };
   });

@@ -4,8 +4,9 @@ import type { Backend } from '../../device/backend';
 import { bufferTools, loadModule } from '../../device/module';
 import type { Run } from '../../device/run';
 import { throwIfInterrupted } from '../../device/runner';
+import { partsOf } from '../../subjects/build-parts';
 import { buildPart } from '../../subjects/build-slice';
-import { partsOf, type Prepared } from '../../subjects/prepare';
+import type { Prepared } from '../../subjects/prepare';
 import { reportedName } from '../../subjects/reported-name';
 import type { Bindings } from '../binder/binder';
 import type { LifeModule } from '../binder/binding';
@@ -24,7 +25,7 @@ function emulatorTwin(
     const limits = { ...emulator.info.limits, threadsPerBlock: real.info.limits.threadsPerBlock };
     const backend = { ...emulator, info: { ...emulator.info, limits } };
     const [build, tools] = await Promise.all([
-      buildPart(run, backend.plainBuilder, partsOf(unit, directives, dialects).kernels),
+      buildPart(run, backend.plainBuilder, partsOf(unit, { directives, dialects }).kernels),
       bufferTools(run, backend),
     ]);
     const module = await loadModule(run, backend, unit, build, tools);
