@@ -88,6 +88,17 @@ test('has the same code after an edit to what it leaves out, and no other', asyn
   expect(await codeOf(text.replace('A 1', 'A 3'))).not.toBe(await codeOf(text));
 });
 
+test('leaves a large library whole', async () => {
+  const library = Array.from({ length: 15_000 }, (_, at) => `int f${at}() { return 1; }`).join('\n');
+  const contents = new Map([
+    ['/none/a.cu', Buffer.from('#include <big.h>\nint main() {}\n__global__ void k() {}')],
+    ['/library/big.h', Buffer.from(`#include <iostream>\n${library}`)],
+  ]);
+  const unit = await readUnit('/none/a.cu', { ...noOptions, includeFolders: ['/library'] }, { contents });
+  const { unit: sliced, leftOut } = sliceOf(unit, { side: 'device', wanted: [], isBroad: true })!;
+  expect([sliced.outlines[0] === unit.outlines[0], sliced.root.main, leftOut]).toEqual([true, undefined, []]);
+});
+
 test.for([
   '#if A\nvoid f(int) {\n#else\nvoid f() {\n#endif\n}',
   'void f() {\n#include "body.inc"\n}',

@@ -1,4 +1,5 @@
 // One operation in progress: its settings, its report, and a way to the devices. It reaches nothing that is stored for good.
+import { setMaxListeners } from 'node:events';
 import type { Diagnostic } from '../base/diagnostic';
 import type { Failure } from '../base/failure';
 import { defaultTimeoutSeconds, type Settings } from '../base/settings';
@@ -49,6 +50,8 @@ export class Run implements ProjectContext {
     this.headers = host.headers;
     this.cache = host.cache;
     this.signal = options.signal ?? new AbortController().signal;
+    // Tune has many builds under way at once, and each listens.
+    setMaxListeners(0, this.signal);
   }
 
   get lacksJob(): boolean {

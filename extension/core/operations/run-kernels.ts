@@ -42,7 +42,10 @@ export interface KernelRunOptions extends TimingOptions {
 /** Where Glider guessed a launch, a failure of it is first held against the guess. */
 function blamingGuesses(failure: Failure, { name, guesses }: Subject): Failure {
   const [first] = guesses;
-  if (!first || !['out-of-bounds', 'timeout', 'invalid-launch', 'division-by-zero', 'crash'].includes(failure.code))
+  if (
+    !first ||
+    !['out-of-bounds', 'timeout', 'invalid-launch', 'division-by-zero', 'crash', 'cuda-error'].includes(failure.code)
+  )
     return failure;
   const { file, line } = failure.place ?? {};
   // Its advice, the last sentence, blames the kernel.

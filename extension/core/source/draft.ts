@@ -69,7 +69,8 @@ function draftCall(callee: KernelOutline, unit: Unit): string[] {
   const smallOf = ({ name }: ParameterOutline): string | undefined =>
     /block|thread/i.test(name) ? '256' : smallNumbers.find(([form]) => form.test(name))?.[1];
   const sizes = parameters.filter((one) => !isPointer(one) && isWhole(one) && smallOf(one) === undefined).length;
-  const sides = sizes <= 1 ? 1 : sizes <= 3 ? 2 : 4;
+  const isSquared = /\b(\w+) ?\* ?\1\b/.test(spell(callee.body));
+  const sides = sizes <= 1 && !isSquared ? 1 : sizes <= 3 ? 2 : 4;
   const pointers = parameters.filter(isPointer);
   const hasConst = pointers.some(({ text }) => /\bconst\b.*[*[]/.test(text));
   const given = parameters.map((one) => {

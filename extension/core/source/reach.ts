@@ -41,8 +41,9 @@ function follow(kernel: KernelOutline, outlines: readonly Outline[]): Reach {
       const tokens = read();
       const own = found?.name === kernel.name ? kernel.parameters.map((parameter) => parameter.name) : [];
       if (found) reach.functions.add(found);
-      reach.tokens = reach.tokens.concat(tokens);
-      for (const [at, { kind, text }] of tokens.entries()) {
+      for (const [at, token] of tokens.entries()) {
+        reach.tokens.push(token);
+        const { kind, text } = token;
         if (kind !== 'word') continue;
         wanted.add(text);
         if (!own.includes(text) && !['.', '->'].includes(tokens[at - 1]?.text ?? '')) reach.names.add(text);

@@ -83,10 +83,11 @@ class Needs {
   /** Those that use a word of this form, or need a statement that does. */
   leadingTo(form: RegExp): Set<Statement> {
     const found = new Set(this.statements.filter((one) => this.wordsIn(one).some((word) => form.test(word))));
-    for (const next of found) {
-      const names = next.declared.flatMap((one) => this.wordsFor(one));
-      for (const one of this.statements) if (this.wordsIn(one).some((word) => names.includes(word))) found.add(one);
-    }
+    const users = new Map<string, Statement[]>();
+    for (const one of this.statements) for (const word of this.wordsIn(one)) ensure(users, word, () => []).push(one);
+    for (const { declared } of found)
+      for (const word of declared.flatMap((one) => this.wordsFor(one)))
+        for (const user of users.get(word) ?? []) found.add(user);
     return found;
   }
 

@@ -1,5 +1,6 @@
 // A slice is what some kernels or host functions need of a unit. All else is blanked, and every line keeps its number.
 // It is a guess, so it keeps every declaration of a name that it reaches, and every macro.
+import { isInside } from '../base/files';
 import { spliced, textOf, type Splice } from './content';
 import { headersInPlaceOf, needsHeader } from './foreign-headers';
 import type { Token } from './lexer';
@@ -50,11 +51,23 @@ function linesInside({ tokens }: Statement, lines: readonly Token[]): Token[] {
   return lines.filter((line) => line.start > start && line.start < end);
 }
 
+const mostHeaderTokens = 100_000;
+
+/** A large library such as CUTLASS stays whole: reading it would take longer than its slice saves. */
+function filesToCut({ outlines, root, file, options }: Unit): Outline[] {
+  const libraries = options.includeFolders.filter((folder) => !isInside(folder, file));
+  const own = outlines.filter(({ source }) => !libraries.some((folder) => isInside(folder, source.file)));
+  const isSmall = (some: Outline[]): boolean =>
+    some.length < mostHeaders &&
+    some.reduce((sum, one) => sum + (one === root ? 0 : one.code.length), 0) <= mostHeaderTokens;
+  return [outlines, own].find(isSmall) ?? [root];
+}
+
 /** Nothing, if the unit cannot be read well enough. */
 export function sliceOf(unit: Unit, request: SliceRequest): Slice | undefined {
-  const macros = macrosOf(unit.outlines);
-  // A header that the unit has not read may need anything of the others.
-  const files = (unit.outlines.length < mostHeaders ? unit.outlines : [unit.root]).map((from) => ({
+  const cut = filesToCut(unit);
+  const macros = macrosOf(cut);
+  const files = cut.map((from) => ({
     from,
     lines: from.tokens.filter(({ kind }) => kind === 'preprocessor'),
     statements: statementsOf(from.code, macros),
@@ -64,11 +77,15 @@ export function sliceOf(unit: Unit, request: SliceRequest): Slice | undefined {
   if (files.some(isUnreadable) || mentions(unit, /__COUNTER__/)) return undefined;
 
   const all = files.flatMap(({ statements = [] }) => statements);
-  const needs = neededOf(all, unit, macros, request);
+  const needs = neededOf(all, { ...unit, outlines: cut }, macros, request);
   const words = [...needs.words];
   const uses = (form: RegExp): boolean => words.some((word) => form.test(word));
+  const staying = new Set(
+    unit.outlines.flatMap((one) => (cut.includes(one) ? [] : one.includes.map(({ name }) => name))),
+  );
   const leftOut = unit.foreignIncludes.filter(
-    (name) => request.missing?.includes(name) === true || !needsHeader(name, request.side, uses),
+    (name) =>
+      !staying.has(name) && (request.missing?.includes(name) === true || !needsHeader(name, request.side, uses)),
   );
 
   const [contents, outlines] = [new Map(unit.contents), new Map<Outline, Outline>()];

@@ -16,7 +16,13 @@ interface Definition {
   body: Token[];
 }
 
-function definitionOf(name: string, code: readonly Token[]): Definition | undefined {
+const known = new WeakMap<readonly Token[], Map<string, Definition>>();
+
+/** The first of each name. */
+function definitionsIn(code: readonly Token[]): Map<string, Definition> {
+  const definitions = known.get(code) ?? new Map<string, Definition>();
+  if (known.has(code)) return definitions;
+  known.set(code, definitions);
   for (const [at, { text }] of code.entries()) {
     if (text !== 'struct' && text !== 'class') continue;
     const head = code.slice(at + 1, at + 64);
@@ -25,13 +31,14 @@ function definitionOf(name: string, code: readonly Token[]): Definition | undefi
     const close = head[open]?.text === '{' ? matching(code, at + 1 + open) : -1;
     const alias = code[at - 1]?.text === 'typedef' ? code[close + 1]?.text : undefined;
     const own = head.slice(0, length).findLast((token) => token.text !== 'final')?.text;
-    if (close >= 0 && (own === name || alias === name))
-      return {
-        bases: splitAtCommas(head.slice(length + 1, open), true).map(spell),
-        body: code.slice(at + 2 + open, close),
-      };
+    for (const name of close < 0 ? [] : [own, alias])
+      if (name !== undefined && !definitions.has(name))
+        definitions.set(name, {
+          bases: splitAtCommas(head.slice(length + 1, open), true).map(spell),
+          body: code.slice(at + 2 + open, close),
+        });
   }
-  return undefined;
+  return definitions;
 }
 
 function membersIn(body: Token[]): MemberOutline[] {
@@ -56,7 +63,7 @@ function membersOfType(words: string[], unit: Unit, derived: string[]): MemberOu
   for (const word of words.toReversed().filter((one) => !derived.includes(one))) {
     const lanes = vector.exec(word)?.[1];
     if (lanes) return ['x', 'y', 'z', 'w'].slice(0, Number(lanes)).map((name) => ({ name, text: '' }));
-    const found = unit.outlines.map(({ code }) => definitionOf(word, code)).find(Boolean);
+    const found = unit.outlines.map(({ code }) => definitionsIn(code).get(word)).find(Boolean);
     if (!found) continue;
     const own = membersIn(found.body);
     const inherited = found.bases.flatMap((base) => membersOfType(wordsOf(base), unit, [...derived, word]));
@@ -65,8 +72,14 @@ function membersOfType(words: string[], unit: Unit, derived: string[]): MemberOu
   return [];
 }
 
+/** Without a class that only holds the type, as `Config` does in `Config::Element`. */
 function wordsOf(declaration: string): string[] {
-  return declaration.replace(/<.*>/, ' ').match(/\w+/g) ?? [];
+  return (
+    declaration
+      .replace(/<.*>/, ' ')
+      .replace(/\w+ *::/g, ' ')
+      .match(/\w+/g) ?? []
+  );
 }
 
 /**

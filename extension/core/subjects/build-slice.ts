@@ -101,6 +101,8 @@ export async function buildPart(run: Run, builder: Builder, part: Part): Promise
   });
   const first = await buildWithout(run, builder, part, lacked);
   if (first.product !== undefined || !first.slice) return noting(first);
+  // nvcc takes the slice, so the fault is not the slice's.
+  if (first.compiler && errorsOf(first).every(({ code }) => code === 'unsupported')) return noting(first);
   if (hasPlainMistake(first) && lacked.length === 0 && first.slice.leftOut.some(isHeavyHeader)) return first;
 
   const whole = await buildAs(run, builder, part);
