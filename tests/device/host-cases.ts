@@ -196,6 +196,11 @@ export const hostCases: Cases = {
       ['correct', 'wrong', undefined],
     );
     assert.match(errorsOf(report)[1]!.message, /short.npy has 31 numbers, and y has 32/);
+
+    lab.write('total.npy', npy('<f4', [1], Float32Array.of(1001)));
+    const sum = `// glider: sum<<<1, 1>>>(constant(1000, value=1), zeros(1)) reference=npy("total.npy")
+      __global__ void sum(const float* x, float* y) { for (int i = 0; i < 1000; i++) *y += x[i]; }`;
+    assert.equal((await lab.save('total-of.cu', sum)).kernels![0]!.output!.reason, 'a long sum differs slightly');
   },
 
   async 'refuses what it cannot call, and a reference with other parameters, by name'(lab) {
@@ -204,6 +209,9 @@ export const hostCases: Cases = {
       __global__ void unlaunched(const double* x, double* y) {}
       void fewer(float* y) {}
       void doubles(const double* x, double* y) {}
+      void swapped(float* y, const float* x) {}
+      void counted(float* y, int n) {}
+      void scaled(float* y, float by) {}
       void listed(std::vector<float> x) {}
       // glider: k<<<1, 1>>>(random(4), zeros(4)) reference=fewer
       // glider: k<<<1, 1>>>(random(4), zeros(4)) reference=doubles
@@ -211,7 +219,9 @@ export const hostCases: Cases = {
       // glider: fewer<<<1, 1>>>(zeros(4))
       // glider: doubles(random(4), zeros(4)) reference=unlaunched
       // glider: listed({1})
-      // glider: k<<<1, 1>>>(random(4), zeros(4)) reference=cpu(nowhere)`;
+      // glider: k<<<1, 1>>>(random(4), zeros(4)) reference=cpu(nowhere)
+      // glider: k<<<1, 1>>>(random(4), zeros(4)) reference=cpu(swapped)
+      // glider: counted(zeros(4), 4) reference=scaled`;
     const errors = errorsOf(await lab.save('refused.cu', source));
     const expected = [
       /other parameters[^]*\nk\(const float\* x, float\* y\)\nfewer\(float\* y\)$/,
@@ -221,6 +231,8 @@ export const hostCases: Cases = {
       /unlaunched is a kernel. Give it a launch shape/,
       /cannot make the std::vector<float> x/,
       /no kernel or host function named nowhere/,
+      /takes the output y as const/,
+      /one takes 4 as a whole number/,
     ];
     assert.equal(errors.length, expected.length);
     for (const [at, form] of expected.entries()) {

@@ -1,6 +1,6 @@
 // One operation in progress: its settings, its report, and a way to the devices. It reaches nothing that is stored for good.
 import { setMaxListeners } from 'node:events';
-import type { Diagnostic } from '../base/diagnostic';
+import type { Blame, Diagnostic } from '../base/diagnostic';
 import type { Failure } from '../base/failure';
 import { defaultTimeoutSeconds, type Settings } from '../base/settings';
 import type { ProjectContext } from '../project/project';
@@ -30,6 +30,10 @@ export interface RunHost {
   cache: BuildCache;
   backend(settings: Settings): Promise<Backend>;
   runner(settings: Settings): Runner;
+}
+
+export function blameFor({ code }: Pick<Diagnostic, 'code'>): Blame {
+  return ['toolchain', 'unsupported', 'untranslatable'].includes(code) ? 'machine' : 'code';
 }
 
 export class Run implements ProjectContext {
@@ -69,8 +73,7 @@ export class Run implements ProjectContext {
   }
 
   diagnose(diagnostic: Diagnostic): void {
-    const blame = ['toolchain', 'unsupported', 'untranslatable'].includes(diagnostic.code) ? 'machine' : 'code';
-    this.emit({ type: 'diagnostic', diagnostic, blame });
+    this.emit({ type: 'diagnostic', diagnostic, blame: blameFor(diagnostic) });
   }
 
   fail({ diagnostic, blame }: Failure): void {

@@ -64,6 +64,10 @@ class OutputComparison {
     const [wrong] = await this.withoutReordering(own.filter((one) => one.wrong > 0));
     const worst = wrong ?? own.toSorted((a, b) => b.largestError - a.largestError)[0];
     const errors = { largestError: worst?.largestError, tolerance: worst?.tolerance };
+    if (wrong && this.expected.answers && own.every((one) => one.wrong === 0 || this.mayBeReordered(one))) {
+      const message = `${explain(wrong)} The order of a long sum could explain that, and so could a missing term. Give tolerance=, or a reference that can take other inputs.`;
+      return { ...errors, doubt: { reason: 'a long sum differs slightly', message, isDifference: true } };
+    }
     if (wrong) return { ...errors, mismatch: explain(wrong) };
 
     this.seen.push(...seenIn(own));
@@ -107,11 +111,13 @@ class OutputComparison {
     return this.subject.tolerance === undefined && isFloat(one) && isLongSum(this.expected, one);
   }
 
+  private mayBeReordered(one: Difference): boolean {
+    return this.isLongFloatSum(one) && one.wild === 0 && one.largestError <= mostReorderingError;
+  }
+
   /** Leaves out the long sums that agree once their terms are such that no order rounds them. */
   private async withoutReordering(differing: Difference[], draw: Draw = {}): Promise<Difference[]> {
-    const mayBe = (one: Difference): boolean =>
-      this.isLongFloatSum(one) && one.wild === 0 && one.largestError <= mostReorderingError;
-    if (differing.length === 0 || !differing.every(mayBe)) return differing;
+    if (differing.length === 0 || !differing.every((one) => this.mayBeReordered(one))) return differing;
     const exact = await this.tryDraw({ ...draw, isCoarse: true }, 1e-6);
     if (!Array.isArray(exact)) return differing;
     return differing.filter(

@@ -70,7 +70,13 @@ export async function traceWrites(
     const unwritten = marked.marks - output.likeMarks;
     return unwritten > 0 ? { ...output, report: { ...report, unwritten } } : output;
   });
-  return { plan, outputs: traced };
+  if (!plan.call || !again) return { plan, outputs: traced };
+  // A host function's text does not show that it only assigns to an output, but this does.
+  const isOverwritten = (rank: number): boolean =>
+    primed.includes(rank) &&
+    traced.every((one) => one.rank !== rank || (one.type.kind !== 'bool' && !one.report.dependsOnStart));
+  const buffers = plan.buffers.map((one, rank) => (isOverwritten(rank) ? { ...one, needsRestoring: false } : one));
+  return { plan: { ...plan, buffers }, outputs: traced };
 }
 
 export function buffersOf({ outputs }: Launched): BufferReport[] {

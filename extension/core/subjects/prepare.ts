@@ -4,7 +4,7 @@ import { Failure } from '../base/failure';
 import { listWords } from '../base/format';
 import type { Backend } from '../device/backend';
 import { bufferTools, loadModule, reportBuild, type Module } from '../device/module';
-import type { Run } from '../device/run';
+import { blameFor, type Run } from '../device/run';
 import { openUnit } from '../project/project';
 import type { KernelReport } from '../report/report';
 import { parseDirectives, type Directives } from '../source/directives';
@@ -61,7 +61,7 @@ export interface PrepareOptions extends Pick<BuildOptions, 'only' | 'buildsWhole
   backend?: Backend;
 }
 
-function firstFailure({ diagnostics }: { diagnostics: Diagnostic[] }, isMachines: boolean): Failure {
+function firstFailure({ diagnostics }: { diagnostics: Diagnostic[] }, isMachines = false): Failure {
   const {
     code = 'compile',
     message = 'It does not build.',
@@ -70,7 +70,7 @@ function firstFailure({ diagnostics }: { diagnostics: Diagnostic[] }, isMachines
     column,
     endColumn,
   } = diagnostics.find(isError) ?? {};
-  return new Failure(isMachines ? 'machine' : 'code', code, message, { file, line, column, endColumn });
+  return new Failure(isMachines ? 'machine' : blameFor({ code }), code, message, { file, line, column, endColumn });
 }
 
 /** Nothing, if the kernels do not build or a directive has a mistake; the report then says why. */
@@ -114,11 +114,9 @@ export async function prepare(
 
   const module = await loadModule(run, backend, unit, kernels, await tools);
   if (!module) return undefined;
-  const isMachines = /^(toolchain|unsupported|untranslatable)$/.test(library?.diagnostics.find(isError)?.code ?? '');
   return {
     ...{ dialects, source, module, directives, kernels: run.report.kernels ?? [] },
-    library:
-      library && ((await loadModule(run, backend, unit, library, await tools)) ?? firstFailure(library, isMachines)),
+    library: library && ((await loadModule(run, backend, unit, library, await tools)) ?? firstFailure(library)),
   };
 }
 

@@ -10,6 +10,7 @@ import type { Run } from '../device/run';
 import {
   elementsOf,
   isReal,
+  memoryOf,
   routinesOf,
   type Answer,
   type BufferPlan,
@@ -23,10 +24,12 @@ import { tokenize } from '../source/lexer';
 import { codeOf, reachOf } from '../source/reach';
 import { sliceOf } from '../source/slice';
 import { findKernel, type Unit } from '../source/unit';
-import { calleeOf, signatureOf } from './callees';
+import type { ParameterType } from '../toolchain/table';
+import { argumentsOf, calleeOf, signatureOf } from './callees';
 import { readNpyHeader } from './npy';
 import { contentsOf, pairBuffers } from './pair-buffers';
 import { planLaunch } from './plan-launch';
+import { kernelOf } from './planner';
 import { moduleFor, type Prepared } from './prepare';
 import { instanceOf, referenceOf } from './rows';
 import type { PlannedSubject, Reference } from './subject';
@@ -128,7 +131,7 @@ function identityOf(launch: LaunchDirective, { unit, backend, tools, path: built
     isBroad: false,
   });
   const { defines, compilerFlags } = unit.options;
-  const memory = [...plan.buffers, ...(plan.variables ?? [])];
+  const memory = memoryOf(plan);
   return [
     ...[name, slice?.code ?? codeOf(unit), slice?.isOpen === false ? '' : built, defines, compilerFlags],
     ...[backend.report.name, backend.compilerName, memory.map(contentsOf), tools.kernels.fill_column.module],
@@ -140,6 +143,22 @@ function identityOf(launch: LaunchDirective, { unit, backend, tools, path: built
 function stampOf(file: string): string {
   const { size, mtimeMs, ctimeMs } = statSync(file);
   return [size, mtimeMs, ctimeMs].join();
+}
+
+/** A borrowed argument that is likely to mean something else to the reference. */
+function recastNumber(
+  subject: LaunchDirective,
+  reference: LaunchDirective,
+  prepared: Prepared,
+): Expression | undefined {
+  const typeIn = (launch: LaunchDirective, given: Expression): ParameterType | undefined => {
+    const module = moduleFor(launch, prepared);
+    return kernelOf(launch, module).parameters[argumentsOf(launch, module.unit).indexOf(given)];
+  };
+  return subject.arguments.find((given) => {
+    const [own, other] = [typeIn(subject, given), typeIn(reference, given)];
+    return own && other && !own.isPointer && isReal(own) !== isReal(other);
+  });
 }
 
 /** Throws unless the reference can be planned, and its buffers pair up with the subject's. */
@@ -177,6 +196,17 @@ export function planReference(
   if (launch.takesHostCopies) plan = withHostCopies(plan, own.plan, place);
   const pairs = pairBuffers(own, plan);
   if (typeof pairs === 'string') throw refuse(pairs);
+  const unwritable = pairs.find(
+    (pair) =>
+      pair.isCompared &&
+      own.plan.buffers[pair.own]?.fill.kind === 'zeros' &&
+      plan.buffers[pair.other]?.writable === false,
+  );
+  const canWriteNone = !pairs.some((pair) => pair.isCompared && memoryOf(plan)[pair.other]?.writable);
+  if (unwritable && canWriteNone)
+    throw refuse(`it takes the output ${own.plan.buffers[unwritable.own]?.name ?? ''} as const`);
+  const recast = launch.configuration ? undefined : recastNumber(directive, launch, prepared);
+  if (recast) throw refuse(`one takes ${recast.text} as a whole number, and the other as a real`);
   const isBorrowingShape = launch.configuration !== undefined && launch.configuration === directive.configuration;
   return {
     name: launch.kernel,
