@@ -6,7 +6,7 @@ import { root, useLab } from '../support/project';
 
 const lab = useLab();
 
-test('an observer other than Check is told of memory, launches, barriers and waits, in order', () => {
+test('an observer other than Check is told of memory, launches, barriers and waits, in order and one at a time', () => {
   const [runtime, include] = ['runtime', 'include'].map((name) => path.join(root, 'native/emulator', name));
   const sources = [
     ...readdirSync(runtime!).filter((name) => name.endsWith('.cpp')),
@@ -31,5 +31,6 @@ test('an observer other than Check is told of memory, launches, barriers and wai
     ...['allocated 8', 'copying 4', 'waited', 'launched k'],
     ...['block 0', 'warp f', 'barrier 4', 'block 1', 'warp f', 'barrier 4'],
     'waited',
+    'overlaps 0',
   ]);
 });

@@ -57,8 +57,13 @@ std::optional<Fault> Pool::run(Grid& grid, std::optional<Clock::time_point> dead
   const auto holdAtOnce = [&](uint64_t count) {
     for (; threads_.size() + guests.size() < std::min(count, blocks); ++busy_) {
       guests.emplace_back([this] {
+        // An observer hears of one thing at a time, so a guest gives up its shared memory only after the
+        // last block, and under the lock.
+        std::unique_lock<std::mutex> leaving(mutex_, std::defer_lock);
         Block block;
         work(block);
+        leaving.lock();
+        finished_.wait(leaving, [this] { return busy_ == 0; });
       });
     }
   };
@@ -75,6 +80,7 @@ std::optional<Fault> Pool::run(Grid& grid, std::optional<Clock::time_point> dead
     for (auto* group : {&threads_, &guests})
       for (std::thread& thread : *group) pthread_kill(thread.native_handle(), kStopSignal);
   }
+  lock.unlock();
   for (std::thread& guest : guests) guest.join();
   if (grid.stopped && !fault_) return Fault{"timeout", "", nullptr};
   return fault_;
@@ -111,7 +117,7 @@ void Pool::work(Block& block) {
     faultedBlock_ = rank;
   }
   const std::lock_guard<std::mutex> lock(mutex_);
-  if (--busy_ == 0) finished_.notify_one();
+  if (--busy_ == 0) finished_.notify_all();
 }
 
 }  // namespace glider_emu
