@@ -24,6 +24,9 @@ const mostNameLength = 70;
 
 /** A library's kernels have names of many lines. */
 function shortName(demangled: string): string {
+  // The demangler gives up on the longest, such as CuTe's.
+  const [start = '', length] = /^_ZL?(\d+)/.exec(demangled) ?? [];
+  if (length !== undefined) return `${demangled.slice(start.length, start.length + Number(length))}<…>`;
   const name = withoutSignature(demangled).replace(/\b(CUB|THRUST)_\d\w*::|\bdetail::/g, '');
   return name.length > mostNameLength ? name.replace(/<.*/s, '<…>') : name;
 }
