@@ -90,15 +90,21 @@ export const benchSaves: Operation = (run, session) =>
     const life = `#include <stdio.h>\n${(await scratch.source('../../examples/life/life.cu')).replace('int neighbours = 0;', 'int neighbours = size == EDIT;')}${await scratch.source('life_main.cuh')}`;
     if (!life.includes('EDIT')) throw benchFailure('The Life example has no place for an edit.');
     const launcher = await scratch.source('launcher.cu');
-    const kernels = (usesNvrtc: boolean): Case['save'] => saveIn(scratch, usesNvrtc);
     const cases: Case[] = [
-      { name: 'vector add with NVRTC', text: kernel, program, mostRatio: 0.15, save: kernels(true), compiler: 'nvrtc' },
+      {
+        name: 'vector add with NVRTC',
+        text: kernel,
+        program,
+        mostRatio: 0.15,
+        save: saveIn(scratch, true),
+        compiler: 'nvrtc',
+      },
       {
         name: 'vector add without NVRTC',
         text: kernel,
         program,
         mostRatio: 0.5,
-        save: kernels(false),
+        save: saveIn(scratch, false),
         compiler: 'nvcc',
       },
       {
@@ -106,7 +112,7 @@ export const benchSaves: Operation = (run, session) =>
         text: life,
         program: life,
         mostRatio: 0.25,
-        save: kernels(true),
+        save: saveIn(scratch, true),
         compiler: 'nvrtc',
       },
       {
@@ -114,7 +120,7 @@ export const benchSaves: Operation = (run, session) =>
         text: launcher,
         program: launcher + (await scratch.source('launcher_main.cuh')),
         mostRatio: 1.1,
-        save: kernels(true),
+        save: saveIn(scratch, true),
         compiler: 'nvrtc',
       },
       {

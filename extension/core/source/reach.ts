@@ -59,6 +59,13 @@ export function reachOf(kernel: KernelOutline, { outlines }: Pick<Unit, 'outline
   return ensure(reaches, kernel, () => follow(kernel, outlines));
 }
 
+/** Its tokens and those of all that it reaches, with a space between each two. */
+export function reachedText(kernel: KernelOutline, unit: Pick<Unit, 'outlines'>): string {
+  return reachOf(kernel, unit)
+    .tokens.map((token) => token.text)
+    .join(' ');
+}
+
 /**
  * The same for two units that differ only in comments and layout or, if a kernel is given, in other kernels and in
  * `main`. Nothing can name those two without the kernel's reach showing it. A host function may stand for the kernel.

@@ -1,7 +1,7 @@
 // How a kernel uses a pointer or a variable, as far as its text shows.
 import { matching, type Token } from './lexer';
 import type { KernelOutline } from './outline';
-import { reachOf } from './reach';
+import { reachedText, reachOf } from './reach';
 import type { Unit } from './unit';
 
 /** `whole`: by its name alone, as a pointer is when it is passed on. `addressed`: a part of it, after `&`. */
@@ -59,9 +59,7 @@ export function isOnlyAssigned(name: string, { body }: KernelOutline, { outlines
 
 /** Whether its blocks wait for each other, which takes a cooperative launch. Many kernels ask the grid only for its size. */
 export function waitsForGrid(kernel: KernelOutline, unit: Unit): boolean {
-  const text = reachOf(kernel, unit)
-    .tokens.map((token) => token.text)
-    .join(' ');
+  const text = reachedText(kernel, unit);
   if (!text.includes('this_grid')) return false;
   const names = Array.from(
     text.matchAll(/(\w+) [={(] (?:\w+ :: )*this_grid|grid_group (?:const )?(?:& )*(\w+)/g),

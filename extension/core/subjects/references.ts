@@ -21,7 +21,7 @@ import { nameOfType } from '../protocol/scalars';
 import { badDirective, type Expression } from '../source/expression';
 import type { FileReference, LaunchDirective } from '../source/launch-directive';
 import { tokenize } from '../source/lexer';
-import { codeOf, reachOf } from '../source/reach';
+import { codeOf, reachedText } from '../source/reach';
 import { sliceOf } from '../source/slice';
 import { findKernel, type Unit } from '../source/unit';
 import type { ParameterType } from '../toolchain/table';
@@ -39,11 +39,7 @@ type Own = Pick<PlannedSubject, 'plan' | 'outputs'>;
 /** The axes along which a kernel tells one block from another. */
 function axesOf(name: string, unit: Unit): number[] {
   const kernel = findKernel(unit, name);
-  const text = kernel
-    ? reachOf(kernel, unit)
-        .tokens.map((token) => token.text)
-        .join(' ')
-    : '';
+  const text = kernel ? reachedText(kernel, unit) : '';
   return ['x', 'y', 'z'].flatMap((axis, at) =>
     text.includes(`blockIdx . ${axis}`) || (at === 0 && text.includes('this_grid')) ? at : [],
   );
