@@ -5,6 +5,7 @@ import { sweepLife } from '../core/operations/sweep';
 import type { Operation } from '../core/session/session';
 import { benchAccuracy } from './accuracy';
 import { benchBinding } from './binding';
+import { benchCaptures } from './captures';
 import { benchCpuLife } from './cpu-life';
 import { benchEmulator } from './emulator';
 import { benchFrames } from './frames';
@@ -25,6 +26,7 @@ const benchLife: Operation = async (run, session) => {
 const groups = {
   saves: benchSaves,
   pytorch: benchPytorch,
+  captures: benchCaptures,
   accuracy: benchAccuracy,
   verdicts: benchVerdicts,
   mutants: benchMutants,

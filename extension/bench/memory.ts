@@ -1,5 +1,4 @@
 // The memory that a program of a million launches costs the process that holds the report.
-import path from 'node:path';
 import * as z from 'zod';
 import { runTool } from '../core/base/processes';
 import type { Operation } from '../core/session/session';
@@ -11,11 +10,6 @@ const reportSchema = z.object({ kernels: z.array(z.object({ launches: z.number()
 
 /** Of a fresh `glider run`, which is the same core that the extension host runs. */
 async function peakMegabytes(scratch: Scratch, file: string, count: number): Promise<number> {
-  const {
-    nativeFolder,
-    settings: { device, nvccPath, hostCompilerPath },
-    signal,
-  } = scratch.run;
   const words = [
     ...[
       '-r',
@@ -24,13 +18,10 @@ async function peakMegabytes(scratch: Scratch, file: string, count: number): Pro
         "process.on('exit', () => require('fs').writeSync(2, `peak ${process.resourceUsage().maxRSS}`));",
       ),
     ],
-    ...[path.join(nativeFolder, '../cli.js'), 'run', file, '--json', '--no-history', '--timeout', '250'],
-    ...['--device', device.kind === 'gpu' ? `gpu:${device.index}` : device.kind],
-    ...(nvccPath === undefined ? [] : ['--nvcc', nvccPath]),
-    ...(hostCompilerPath === undefined ? [] : ['--host-compiler', hostCompilerPath]),
+    ...[...scratch.commandLine(), 'run', file, '--json', '--no-history', '--timeout', '250'],
     ...['--', String(count)],
   ];
-  const { ok, output } = await runTool(process.execPath, words, { signal });
+  const { ok, output } = await runTool(process.execPath, words, { signal: scratch.run.signal });
   const [, json = 'null', kibibytes] = /^([^]*)peak (\d+)$/.exec(output) ?? [];
   if (!ok || reportSchema.safeParse(JSON.parse(json)).data?.kernels[0]?.launches !== count)
     throw benchFailure(`The program's ${count} launches were not all counted: ${output.slice(0, 500)}`);

@@ -74,12 +74,28 @@ export class Scratch {
   async perform(operation: Operation, changes: Partial<Settings> = {}): Promise<Report> {
     const { signal } = this.run;
     const report = await this.session.perform(operation, {
-      settings: { ...this.settings, historyFolder: this.folder, ...changes },
+      settings: {
+        ...this.settings,
+        historyFolder: this.folder,
+        captureFolder: path.join(this.folder, 'captures'),
+        ...changes,
+      },
       signal,
     });
     if (!report.ok)
       throw benchFailure(`A benchmark's own code failed: ${report.diagnostics.find(isError)?.message ?? ''}`);
     return report;
+  }
+
+  /** For Node, to start the command line with this device and these tools. */
+  commandLine(): string[] {
+    const { device, nvccPath, hostCompilerPath } = this.settings;
+    return [
+      path.join(this.run.nativeFolder, '../cli.js'),
+      ...['--device', device.kind === 'gpu' ? `gpu:${device.index}` : device.kind],
+      ...(nvccPath === undefined ? [] : ['--nvcc', nvccPath]),
+      ...(hostCompilerPath === undefined ? [] : ['--host-compiler', hostCompilerPath]),
+    ];
   }
 
   runProgram(file: string): Promise<Report> {

@@ -7,6 +7,7 @@ import { benchGroups, type BenchGroup } from '../bench/bench';
 import { Failure } from '../core/base/failure';
 import { defaultSettings, parseDeviceChoice, type Settings } from '../core/base/settings';
 import { splitWords } from '../core/base/shell-words';
+import { defaultCaptureFolder } from '../core/captures/store';
 import { defaultHistoryFolder } from '../core/history/store';
 import type { Size } from '../core/life/model/board';
 import type { Edges } from '../core/life/model/report';
@@ -38,6 +39,7 @@ interface CommonFlags {
   compileCommands?: string;
   nvrtc: boolean;
   history: boolean;
+  captureLimit?: number;
   nvcc?: string;
   python?: string;
   hostCompiler?: string;
@@ -76,6 +78,16 @@ function seconds(text: string): number {
   return Number(text) > 0 && Number(text) <= 1e6
     ? Number(text)
     : invalid('Give a number of seconds, above 0 and at most 1000000.');
+}
+
+function launchNumber(text: string): number {
+  return /^[1-9]\d{0,14}$/.test(text) ? Number(text) : invalid('Launches are numbered from 1.');
+}
+
+function gibibytes(text: string): number {
+  return Number(text) > 0 && Number(text) <= 1e6
+    ? Number(text)
+    : invalid('Give a number of GiB, above 0 and at most 1000000.');
 }
 
 function size(text: string): Size {
@@ -124,6 +136,9 @@ function settingsOf(flags: CommonFlags): Settings {
     compileCommandsPath: flags.compileCommands && path.resolve(flags.compileCommands),
     usesNvrtc: flags.nvrtc,
     historyFolder: flags.history ? defaultHistoryFolder() : undefined,
+    captureFolder: defaultCaptureFolder(),
+    mostCaptureBytes:
+      flags.captureLimit === undefined ? defaultSettings.mostCaptureBytes : flags.captureLimit * 2 ** 30,
     nvccPath: flags.nvcc,
     pythonPath: flags.python,
     hostCompilerPath: flags.hostCompiler,
@@ -177,6 +192,11 @@ export function parseArguments(words: string[]): Invocation | undefined {
     .option('--compile-commands <path>', 'take flags from this compile_commands.json')
     .option('--no-nvrtc', 'compile kernels with nvcc even where NVRTC could')
     .option('--no-history', 'neither read nor add to the timing history')
+    .option(
+      '--capture-limit <GiB>',
+      `the most memory in a capture (default ${defaultSettings.mostCaptureBytes / 2 ** 30})`,
+      gibibytes,
+    )
     .option('--nvcc <path>', 'use this nvcc')
     .option('--python <path>', "take PyTorch's headers from this Python")
     .option('--host-compiler <path>', 'use this C++ compiler')
@@ -218,6 +238,26 @@ export function parseArguments(words: string[]): Invocation | undefined {
     .option('--kernel <name>', 'check this kernel, and not the program')
     .action((file: string, given: string[], { kernel }: { kernel?: string }) => {
       choose({ operation: 'check', file: path.resolve(file), kernel, arguments: given, folder: process.cwd() });
+    });
+  glider
+    .command('capture <file> [arguments...]')
+    .description("run a command or the file's program, and keep one launch of a kernel to replay")
+    .requiredOption('--kernel <name>', 'the kernel to capture')
+    .option('--launch <number>', 'keep this launch of it, counted from 1, and not the costliest', launchNumber)
+    .option('--command <command>', "what launches it, as a shell would run it (default: the file's program)")
+    .action((file: string, given: string[], flags: { kernel: string; launch?: number; command?: string }) => {
+      choose({ operation: 'capture', file: path.resolve(file), ...flags, arguments: given, folder: process.cwd() });
+    });
+  glider
+    .command('captures [file]')
+    .description('list the captures of a file, or of all files, with their sizes')
+    .option('--delete <id>', 'delete this one first, or "all"')
+    .action((file: string | undefined, flags: { delete?: string }) => {
+      choose({
+        operation: 'captures',
+        file: file === undefined ? undefined : path.resolve(file),
+        remove: flags.delete,
+      });
     });
   glider
     .command('tune <file>')

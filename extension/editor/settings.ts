@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { Failure } from '../core/base/failure';
 import { parseDeviceChoice, type Settings } from '../core/base/settings';
 import { splitWords } from '../core/base/shell-words';
+import { defaultCaptureFolder } from '../core/captures/store';
 import { defaultHistoryFolder } from '../core/history/store';
 
 // VS Code warns of a setting of the wrong type, but still hands it over.
@@ -19,6 +20,7 @@ const schema = z.object({
   compileCommands: z.string(),
   useNvrtc: z.boolean(),
   saveBudgetSeconds: z.number().min(0),
+  captureLimitGiB: z.number().positive().max(1e6),
   tuneSeconds: z.number().positive(),
   sweepSeconds: z.number().positive(),
   nvccPath: z.string(),
@@ -85,6 +87,8 @@ export function settingsFor(file?: string): Settings {
       configuration.compileCommands === '' ? undefined : path.resolve(folder, expand(configuration.compileCommands)),
     usesNvrtc: configuration.useNvrtc,
     historyFolder: defaultHistoryFolder(),
+    captureFolder: defaultCaptureFolder(),
+    mostCaptureBytes: configuration.captureLimitGiB * 2 ** 30,
     nvccPath: program(configuration.nvccPath),
     hostCompilerPath: program(configuration.hostCompilerPath),
     pythonPath: program(configuration.pythonPath) ?? selectedPython(workspace?.uri),

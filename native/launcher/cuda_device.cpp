@@ -219,6 +219,19 @@ class Gpu : public Device {
                                  launch.sharedBytes, stream_.get(), launch.argumentPointers().data());
   }
 
+  // Older drivers lack this call, and their GPUs have no clusters.
+  void launchInClusters(const Launch& launch) {
+    constexpr int kCooperative = 2, kClusterSides = 4, kAllowsLargeClusters = 14;
+    const cuda::LaunchAttribute attributes[] = {{kClusterSides, launch.cluster},
+                                                {kCooperative, {launch.kind == Launch::Cooperative}}};
+    const cuda::LaunchConfig config{launch.grid,   launch.block, launch.sharedBytes,
+                                    stream_.get(), attributes,   2};
+    static const cuda::Call<const cuda::LaunchConfig*, void*, void**, void**> call{driver().library,
+                                                                                   "cuLaunchKernelEx"};
+    driver().setFunctionAttribute.unchecked(launch.kernel, kAllowsLargeClusters, 1);
+    call(&config, launch.kernel, launch.argumentPointers().data(), nullptr);
+  }
+
   std::vector<double> timeByEvents(const std::vector<Sample>& samples) {
     makeEvents(2 * samples.size());
     {
@@ -263,6 +276,7 @@ class Gpu : public Device {
       driver().setFunctionAttribute.unchecked(launch.kernel, kMaxDynamicSharedBytes,
                                               static_cast<int>(launch.sharedBytes));
     }
+    if (launch.cluster[0] != 0) return launchInClusters(launch);
     if (launch.kind == Launch::Cooperative) return launchCooperatively(launch);
     const auto &grid = launch.grid, &block = launch.block;
     const cuda::Result result = driver().launch.unchecked(

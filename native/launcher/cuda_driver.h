@@ -26,6 +26,22 @@ struct Call {
   Result (*unchecked)(Parameters...);
 };
 
+// CUlaunchAttribute, whose value is a union of 64 bytes.
+struct LaunchAttribute {
+  int id;
+  alignas(8) Dim3 value;
+  char rest[52] = {};
+};
+
+// CUlaunchConfig
+struct LaunchConfig {
+  Dim3 grid, block;
+  unsigned sharedBytes;
+  void* stream;
+  const LaunchAttribute* attributes;
+  unsigned attributeCount;
+};
+
 struct Driver {
   const Library library;
 

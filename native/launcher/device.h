@@ -66,6 +66,23 @@ class Buffer {
   size_t bytes_;
 };
 
+// A part of a buffer, which must outlive it.
+class BufferPart : public Buffer {
+ public:
+  BufferPart(Buffer& whole, size_t offset, size_t bytes) : Buffer(bytes), whole_(whole), offset_(offset) {}
+
+  uint64_t address() const override { return whole_.address() + offset_; }
+  void write(size_t offset, const void* from, size_t bytes) override {
+    whole_.write(offset_ + offset, from, bytes);
+  }
+  void read(size_t offset, void* to, size_t bytes) override { whole_.read(offset_ + offset, to, bytes); }
+  void fill(uint8_t) override { throw std::logic_error("Only a whole buffer can be filled."); }
+
+ private:
+  Buffer& whole_;
+  size_t offset_;
+};
+
 class Module {
  public:
   virtual ~Module() = default;
@@ -103,6 +120,7 @@ struct Launch {
   std::vector<std::vector<uint8_t>> arguments;
   std::vector<BufferArgument> buffers;
   Kind kind = Plain;
+  Dim3 cluster{};  // zeros, unless the launch gives it
 
   std::vector<void*> argumentPointers() const {
     std::vector<void*> pointers;

@@ -109,10 +109,10 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
          method<&Self::takeCaveats>("takeCaveats"), method<&Self::load>("load"),
          method<&Self::unload>("unload"), method<&Self::readSymbol>("readSymbol"),
          method<&Self::variable>("variable"), method<&Self::allocate>("allocate"),
-         method<&Self::release>("free"), method<&Self::address>("address"), method<&Self::write>("write"),
-         method<&Self::read>("read"), method<&Self::fill>("fill"), method<&Self::run>("run"),
-         method<&Self::time>("time"), method<&Self::trace>("trace"), method<&Self::compile>("compile"),
-         method<&Self::useTimestamps>("useTimestamps")});
+         method<&Self::part>("part"), method<&Self::release>("free"), method<&Self::address>("address"),
+         method<&Self::write>("write"), method<&Self::read>("read"), method<&Self::fill>("fill"),
+         method<&Self::run>("run"), method<&Self::time>("time"), method<&Self::trace>("trace"),
+         method<&Self::compile>("compile"), method<&Self::useTimestamps>("useTimestamps")});
   }
 
  private:
@@ -173,6 +173,13 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
 
   unsigned allocate(Call call) {
     buffers_.emplace(nextHandle_, device_->allocate(to_count(call[0]), to_text(call[1])));
+    return nextHandle_++;
+  }
+
+  unsigned part(Call call) {
+    const uint64_t bytes = to_count(call[2]);
+    buffers_.emplace(nextHandle_,
+                     std::make_unique<BufferPart>(holding(call, bytes), to_count(call[1]), bytes));
     return nextHandle_++;
   }
 
@@ -262,6 +269,7 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
         launch.block = to_dim3(object.Get("block"));
         launch.sharedBytes = to_unsigned(object.Get("sharedBytes"));
         launch.kind = object.Get("isCooperative").ToBoolean() ? Launch::Cooperative : Launch::Plain;
+        if (object.Get("cluster").IsArray()) launch.cluster = to_dim3(object.Get("cluster"));
       }
       const auto arguments = object.Get("arguments").As<Napi::Array>();
       for (uint32_t rank = 0; rank < arguments.Length(); ++rank) addArgument(launch, arguments.Get(rank));

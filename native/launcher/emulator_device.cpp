@@ -145,6 +145,8 @@ class Emulator : public Device {
                           &result));
       return check_host_result(result);
     }
+    if (launch.cluster[0] * launch.cluster[1] * launch.cluster[2] > 1)
+      throw DeviceError("unsupported", "The emulator has no thread block clusters.");
     const auto &grid = launch.grid, &block = launch.block;
     const GliderEmuShape shape{
         {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, launch.sharedBytes};

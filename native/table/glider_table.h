@@ -23,7 +23,7 @@ struct Parameter {
   unsigned bytes, kind, isPointer, pointsAtConst, count;
 };
 
-constexpr int kMostParameters = 32;
+constexpr int kMostParameters = 64;
 
 struct Signature {
   unsigned long long count;
@@ -162,6 +162,14 @@ template <class Pointer, int Index>
 using ParameterOf = typename Kernel<Pointer>::template At<Index>;
 template <class T>
 using ElementOf = typename Type<T>::Element;
+
+// The kind and the size of what lies behind any number of pointers, as one number.
+template <class T>
+struct Innermost {
+  static constexpr unsigned value = Size<T>::bytes * 16 + Scalar<T>::kind;
+};
+template <class T>
+struct Innermost<T*> : Innermost<typename Flat<T>::Element> {};
 
 }  // namespace glider_table
 

@@ -47,7 +47,7 @@ inline const KernelActivity* as_kernel(const CUpti_Activity& record) {
   return kernel->start != 0 && kernel->end >= kernel->start ? kernel : nullptr;
 }
 
-inline std::string line_of(const KernelActivity& kernel, const std::string& name) {
+inline std::string line_of(const KernelActivity& kernel, const std::string& name, uint64_t launch = 0) {
   const auto sides = [](uint64_t x, uint64_t y, uint64_t z) { return std::vector<uint64_t>{x, y, z}; };
   return Record("kernel")
       .text("kernel", name)
@@ -55,6 +55,7 @@ inline std::string line_of(const KernelActivity& kernel, const std::string& name
       .numbers("block", sides(kernel.blockX, kernel.blockY, kernel.blockZ))
       .number("sharedBytes", kernel.dynamicSharedMemory)
       .span(kernel.start, kernel.end, kernel.streamId)
+      .counted(launch)
       .line();
 }
 

@@ -12,6 +12,7 @@
 #include <set>
 
 #include "activity.h"
+#include "capture.h"
 #include "launches.h"
 #include "names.h"
 #include "record.h"
@@ -135,8 +136,13 @@ bool has_no_error(const CUpti_CallbackData& call) {
 }
 
 void CUPTIAPI on_call(void*, CUpti_CallbackDomain domain, CUpti_CallbackId, const void* data) {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+    return note_module(*static_cast<const CUpti_ModuleResourceData*>(
+        static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor));
+  if (is_inside_capture()) return;
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   const bool isOfDriver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
+  if (isOfDriver) capture_call(call);
   // What the runtime asks of the driver for one of its own calls is told of as that call.
   static thread_local int runtimeDepth = 0;
   if (call.callbackSite == CUPTI_API_ENTER) {
@@ -179,7 +185,9 @@ bool watch_calls() {
   CUpti_SubscriberHandle subscriber;
   return cuptiSubscribe(&subscriber, on_call, nullptr) == CUPTI_SUCCESS &&
          cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API) == CUPTI_SUCCESS &&
-         cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API) == CUPTI_SUCCESS;
+         cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API) == CUPTI_SUCCESS &&
+         cuptiEnableCallback(is_capturing(), subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                             CUPTI_CBID_RESOURCE_MODULE_LOADED) == CUPTI_SUCCESS;
 }
 
 }  // namespace glider_trace

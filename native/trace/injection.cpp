@@ -1,5 +1,5 @@
 // The CUDA driver loads this into a program when CUDA_INJECTION64_PATH names it. It records each kernel and
-// each copy with the GPU's own timestamps.
+// each copy with the GPU's own timestamps, and may capture a launch.
 #include <unistd.h>
 
 #include <chrono>
@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "activity.h"
+#include "capture.h"
 #include "names.h"
 #include "record.h"
 
@@ -42,7 +43,7 @@ struct Log {
     // CUPTI shares one copy of each name among its records.
     std::string& name = names[kernel.name];
     if (name.empty()) name = demangle(kernel.name);
-    lines += line_of(kernel, name);
+    lines += line_of(kernel, name, note_duration(kernel.correlationId, kernel.end - kernel.start));
   }
 
   std::mutex mutex;

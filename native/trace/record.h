@@ -60,6 +60,9 @@ class Record {
         .number("stream", stream);
   }
 
+  // A capture numbers its kernel's launches from 1.
+  Record& counted(uint64_t launch) { return launch == 0 ? *this : number("launch", launch); }
+
   std::string line() const { return json_ + "}\n"; }
   void write() const { write_lines(line()); }
 

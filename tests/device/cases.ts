@@ -1,6 +1,7 @@
 import { argumentCases } from './argument-cases';
 import { bindingCases } from './binding-cases';
 import { buildCases } from './build-cases';
+import { captureCases, gpuCaptureCases } from './capture-cases';
 import type { Cases } from './case';
 import { checkCases } from './check-cases';
 import { courseCases } from './course-cases';
@@ -33,6 +34,7 @@ const deviceCases = Object.entries({
   ...variableCases,
   ...hostCases,
   ...sliceCases,
+  ...captureCases,
   ...moveCases,
   ...bindingCases,
   ...editCases,
@@ -53,4 +55,7 @@ const deviceCases = Object.entries({
   ...debugCases,
 } satisfies Cases);
 
-export const casesFor = { cpu: deviceCases, gpu: [...deviceCases, ...Object.entries(gpuCases)] };
+export const casesFor = {
+  cpu: deviceCases,
+  gpu: [...deviceCases, ...Object.entries({ ...gpuCases, ...gpuCaptureCases })],
+};

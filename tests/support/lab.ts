@@ -32,6 +32,7 @@ export class Lab {
       ...defaultSettings,
       device: parseDeviceChoice(device),
       historyFolder: path.join(this.folder, '.data'),
+      captureFolder: path.join(this.folder, '.data/captures'),
     };
   }
 

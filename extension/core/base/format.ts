@@ -14,6 +14,13 @@ export function formatDuration(ns: number): string {
   return scaled(ns, 1000, ['ns', 'µs', 'ms', 's']).join(' ');
 }
 
+/** The time, if it is today, or else the date. `at` is in ISO 8601. */
+export function formatMoment(at: string): string {
+  const date = new Date(at);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString(undefined, isToday ? { timeStyle: 'short' } : { dateStyle: 'short' });
+}
+
 export function formatBytes(bytes: number): string {
   return scaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB']).join(' ');
 }

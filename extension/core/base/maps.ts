@@ -1,5 +1,9 @@
 /** The map's value for the key, made and stored if there is none. */
-export function ensure<Key, Value>(map: Map<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
+export function ensure<Key, Value>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => NoInfer<Value>,
+): Value {
   const value = map.get(key) ?? make();
   map.set(key, value);
   return value;

@@ -28,6 +28,10 @@ export interface Settings {
   usesNvrtc: boolean;
   /** Absent: nothing is recorded, and no edit is judged. */
   historyFolder?: string;
+  /** Absent: there are no captures. */
+  captureFolder?: string;
+  /** Of device memory, in one capture. */
+  mostCaptureBytes: number;
   nvccPath?: string;
   hostCompilerPath?: string;
   /** The Python that has PyTorch. Absent: the workspace's own, or else the one on the PATH. */
@@ -45,6 +49,7 @@ export const defaultSettings: Settings = {
   sources: [],
   libraries: [],
   usesNvrtc: true,
+  mostCaptureBytes: 8 * 2 ** 30,
 };
 
 /** For work that needs no job: on this machine's CPU. */
@@ -68,7 +73,7 @@ export function deviceForListings({ device }: Settings): DeviceChoice {
   return device.kind === 'opencl' ? { kind: 'auto' } : device;
 }
 
-export const defaultTimeoutSeconds = { kernel: 10, program: 60 };
+export const defaultTimeoutSeconds = { kernel: 10, program: 60, capture: 3600 };
 
 export function parseDeviceChoice(text: string): DeviceChoice {
   if (text === 'auto' || text === 'cpu') return { kind: text };

@@ -36,6 +36,8 @@ export interface Backend {
   traceLibrary?(): Promise<TraceLibrary>;
   /** What a kernel computes with, if that is not plain floats or doubles. `unmeasured`: a unit with no known peak. */
   arithmeticOf?(kernel: Entry): Promise<Arithmetic | 'unmeasured' | undefined>;
+  /** Whether its buffers have addresses that can be stored in memory, as a capture's may be. */
+  replaysCaptures: boolean;
   /** Whether an access just outside a buffer faults, and a fault comes with its line. */
   pinpointsFaults: boolean;
   /** Whether a stray access could do harm here, so that a launch which is only a guess is first tried on the emulator. */

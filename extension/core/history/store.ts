@@ -2,14 +2,14 @@
 //
 //   history/<hash of the real path>.jsonl     one entry a line, only ever appended, so windows can share it
 //   sources/<hash of the bytes>               each version of a file or a header
-import { appendFile, constants, copyFile, mkdir, open, readFile, realpath, rename } from 'node:fs/promises';
+import { appendFile, constants, copyFile, mkdir, open, readFile, rename } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { systemCodeOf } from '../base/failure';
 import { existing, isFile, userFolder, writeAtomically } from '../base/files';
 import { keepRecent } from '../base/maps';
 import { hashOf } from '../toolchain/cache';
-import { formerPlacesOf, noteWhereabouts, realPathOf } from './whereabouts';
+import { formerPathOf, formerPlacesOf, noteWhereabouts, realPathOf } from './whereabouts';
 
 const version = z.literal(1);
 const strings = z.array(z.string());
@@ -160,12 +160,7 @@ export class HistoryStore {
 
   /** A file that is renamed takes its history along, unless the new name has one. */
   async follow(folder: string, from: string, to: string): Promise<void> {
-    // Part of the old path may still be there, and be a link.
-    const resolve = async (gone: string): Promise<string> =>
-      realpath(gone).catch(async () =>
-        path.dirname(gone) === gone ? gone : path.join(await resolve(path.dirname(gone)), path.basename(gone)),
-      );
-    const [old] = await existing([await resolve(from), from].map((one) => this.logOf(folder, one)));
+    const [old] = await existing([await formerPathOf(from), from].map((one) => this.logOf(folder, one)));
     const log = this.logOf(folder, await realPathOf(to));
     if (old !== undefined && !(await isFile(log))) await rename(old, log);
   }

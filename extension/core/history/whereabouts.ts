@@ -56,6 +56,13 @@ export function realPathOf(file: string): Promise<string> {
   return realpath(file).catch(() => file);
 }
 
+/** The real path that a file had before it went. Part of its path may still be there, and be a link. */
+export function formerPathOf(gone: string): Promise<string> {
+  return realpath(gone).catch(async () =>
+    path.dirname(gone) === gone ? gone : path.join(await formerPathOf(path.dirname(gone)), path.basename(gone)),
+  );
+}
+
 export async function noteWhereabouts(store: string, file: string): Promise<void> {
   await mkdir(path.join(store, 'places'), { recursive: true });
   for (const markFile of await markFilesOf(store, file))

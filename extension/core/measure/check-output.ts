@@ -2,7 +2,7 @@
 import { Failure } from '../base/failure';
 import { isFolder } from '../base/files';
 import { formatCount, plural } from '../base/format';
-import { keepRecent } from '../base/maps';
+import { ensure, keepRecent } from '../base/maps';
 import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
 import { FaultError, throwIfInterrupted } from '../device/runner';
@@ -65,7 +65,7 @@ class OutputComparison {
     const worst = wrong ?? own.toSorted((a, b) => b.largestError - a.largestError)[0];
     const errors = { largestError: worst?.largestError, tolerance: worst?.tolerance };
     if (wrong && this.expected.answers && own.every((one) => one.wrong === 0 || this.mayBeReordered(one))) {
-      const message = `${explain(wrong)} The order of a long sum could explain that, and so could a missing term. Give tolerance=, or a reference that can take other inputs.`;
+      const message = `${explain(wrong)} The order of a long sum could explain that, and so could a missing term. Give tolerance=${this.expected.captured ? ' in a (captured) directive' : ', or a reference that can take other inputs'}.`;
       return { ...errors, doubt: { reason: 'a long sum differs slightly', message, isDifference: true } };
     }
     if (wrong) return { ...errors, mismatch: explain(wrong) };
@@ -92,10 +92,9 @@ class OutputComparison {
   /** Nothing, if the expected launch cannot take the draw. The subject's own fault comes back as a value. */
   private async tryDraw(draw: Draw, tolerance?: number): Promise<Difference[] | FaultError | undefined> {
     const { backend, source, entry } = this.subject;
-    const unfit = unfitDraws.get(backend) ?? new Map<string, true>();
-    unfitDraws.set(backend, unfit);
+    const unfit = ensure(unfitDraws, backend, () => new Map());
     const key = JSON.stringify([source.file, entry.name, this.expected.buffers.map(contentsOf), draw]);
-    if (unfit.has(key) || this.expected.answers) return undefined;
+    if (unfit.has(key) || this.expected.answers || this.expected.captured) return undefined;
     try {
       return await this.compare(draw, tolerance);
     } catch (error) {

@@ -88,8 +88,9 @@ export function comparedOf({ plan, outputs }: Launched, subject: PlannedSubject)
   return outputs.filter(({ rank }) => subject.outputs.includes(memoryOf(plan)[rank]?.name ?? ''));
 }
 
-/** The first output that holds NaN, in a sentence. */
+/** The first output that holds NaN, in a sentence. A program's memory may hold any, so there only a difference counts. */
 export function nanAmong(launched: Launched, subject: PlannedSubject): string | undefined {
+  if (subject.recorded) return undefined;
   const bad = comparedOf(launched, subject).find(({ nans }) => nans > 0)?.report;
   return bad && `${bad.name} holds ${plural(bad.nans, 'NaN')}.`;
 }

@@ -16,6 +16,8 @@ import { doubtOfUnset, isTelling, type Doubt } from './telling';
 export interface Accepted {
   plan?: LaunchPlan;
   isSameCode: boolean;
+  /** For a program's recorded output, which cannot be made again: whether its kernel gave another each time. */
+  varies?: boolean;
 }
 
 function remarksOn(subject: PlannedSubject, launched: Launched): { code: string; message: string }[] {
@@ -55,24 +57,29 @@ export async function judgeOutput(
     return { verdict: 'inconclusive', reason };
   };
 
-  const againstAccepted = async ({ plan, isSameCode }: Accepted): Promise<OutputReport> => {
+  const againstAccepted = async ({ plan, isSameCode, varies }: Accepted): Promise<OutputReport> => {
     const question = `if the output of ${name} has changed`;
     if (!plan) {
       const message = 'The accepted version no longer builds. Later outputs are held against this one.';
       return inconclusive(question, { reason: 'the accepted version is gone', message });
     }
-    const { mismatch, doubt, ...errors }: OutputCheck = await checkOutput(run, subject, plan, isSameCode);
+    const { mismatch, doubt, ...sizes }: OutputCheck = await checkOutput(run, subject, plan, isSameCode);
+    const errors = { ...sizes, ...(plan.answers && { reference: 'the program' }) };
     const change = mismatch ?? (doubt?.isDifference ? doubt.message : undefined);
     if (change === undefined) return { ...(doubt ? inconclusive(question, doubt) : { verdict: 'same' }), ...errors };
-    if (mismatch !== undefined && (await outputVaries(run, subject, plan))) {
+    if (varies ?? (mismatch !== undefined && (await outputVaries(run, subject, plan)))) {
       say(
         'info',
         'output-varies',
-        `The output of ${name} differs from one launch to the next, so Glider cannot tell if an edit changed it. If that is no race, add tolerance= or outputs= to the directive.`,
+        `The output of ${name} differs from one launch to the next, so Glider cannot tell if an edit changed it. If that is no race, add tolerance= or outputs= to ${plan.captured ? 'a (captured)' : 'the'} directive.`,
       );
       return { verdict: 'varies', ...errors };
     }
-    say('warning', 'output-changed', `The output of ${name} changed: ${change} If the new output is right, accept it.`);
+    say(
+      'warning',
+      'output-changed',
+      `The output of ${name} ${plan.answers ? 'is not what the program produced' : 'changed'}: ${change} If the new output is right, accept it.`,
+    );
     return { verdict: 'changed', version: keyOf(versionOf(subject.source)), ...errors };
   };
 

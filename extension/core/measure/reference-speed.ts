@@ -1,5 +1,5 @@
 // A subject's speed beside that of its reference, with the two run in turn.
-import { keepRecent } from '../base/maps';
+import { ensure, keepRecent } from '../base/maps';
 import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
 import { FaultError, throwIfInterrupted } from '../device/runner';
@@ -20,8 +20,7 @@ export async function speedOfReference(
   time: Timing,
 ): Promise<ReferenceSpeed | undefined> {
   if (!reference?.isTimed) return undefined;
-  const known = slowTimes.get(backend) ?? new Map<string, Timing>();
-  slowTimes.set(backend, known);
+  const known = ensure(slowTimes, backend, () => new Map());
   const key = reference.plan.keptIn ?? '';
   const beside = (other: Timing): ReferenceSpeed => ({
     time: other,

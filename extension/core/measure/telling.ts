@@ -55,25 +55,30 @@ export function doubtOfUnset({ unset }: PlannedSubject): Doubt | undefined {
 /** For outputs that are not telling. */
 export function doubtOfBlandness({ plan, outputs, hasChosenOutputs }: PlannedSubject, seen: readonly Seen[]): Doubt {
   const kinds = seen.map((one) => blandnessOf(one, inputsAmong(plan).length > 0));
+  const cure = (forDirective: string): string => (plan.captured ? 'Capture a launch with other data.' : forDirective);
   const narrow = 'as in random(n, min=-4, max=4)';
   if (kinds.includes('alike'))
     return {
       reason: 'outputs too alike',
-      message: `The outputs are so alike that a wrong index would give the same. Give inputs that vary and have both signs, ${narrow}, or fewer of them.`,
+      message: `The outputs are so alike that a wrong index would give the same. ${cure(`Give inputs that vary and have both signs, ${narrow}, or fewer of them.`)}`,
     };
   if (kinds.includes('infinite'))
-    return { reason: 'outputs all infinite', message: `Every output is infinite. Give smaller inputs, ${narrow}.` };
+    return {
+      reason: 'outputs all infinite',
+      message: `Every output is infinite. ${cure(`Give smaller inputs, ${narrow}.`)}`,
+    };
   if (kinds.includes('zero'))
     return {
       reason: 'outputs all zero',
-      message:
-        'Every output is zero, as it would be after a kernel that does nothing. Give inputs that reach the work, as in random(n, min=0, max=255), and check the sizes in the launch.',
+      message: `Every output is zero, as it would be after a kernel that does nothing. ${cure('Give inputs that reach the work, as in random(n, min=0, max=255), and check the sizes in the launch.')}`,
     };
   return {
     reason: 'no output',
     message:
       hasChosenOutputs && outputs.length === 0
         ? 'The directive says outputs=none. Take that away to have the outputs compared.'
-        : 'The launch changes no buffer and no variable that can be compared. Have it write its result to one.',
+        : plan.captured
+          ? 'In the program, this launch changed nothing: its outputs may have held the answer already. Capture an earlier launch.'
+          : 'The launch changes no buffer and no variable that can be compared. Have it write its result to one.',
   };
 }

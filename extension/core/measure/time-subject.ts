@@ -27,6 +27,8 @@ export interface TimingOptions {
   withPictures?: boolean;
 }
 
+const mostNamed = 20;
+
 /** The same for two launches that get the same data, whatever their parameters and files are called. */
 export async function inputsOf(
   { cache }: Pick<Baselines, 'cache'>,
@@ -53,7 +55,10 @@ export async function inputsOf(
   return {
     inputs: hash(filled.map(withoutPath)),
     formerInputs: hash(filled),
-    inputsText: filled.map(({ name, shape }) => `${name}[${shape.map(formatCount).join('×')}]`).join(', '),
+    inputsText: filled
+      .slice(0, mostNamed)
+      .map(({ name, shape }) => `${name}[${shape.map(formatCount).join('×')}]`)
+      .join(', '),
   };
 }
 
@@ -100,16 +105,16 @@ export async function checkSubject(
   });
 
   const isShown = acceptedVersion === undefined || acceptedVersion === keyOf(versionOf(source));
-  const point =
-    (accept === true || accept === series) && isShown
-      ? undefined
-      : baselines.history.alike(timed).findLast(({ isAccepted }) => isAccepted);
+  const isAccepting = (accept === true || accept === series) && isShown;
+  const point = isAccepting ? undefined : baselines.history.alike(timed).findLast(({ isAccepted }) => isAccepted);
+  const recorded = !isAccepting && planned.recorded ? { ...planned.recorded, isSameCode: false } : undefined;
   let accepted: Accepted | undefined;
   const output = await judgeOutput(
     run,
     planned,
     launched,
-    async () => (accepted = point && { plan: await versions.planOf(point), isSameCode: versions.isSameCode(point) }),
+    async () =>
+      (accepted = point ? { plan: await versions.planOf(point), isSameCode: versions.isSameCode(point) } : recorded),
   );
   // A guessed shape that covers only a part of the output must not become the measure of the right one.
   const isPartial = subject.guesses.length > 0 && buffersOf(launched).some(mostlyUnwritten);

@@ -4,18 +4,18 @@ import { plannerFor } from '../life/binder/binding';
 import { cautiousClaims } from '../life/binder/characterise';
 import { nearestSize, square } from '../life/model/sizes';
 import { lifeKernelsOf } from '../life/verdict/life-kernels';
-import type { Operation } from '../session/session';
+import type { Operation, Session } from '../session/session';
 import type { Unit } from '../source/unit';
-import { prepare, readSource } from '../subjects/prepare';
-import { dialects, subjectsOf } from './catalogue';
+import { readSource } from '../subjects/prepare';
+import { prepareSubjects } from './catalogue';
 
 /** Compiles a file and checks its directives. It launches nothing. */
-export async function buildUnit(run: Run, unit: Unit): Promise<void> {
-  const prepared = await prepare(run, unit, dialects, { mustRun: false, buildsWhole: 'always' });
+export async function buildUnit(run: Run, session: Session, unit: Unit): Promise<void> {
+  const prepared = await prepareSubjects(run, session, unit, { mustRun: false, buildsWhole: 'always' });
   if (!prepared) return;
   const { module, directives } = prepared;
   const checks = [
-    ...subjectsOf(prepared).map((subject) => () => {
+    ...prepared.subjects.map((subject) => () => {
       subject.validate(run);
     }),
     ...lifeKernelsOf(module, directives).map(({ step }) => () => {
@@ -36,5 +36,5 @@ export async function buildUnit(run: Run, unit: Unit): Promise<void> {
 }
 
 export function buildFile(file: string): Operation {
-  return async (run) => buildUnit(run, await readSource(run, file));
+  return async (run, session) => buildUnit(run, session, await readSource(run, file));
 }

@@ -9,12 +9,12 @@ import type { Explained } from '../check/scene';
 import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
 import { explainEnd, prepareProgram, type ProgramOptions } from '../programs/run-program';
-import type { Operation } from '../session/session';
+import type { Operation, Session } from '../session/session';
 import { draftDirective, likeliestSubject } from '../source/draft';
 import { findRoutine, namesKernel, type Unit } from '../source/unit';
-import { noSuchKernel, prepare, readSource } from '../subjects/prepare';
+import { noSuchKernel, readSource } from '../subjects/prepare';
 import { isError } from '../toolchain/builder';
-import { dialects, subjectsOf } from './catalogue';
+import { prepareSubjects } from './catalogue';
 
 /** Tracing is many times slower than a plain run. */
 const defaultSeconds = 300;
@@ -59,10 +59,16 @@ function nothingToCheck(unit: Unit, name?: string): Failure {
   );
 }
 
-async function checkSubjects(run: Run, backend: Backend, unit: Unit, { kernel, console }: CheckOptions): Promise<void> {
-  const prepared = await prepare(run, unit, dialects, { mustRun: true, backend, only: kernel });
+async function checkSubjects(
+  run: Run,
+  session: Session,
+  backend: Backend,
+  unit: Unit,
+  { kernel, console }: CheckOptions,
+): Promise<void> {
+  const prepared = await prepareSubjects(run, session, unit, { mustRun: true, backend, only: kernel });
   if (!prepared) return;
-  const subjects = subjectsOf(prepared).filter(({ name }) => kernel === undefined || namesKernel(kernel, name));
+  const subjects = prepared.subjects.filter(({ name }) => kernel === undefined || namesKernel(kernel, name));
   if (subjects.length === 0) throw nothingToCheck(unit, kernel);
   const timeoutSeconds = run.settings.timeoutSeconds ?? defaultSeconds;
   const all: Explained[] = [];
@@ -86,14 +92,10 @@ async function checkSubjects(run: Run, backend: Backend, unit: Unit, { kernel, c
 }
 
 export function checkFile(file: string, options: CheckOptions): Operation {
-  return async (run) => {
+  return async (run, session) => {
     const unit = await readSource(run, file);
     const isProgram = options.kernel === undefined && unit.outlines.some(({ main }) => main);
-    await (isProgram ? checkProgram : checkSubjects)(
-      run,
-      await run.backend(deviceForCheck(run.settings)),
-      unit,
-      options,
-    );
+    const backend = await run.backend(deviceForCheck(run.settings));
+    await (isProgram ? checkProgram(run, backend, unit, options) : checkSubjects(run, session, backend, unit, options));
   };
 }

@@ -15,11 +15,10 @@ import type { Session } from '../session/session';
 import { draftDirective, likeliestSubject } from '../source/draft';
 import type { KernelOutline } from '../source/outline';
 import { findHostFunction, findKernel, findRoutine, namesKernel, type Unit } from '../source/unit';
-import { prepare } from '../subjects/prepare';
 import { reportedName } from '../subjects/reported-name';
 import { instanceOf } from '../subjects/rows';
 import type { Subject } from '../subjects/subject';
-import { dialects, hasKernelsToRun, subjectsOf } from './catalogue';
+import { hasSubjects, prepareSubjects } from './catalogue';
 
 /** The least that checking and comparing take. */
 const launchesInSave = 10;
@@ -97,15 +96,15 @@ export async function runKernels(
 ): Promise<void> {
   const { bindings } = session;
   const [prepared, baselines] = await Promise.all([
-    prepare(run, unit, dialects, {
+    prepareSubjects(run, session, unit, {
       mustRun: isAsked,
       only: kernel,
-      buildsWhole: defersWhole && hasKernelsToRun(unit.outlines) ? 'never' : undefined,
+      buildsWhole: defersWhole && (await hasSubjects(run, session, unit)) ? 'never' : undefined,
     }),
     session.baselinesOf(run, unit.file),
   ]);
   if (!prepared) return;
-  const subjects = subjectsOf(prepared).filter(({ name }) => kernel === undefined || namesKernel(kernel, name));
+  const subjects = prepared.subjects.filter(({ name }) => kernel === undefined || namesKernel(kernel, name));
   const isHostFunction = !findKernel(unit, kernel ?? '') && findHostFunction(unit, kernel ?? '') !== undefined;
   const judgements = await judgeAll(
     run,

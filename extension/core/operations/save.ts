@@ -1,11 +1,11 @@
 // What a save runs: the kernels that Glider can call, or else the program, if the user has run it before.
 import type { Run } from '../device/run';
 import type { Output } from '../protocol/calls';
-import type { Operation } from '../session/session';
+import type { Operation, Session } from '../session/session';
 import type { Unit } from '../source/unit';
 import { readSource } from '../subjects/prepare';
 import { buildUnit } from './build';
-import { hasKernelsToRun } from './catalogue';
+import { hasSubjects } from './catalogue';
 import { runUnitProgram } from './run';
 import { runKernels, tooSlowForSaves, type KernelRunOptions } from './run-kernels';
 
@@ -23,11 +23,11 @@ export interface SaveOptions extends Omit<KernelRunOptions, 'isAsked'> {
 }
 
 /** A save never queues a job. The file is still compiled, and says why it did not run. */
-async function buildWithoutJob(run: Run, unit: Unit, wouldRunProgram: boolean): Promise<void> {
-  await buildUnit(run, unit);
+async function buildWithoutJob(run: Run, session: Session, unit: Unit, wouldRunProgram: boolean): Promise<void> {
+  await buildUnit(run, session, unit);
   if (!run.report.ok) return;
   const skipped = 'no job is running; Run asks for one';
-  if (hasKernelsToRun(unit.outlines))
+  if (await hasSubjects(run, session, unit))
     for (const kernel of run.report.kernels ?? []) run.emit({ type: 'kernel', kernel: { ...kernel, skipped } });
   else if (wouldRunProgram) run.emit({ type: 'parts', parts: { skipped } });
 }
@@ -35,8 +35,8 @@ async function buildWithoutJob(run: Run, unit: Unit, wouldRunProgram: boolean): 
 export function answerSave(file: string, { program, onOutput, ...options }: SaveOptions): Operation {
   return async (run, session) => {
     const unit = await readSource(run, file);
-    if (run.lacksJob) return buildWithoutJob(run, unit, program !== undefined);
-    if (!program || hasKernelsToRun(unit.outlines)) {
+    if (run.lacksJob) return buildWithoutJob(run, session, unit, program !== undefined);
+    if (!program || (await hasSubjects(run, session, unit))) {
       await runKernels(run, session, unit, { ...options, isAsked: false });
       // A kernel that looked like Life may have turned out not to be.
       if (!program || !run.report.ok || run.report.kernels?.some(({ series }) => series)) return;
@@ -44,7 +44,7 @@ export function answerSave(file: string, { program, onOutput, ...options }: Save
     const { seconds = 0, input } = program;
     if (seconds > (options.mostSeconds ?? Infinity)) {
       run.emit({ type: 'parts', parts: { skipped: tooSlowForSaves(seconds) } });
-      return buildUnit(run, unit);
+      return buildUnit(run, session, unit);
     }
     const onStart = (send: (text: string | null) => void): void => {
       send(input);

@@ -10,9 +10,9 @@ import { defaultTuneSeconds, tune, type Tunable } from '../measure/tune';
 import type { OutputReport } from '../report/report';
 import type { Operation } from '../session/session';
 import { findRoutine, namesKernel } from '../source/unit';
-import { noSuchKernel, prepare, readSource } from '../subjects/prepare';
+import { noSuchKernel, readSource } from '../subjects/prepare';
 import type { Subject } from '../subjects/subject';
-import { dialects, subjectsOf } from './catalogue';
+import { prepareSubjects } from './catalogue';
 
 export interface TuneOptions {
   kernel?: string;
@@ -38,9 +38,9 @@ async function presentOutput(run: Run, subject: Subject, baselines: Baselines): 
 export function tuneFile(file: string, { kernel, budgetSeconds = defaultTuneSeconds }: TuneOptions = {}): Operation {
   return async (run, session) => {
     const endMs = performance.now() + budgetSeconds * 1000;
-    const base = await prepare(run, await readSource(run, file), dialects, { mustRun: true });
+    const base = await prepareSubjects(run, session, await readSource(run, file), { mustRun: true });
     if (!base) return;
-    const subjects = subjectsOf(base);
+    const { subjects } = base;
     const baselines = await session.baselinesOf(run, file);
     const all: Tunable[] = [
       ...lifeTunables(run, base, session.bindings),

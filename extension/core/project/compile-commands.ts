@@ -8,6 +8,7 @@ import { splitWords } from '../base/shell-words';
 import { toolkitFoldersAmong } from '../source/toolkit-folders';
 import type { BuildOptions } from '../source/unit';
 import { specificArchitectureFlags } from '../toolchain/architectures';
+import { findNinjaCommand } from './ninja';
 import { foldersUp } from './workspace';
 
 const databaseName = 'compile_commands.json';
@@ -132,7 +133,7 @@ async function respelling(listed: string, file: string): Promise<(name: string) 
   return (name) => (isInside(listed, name) ? path.join(file, path.relative(listed, name)) : name);
 }
 
-/** From the given database, or else the nearest one that lists the file. One that cannot be read is thrown. */
+/** From the given database, or else the nearest one that lists the file, or else PyTorch's build of it. One that cannot be read is thrown. */
 export async function findCompileCommand(
   file: string,
   workspace: string,
@@ -156,5 +157,15 @@ export async function findCompileCommand(
       siblings: siblings.map((one) => respell(fileOf(one))),
     };
   }
-  return undefined;
+  const ninja = named === undefined ? await findNinjaCommand(file, workspace) : undefined;
+  if (!ninja) return undefined;
+  const directory = path.dirname(ninja.database);
+  const options = await optionsOf(await wordsOf({ ...ninja, directory, file }), (name) =>
+    path.resolve(directory, name),
+  );
+  // Glider finds PyTorch's and Python's headers itself, for the few builds that need them.
+  const includeFolders = options.includeFolders.filter(
+    (one) => !/[\\/](torch[\\/]include|include[\\/]python)/.test(one),
+  );
+  return { database: ninja.database, options: { ...options, includeFolders }, siblings: [] };
 }

@@ -181,7 +181,7 @@ export interface WorkerMethods {
     origin?: [row: number, column: number];
     draw?: Draw;
   }) => { outputs: ColumnOutput[]; caveats: ArithmeticCaveat[] };
-  /** With no `tolerance`, each type has its own. In a `draw`, whose ranks are `plan`'s, NaN agrees with NaN. */
+  /** With no `tolerance`, each type has its own. In a `draw`, whose ranks are `plan`'s, and in captured memory, NaN agrees with NaN. */
   comparePlans: (params: {
     plan: LaunchPlan;
     expected: LaunchPlan;

@@ -42,6 +42,8 @@ export interface Launch extends Entry, LaunchShape {
   arguments: Argument[];
   /** Whether all its blocks must run at once, since they wait for each other. */
   isCooperative?: boolean;
+  /** The blocks of a cluster, if the launch gives them. */
+  cluster?: Dim3;
 }
 
 /** A host function in a built library. */
@@ -69,6 +71,8 @@ export type Fill =
   | { kind: 'random'; seed: number; min?: number; max?: number }
   | { kind: 'normal'; seed: number; mean: number; deviation: number }
   | { kind: 'file'; file: string; offset: number }
+  /** A part of the plan's `captured` memory. */
+  | { kind: 'captured'; id: string; offset: number; holdsPointers: boolean }
   /** These two are for a variable: a value, and what its definition gives it. */
   | { kind: 'bytes'; bytes: Uint8Array }
   | { kind: 'initial' };
@@ -147,12 +151,28 @@ export interface VariablePlan extends BufferPlan, Entry {
   filledElements?: number;
 }
 
+/** Bytes in a capture's file of first contents. */
+export interface Span {
+  offset: number;
+  bytes: number;
+}
+
+/** What a program's memory held. Its pointers, and those in the launch's arguments, are the program's own. */
+export interface CapturedMemory {
+  file: string;
+  /** Each gets one allocation, which the plan's buffers are parts of. A variable has no `address`. */
+  blocks: (Span & { address?: number; name: string })[];
+  /** For a plan of `answers`: what the program's launch changed. The file has the new bytes, one span after another. */
+  after?: { file: string; changes: Span[] };
+}
+
 export interface LaunchPlan {
   buffers: BufferPlan[];
   /** None, if it has a `call` or `answers` instead. */
   launches: Launch[];
   call?: HostCall;
   answers?: Answer[];
+  captured?: CapturedMemory;
   /** For a reference: the folder in which its outputs are kept, if it is slow. */
   keptIn?: string;
   variables?: VariablePlan[];

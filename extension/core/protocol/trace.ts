@@ -13,7 +13,8 @@ const frames = z.array(z.number());
 const mark = z.tuple([z.number(), z.number(), z.number(), z.number()]);
 
 export const traceRecord = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('kernel'), ...launch, ...span }),
+  /** A capture numbers the launches of its kernel. */
+  z.object({ type: z.literal('kernel'), ...launch, ...span, launch: z.number().optional() }),
   z.object({
     type: z.literal('copy'),
     direction: z.enum(['toDevice', 'toHost', 'onDevice', 'fill']),
@@ -116,6 +117,8 @@ export type TraceFinding = Extract<TraceRecord, { type: 'finding' }>;
 /** The launches of one kernel with one shape. */
 export interface LaunchGroup extends LaunchShape {
   time: Omit<Timing, 'method'>;
+  /** Under a capture of this kernel, the numbers of two of them. */
+  numbers?: { first: number; slowest: number; slowestNs: number };
 }
 
 export interface TracedKernel {

@@ -124,6 +124,42 @@ export interface ReferenceSpeed {
   share: number;
 }
 
+/** The launches of one instance of a kernel with one shape, in a program. Launches are numbered from 1. */
+export interface CapturedGroup extends Shape {
+  kernel: string;
+  count: number;
+  medianNs: number;
+  first: number;
+  slowest: number;
+  slowestNs: number;
+}
+
+export interface CaptureReport {
+  id: string;
+  file: string;
+  /** With its template arguments. */
+  kernel: string;
+  /** On the disk. */
+  bytes: number;
+  /** Why it cannot be read. It then has no `origin`. */
+  problem?: string;
+  origin?: {
+    /** In ISO 8601. */
+    at: string;
+    command: string;
+    device: string;
+    isEmulated: boolean;
+    /** Which of the kernel's `launches` it is, and how long that took in the program. */
+    launch: number;
+    launches: number;
+    durationNs: number;
+    /** The kinds of memory that it used besides the device's own. */
+    otherMemory: ('managed' | 'pinned')[];
+    /** The costliest are first. */
+    groups: CapturedGroup[];
+  };
+}
+
 export interface KernelReport extends Partial<Resources> {
   name: string;
   /** From 2 up, where a kernel has several directives. Each has an entry. */
@@ -138,6 +174,8 @@ export interface KernelReport extends Partial<Resources> {
   /** In a program, if it was launched in several shapes: the costliest few. `time` is that of the first. */
   shapes?: (Shape & { time: Timing })[];
   call?: CallReport;
+  /** If it is the replay of one. */
+  capture?: CaptureReport;
   output?: OutputReport;
   referenceSpeed?: ReferenceSpeed;
   buffers?: BufferReport[];
@@ -321,6 +359,8 @@ export interface Report {
   listing?: Listing;
   debug?: DebugBuild;
   history?: Series[];
+  /** The one that was just made, or those that are stored. */
+  captures?: CaptureReport[];
   kernels?: KernelReport[];
 
   benchmarks?: Benchmark[];

@@ -2,13 +2,14 @@
 import * as z from 'zod';
 import { Failure } from '../base/failure';
 import type { Settings } from '../base/settings';
+import { defaultCaptureFolder } from '../captures/store';
 import { Run, type RunOptions } from '../device/run';
 import { defaultHistoryFolder } from '../history/store';
 import type { Size } from '../life/model/board';
 import { LiveBoard } from '../life/viewer/live-board';
 import type { ToViewer } from '../life/viewer/viewer-protocol';
 import { reportOfFailure } from '../report/reducer';
-import type { Report } from '../report/report';
+import type { CaptureReport, Report } from '../report/report';
 import type { DeviceOptions } from '../session/devices';
 import { Session, type Operation } from '../session/session';
 import { operationOf, requestSchema, type Listeners, type Request } from './request';
@@ -68,9 +69,15 @@ export class Gateway {
     return this.session.devices.releaseJobs(cause);
   }
 
-  /** A file that is renamed keeps its history. */
-  followRename(from: string, to: string): Promise<void> {
-    return this.session.history.follow(defaultHistoryFolder(), from, to);
+  /** A file that is renamed keeps its history and its captures. */
+  async followRename(from: string, to: string): Promise<void> {
+    await this.session.history.follow(defaultHistoryFolder(), from, to);
+    await this.session.captures.follow(defaultCaptureFolder(), from, to);
+  }
+
+  /** For lenses. It starts nothing, and so needs no trust. */
+  capturesOf(file: string): Promise<CaptureReport[]> {
+    return this.session.captures.list(defaultCaptureFolder(), file);
   }
 
   dispose(): Promise<void> {

@@ -4,6 +4,7 @@ import type { ProgramConsole } from '../device/runner';
 import { lifeChoices } from '../life/model/directive';
 import { rungNames } from '../life/sweep/ladder';
 import { buildFile } from '../operations/build';
+import { captureLaunch, listCaptures } from '../operations/capture';
 import { checkFile } from '../operations/check';
 import { buildForDebugging } from '../operations/debug';
 import { doctor } from '../operations/doctor';
@@ -45,6 +46,14 @@ export const requestSchema = z.lazy(() => {
       ...{ file, isAutomatic: flag, mostSeconds: number, withPictures: flag },
       program: z.object({ arguments: program.arguments, input: z.string(), seconds: number }).optional(),
     }),
+    request('capture', {
+      ...program,
+      kernel: z.string(),
+      launch: z.int().min(1).optional(),
+      command: z.string().trim().min(1).optional(),
+      withPictures: flag,
+    }),
+    request('captures', { file: text, remove: text }),
     request('tune', { file, kernel: text, budgetSeconds: number }),
     request('history', { file, pin: text, unpin: accept }),
     request('pastSources', { file, id: z.string() }),
@@ -105,6 +114,10 @@ export function operationOf(
         onJudged,
         onOutput: console.onOutput.bind(console),
       });
+    case 'capture':
+      return captureLaunch(request.file, { ...request, console });
+    case 'captures':
+      return listCaptures(request);
     case 'tune':
       return tuneFile(request.file, request);
     case 'history':

@@ -1,7 +1,8 @@
-// What outlives a run: the devices, the history and the bindings found so far.
+// What outlives a run: the devices, the history, the captures and the bindings found so far.
 import * as z from 'zod';
 import { Failure, messageOf } from '../base/failure';
 import { withoutJob } from '../base/settings';
+import { CaptureStore } from '../captures/store';
 import { failureOf } from '../device/faults';
 import { Run, type RunOptions } from '../device/run';
 import { FaultError } from '../device/runner';
@@ -25,6 +26,7 @@ export class Session {
   /** The step found for each file, kernel and signature. A kernel that an edit breaks is then wrong, and not unbound. */
   readonly bindings = new BindingMemory<FailedSearch>();
   readonly history = new HistoryStore();
+  readonly captures = new CaptureStore();
   /** How long a save is expected to take over each kernel, by file, series and inputs. */
   readonly runSeconds = new Map<string, number>();
   private readonly plans: PlanCache;

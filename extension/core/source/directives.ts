@@ -127,6 +127,8 @@ export function parseDirectives(outlines: readonly Outline[], keywords: readonly
               'Only a launch can stand here, as in kernel<<<blocks, threads>>>(arguments).',
               open.place,
             );
+          if (group && open.isCaptured)
+            throw badDirective('(captured) cannot stand here. Put a blank line above it.', open.place);
           (group ?? directives).launches.push(open);
         }
       } catch (error) {

@@ -64,6 +64,8 @@ export interface LaunchDirective extends Callee {
   configuration?: Configuration;
   /** For a reference in `cpu(…)`. */
   takesHostCopies?: boolean;
+  /** For `(captured)`. It then has no `arguments`. */
+  isCaptured?: boolean;
   arguments: Expression[];
   options: LaunchOptions;
   /** What a setting must meet for Tune to try it. */
@@ -166,10 +168,16 @@ export function parseLaunch(
     );
   }
   const { text, place, guess } = parser;
+  const given = parseArguments(parser);
+  const isCaptured =
+    given.length === 1 && given[0]?.text === 'captured' && !lets.some(({ name }) => name === 'captured');
+  if (isCaptured && !configuration)
+    throw badDirective('Only a kernel is captured. Launch it, as in kernel<<<blocks, threads>>>(captured).', place);
   const launch = {
     ...callee,
     configuration,
-    arguments: parseArguments(parser),
+    ...(isCaptured && { isCaptured }),
+    arguments: isCaptured ? [] : given,
     options: {},
     conditions: [...conditions],
     lets,

@@ -54,8 +54,7 @@ function follow(kernel: KernelOutline, outlines: readonly Outline[]): Reach {
 }
 
 export function reachOf(kernel: KernelOutline, { outlines }: Pick<Unit, 'outlines'>): Reach {
-  const reaches = known.get(outlines) ?? new Map<KernelOutline, Reach>();
-  known.set(outlines, reaches);
+  const reaches = ensure(known, outlines, () => new Map());
   return ensure(reaches, kernel, () => follow(kernel, outlines));
 }
 

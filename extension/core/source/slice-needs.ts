@@ -27,7 +27,7 @@ function wordsOf(tokens: readonly Token[]): string[] {
 }
 
 /** For each token, the words of the conditions that it stands under. A condition's own line has them too. */
-function conditionsOf(outlines: readonly Outline[]): Map<Token, string[]> {
+export function conditionsOf(outlines: readonly Outline[]): Map<Token, string[]> {
   const conditions = new Map<Token, string[]>();
   for (const { tokens } of outlines) {
     const open: string[][] = [];

@@ -1,4 +1,5 @@
 // The names of a struct's members, as its definition shows them. The compiler gives their types and places.
+import { ensure } from '../base/maps';
 import { matching, spell, splitAtCommas, type Token } from './lexer';
 import { declaredName } from './syntax';
 import type { Unit } from './unit';
@@ -20,9 +21,7 @@ const known = new WeakMap<readonly Token[], Map<string, Definition>>();
 
 /** The first of each name. */
 function definitionsIn(code: readonly Token[]): Map<string, Definition> {
-  const definitions = known.get(code) ?? new Map<string, Definition>();
-  if (known.has(code)) return definitions;
-  known.set(code, definitions);
+  const definitions = new Map<string, Definition>();
   for (const [at, { text }] of code.entries()) {
     if (text !== 'struct' && text !== 'class') continue;
     const head = code.slice(at + 1, at + 64);
@@ -63,7 +62,9 @@ function membersOfType(words: string[], unit: Unit, derived: string[]): MemberOu
   for (const word of words.toReversed().filter((one) => !derived.includes(one))) {
     const lanes = vector.exec(word)?.[1];
     if (lanes) return ['x', 'y', 'z', 'w'].slice(0, Number(lanes)).map((name) => ({ name, text: '' }));
-    const found = unit.outlines.map(({ code }) => definitionsIn(code).get(word)).find(Boolean);
+    const found = unit.outlines
+      .map(({ code }) => ensure(known, code, () => definitionsIn(code)).get(word))
+      .find(Boolean);
     if (!found) continue;
     const own = membersIn(found.body);
     const inherited = found.bases.flatMap((base) => membersOfType(wordsOf(base), unit, [...derived, word]));

@@ -1,4 +1,5 @@
 // A file's `__device__` and `__constant__` variables, as its text shows them. The compiler gives their types.
+import { ensure } from '../base/maps';
 import { spell, splitAtCommas, type Token } from './lexer';
 import type { Outline } from './outline';
 import { declarationsIn, declaredName, hasWord } from './syntax';
@@ -40,6 +41,6 @@ export function variablesIn({ code }: Pick<Outline, 'code'>): VariableOutline[] 
 
 /** Each name once, though it may be declared `extern` and then defined. */
 export function variablesOf({ outlines }: Pick<Unit, 'outlines'>): VariableOutline[] {
-  const all = outlines.flatMap((one) => known.get(one) ?? known.set(one, variablesIn(one)).get(one) ?? []);
+  const all = outlines.flatMap((one) => ensure(known, one, () => variablesIn(one)));
   return [...new Map(all.map((one) => [one.name, one])).values()];
 }

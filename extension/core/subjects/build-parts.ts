@@ -26,6 +26,8 @@ export interface BuildOptions {
   dialects: readonly Dialect[];
   /** The one kernel or host function that is wanted. */
   only?: string;
+  /** For subjects that no directive describes in full. */
+  moreRows?: Dialect['rows'];
   /** When the whole file is built beside its slices. By default, unless it has a header that takes seconds. */
   buildsWhole?: 'never' | 'always';
 }
@@ -43,12 +45,12 @@ export interface Builds {
   confirmation?: Confirmation;
 }
 
-export function partsOf(unit: Unit, { directives, dialects, only }: BuildOptions): Parts {
+export function partsOf(unit: Unit, { directives, dialects, only, moreRows }: BuildOptions): Parts {
   const withReference = (launch: LaunchDirective): LaunchDirective[] => [
     launch,
     ...[referenceOf(launch, directives.launches, unit) ?? []].flat(),
   ];
-  const all = directives.launches.flatMap(withReference);
+  const all = directives.launches.filter(({ isCaptured }) => !isCaptured).flatMap(withReference);
   const calls = directives.launches
     .filter(
       ({ kernel }) => only === undefined || namesKernel(baseName(only), findRoutine(unit, kernel)?.name ?? kernel),
@@ -58,6 +60,7 @@ export function partsOf(unit: Unit, { directives, dialects, only }: BuildOptions
   const rows = [
     ...all.flatMap((launch) => launchRows(launch, unit).filter(({ kind }) => launch.configuration ?? kind === 'value')),
     ...dialects.flatMap((dialect) => dialect.rows(unit, directives)),
+    ...(moreRows?.(unit, directives) ?? []),
   ];
   const hostRows = calls.flatMap((launch) => launchRows(launch, unit));
   return {
@@ -75,14 +78,9 @@ async function buildParts(run: Run, { builder }: Backend, parts: Parts): Promise
 }
 
 /** A header may lack what its includer declares before it, or name a function that is there. */
-async function buildOwnOrIncluder(
-  run: Run,
-  backend: Backend,
-  unit: Unit,
-  partsIn: (within: Unit) => Parts,
-  launches: readonly LaunchDirective[],
-): Promise<Builds> {
-  const own = await buildParts(run, backend, partsIn(unit));
+async function buildOwnOrIncluder(run: Run, backend: Backend, parts: Parts, options: BuildOptions): Promise<Builds> {
+  const [{ unit }, { launches }] = [parts.kernels, options.directives];
+  const own = await buildParts(run, backend, parts);
   const errorsIn = ({ kernels, library }: Builds): Diagnostic[] => [kernels, library ?? []].flat().flatMap(errorsOf);
   const names = launches.flatMap(({ kernel, options: { reference } }) =>
     reference && reference.kind !== 'npy' ? [kernel, reference.kernel] : kernel,
@@ -90,7 +88,7 @@ async function buildOwnOrIncluder(
   const lacks = errorsIn(own).length > 0 || names.some((name) => !findRoutine(unit, name));
   const includer = lacks ? await includerOf(run, unit) : undefined;
   if (!includer) return own;
-  const { kernels, library } = partsIn(includer);
+  const { kernels, library } = partsOf(includer, options);
   const rows = unit.kernels.flatMap(({ name, templateParameters }): TableRow[] =>
     templateParameters ? [] : [{ kind: 'kernel', text: name }],
   );
@@ -103,17 +101,17 @@ async function buildOwnOrIncluder(
 }
 
 export async function buildUnitParts(run: Run, backend: Backend, own: Unit, options: BuildOptions): Promise<Builds> {
-  const { buildsWhole, directives } = options;
+  const { buildsWhole } = options;
   const isStrict = buildsWhole === 'always';
   const wantsWhole = buildsWhole === undefined ? !own.foreignIncludes.some(isHeavyHeader) : isStrict;
-  const partsIn = (within: Unit): Parts => partsOf(within, options);
+  const parts = partsOf(own, options);
   const needless = new AbortController();
   const startWhole = (): Promise<TabledBuild> =>
-    buildWhole(run.aside({}, needless.signal), backend, partsIn(own).kernels, isStrict);
-  const building = wantsWhole && (await isSliced(run, partsIn(own).kernels)) ? startWhole() : undefined;
+    buildWhole(run.aside({}, needless.signal), backend, parts.kernels, isStrict);
+  const building = wantsWhole && (await isSliced(run, parts.kernels)) ? startWhole() : undefined;
   building?.catch(() => undefined);
   try {
-    const builds = await buildOwnOrIncluder(run, backend, own, partsIn, directives.launches);
+    const builds = await buildOwnOrIncluder(run, backend, parts, options);
     const slices = [builds.kernels, builds.library ?? []]
       .flat()
       .filter(({ slice, product }) => slice && product !== undefined);
@@ -124,9 +122,7 @@ export async function buildUnitParts(run: Run, backend: Backend, own: Unit, opti
     // What the rest of a header lacks, its includer may have.
     if (!whole || (whole.product === undefined && (await includerOf(run, own)))) return builds;
     const confirmation = await confirm(run, backend, own, { whole, slices, isStrict });
-    return confirmation.verdict === 'differs'
-      ? await buildParts(run, backend, partsIn(own))
-      : { ...builds, confirmation };
+    return confirmation.verdict === 'differs' ? await buildParts(run, backend, parts) : { ...builds, confirmation };
   } finally {
     needless.abort();
   }

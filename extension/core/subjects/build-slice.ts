@@ -1,6 +1,7 @@
 // Builds only what a table's rows need of a unit. A slice is a guess, so its failure is first held against the slice.
 import type { Diagnostic } from '../base/diagnostic';
 import { isFolder } from '../base/files';
+import { ensure } from '../base/maps';
 import { buildWithTable, type TabledBuild } from '../device/module';
 import type { Run } from '../device/run';
 import { guessLibraries } from '../project/libraries';
@@ -36,8 +37,13 @@ export function unslicedMark({ cache }: Run, { file, foreignIncludes }: Unit): s
   return cache.folderFor(['unsliced', file, foreignIncludes]);
 }
 
-function slicePart({ unit, side, rows, isBroad }: Part, missing?: string[]): Slice | undefined {
-  return sliceOf(unit, { side, isBroad, missing, wanted: tokenize(rows.map(({ text }) => text).join(' , ')) });
+const plainSlices = new WeakMap<Part, Slice | undefined>();
+
+function slicePart(part: Part, missing: string[] = []): Slice | undefined {
+  const { unit, side, rows, isBroad } = part;
+  const cut = (): Slice | undefined =>
+    sliceOf(unit, { side, isBroad, missing, wanted: tokenize(rows.map(({ text }) => text).join(' , ')) });
+  return missing.length > 0 ? cut() : ensure(plainSlices, part, cut);
 }
 
 export async function buildAs(

@@ -2,9 +2,9 @@
 import { listWords } from '../base/format';
 import type { Run } from '../device/run';
 import type { KernelReport } from '../report/report';
-import { evaluateAmount } from '../source/evaluate';
+import { evaluateAmount, type Scope } from '../source/evaluate';
 import { badDirective, type Expression } from '../source/expression';
-import { memoryOf } from '../protocol/plan';
+import { memoryOf, type LaunchPlan } from '../protocol/plan';
 import type { LaunchDirective } from '../source/launch-directive';
 import { combinationsOf, letsBehind, listsOf } from '../source/lists';
 import { codeOf } from '../source/reach';
@@ -19,17 +19,28 @@ import { compiledKernel } from './reported-name';
 import { instanceOf, referenceOf } from './rows';
 import type { Choices, PlannedSubject, Subject } from './subject';
 
+/** Those that give their own arguments. */
+function launchesOf({ directives }: Prepared): LaunchDirective[] {
+  return directives.launches.filter(({ isCaptured }) => !isCaptured);
+}
+
 /** A directive's name in the history. It stays the same when its template arguments are edited. */
-function seriesOf(directive: LaunchDirective, { directives, module: { unit } }: Prepared): string {
+function seriesOf(directive: LaunchDirective, prepared: Prepared): string {
+  const { unit } = prepared.module;
   const nameOf = (launch: LaunchDirective): string => baseName(instanceOf(launch, unit));
-  const rank = directives.launches.filter((launch) => nameOf(launch) === nameOf(directive)).indexOf(directive);
+  const rank = launchesOf(prepared)
+    .filter((launch) => nameOf(launch) === nameOf(directive))
+    .indexOf(directive);
   return rank < 1 ? nameOf(directive) : `${nameOf(directive)} #${rank + 1}`;
 }
 
 /** The start of the report's entry for a directive. */
-function entryOf(directive: LaunchDirective, { directives, module: { unit }, kernels }: Prepared): KernelReport {
+function entryOf(directive: LaunchDirective, prepared: Prepared): KernelReport {
+  const [{ kernels }, { unit }] = [prepared, prepared.module];
   const name = instanceOf(directive, unit);
-  const rank = directives.launches.filter((launch) => instanceOf(launch, unit) === name).indexOf(directive);
+  const rank = launchesOf(prepared)
+    .filter((launch) => instanceOf(launch, unit) === name)
+    .indexOf(directive);
   const place = calleeOf(directive, unit)?.place;
   return {
     name,
@@ -40,13 +51,8 @@ function entryOf(directive: LaunchDirective, { directives, module: { unit }, ker
   };
 }
 
-function planDirective(run: Run, directive: LaunchDirective, prepared: Prepared): PlannedSubject {
-  const [{ source }, module] = [prepared, moduleFor(directive, prepared)];
-  const { options } = directive;
-  const amountOf = (expression?: Expression): number | undefined =>
-    expression && evaluateAmount(expression, new Planner(module).scope(directive.lets));
-  const plan = planLaunch(directive, module);
-  const tolerance = amountOf(options.tolerance);
+/** The names of those that the directive chooses, or else of all that can be written. */
+export function outputsOf({ options }: LaunchDirective, plan: LaunchPlan): string[] {
   const writable = memoryOf(plan).flatMap(({ name, writable: isOutput }) => (isOutput ? name : []));
   for (const { name, place } of options.outputs ?? [])
     if (!writable.includes(name))
@@ -54,7 +60,17 @@ function planDirective(run: Run, directive: LaunchDirective, prepared: Prepared)
         `${name} is not a buffer that the ${plan.call ? 'function' : 'kernel'} can write.${writable.length > 0 ? ` Use ${listWords([...writable, 'none'])}.` : ''}`,
         place,
       );
-  const chosen = options.outputs?.map(({ name }) => name) ?? writable;
+  return options.outputs?.map(({ name }) => name) ?? writable;
+}
+
+function planDirective(run: Run, directive: LaunchDirective, prepared: Prepared): PlannedSubject {
+  const [{ source }, module] = [prepared, moduleFor(directive, prepared)];
+  const { options } = directive;
+  const amountOf = (expression?: Expression): number | undefined =>
+    expression && evaluateAmount(expression, new Planner(module).scope(directive.lets));
+  const plan = planLaunch(directive, module);
+  const tolerance = amountOf(options.tolerance);
+  const chosen = outputsOf(directive, plan);
   const reference = planReference(run, directive, prepared, { plan, outputs: chosen });
   const outputs = reference?.plan.answers?.map(({ buffer }) => buffer) ?? chosen;
   const { unit } = module;
@@ -75,21 +91,25 @@ function planDirective(run: Run, directive: LaunchDirective, prepared: Prepared)
 /** In the build that it needs, which is another if a later `let` gives a macro a new value. */
 async function planSeries(run: Run, prepared: Prepared, series: string): Promise<PlannedSubject | undefined> {
   const find = (within: Prepared): LaunchDirective | undefined =>
-    within.directives.launches.find((launch) => seriesOf(launch, within) === series);
+    launchesOf(within).find((launch) => seriesOf(launch, within) === series);
   const first = find(prepared);
   const own = first && (await preparedFor(run, prepared, first));
   const directive = own && find(own);
   return own && directive && planDirective(run, directive, own);
 }
 
-export function choicesOf(launches: readonly LaunchDirective[], { source, module }: Prepared): Choices | undefined {
+export function choicesOf(
+  launches: readonly LaunchDirective[],
+  { source, module }: Prepared,
+  given: Scope = () => undefined,
+): Choices | undefined {
   const lists = listsOf(launches, source);
   if (lists.length === 0) return undefined;
   return {
     source,
     lists,
     place: launches[0]?.place,
-    list: () => combinationsOf(launches, source, (name) => module.values.get(name)),
+    list: () => combinationsOf(launches, source, (name) => given(name) ?? module.values.get(name)),
   };
 }
 
@@ -101,7 +121,7 @@ function guessesOf(directive: LaunchDirective, { source }: Prepared): Subject['g
 }
 
 export function launchSubjects(prepared: Prepared): Subject[] {
-  return prepared.directives.launches.map((directive) => {
+  return launchesOf(prepared).map((directive) => {
     const series = seriesOf(directive, prepared);
     return {
       ...{ series, entry: entryOf(directive, prepared), place: directive.place },

@@ -18,7 +18,7 @@ import type { UnsetVariable } from './subject';
 /** How many times over the cache is read to flush it. Its policy is not to drop exactly the oldest line. */
 const flushTurns = 3;
 
-function planVariable(slot: VariableSlot, directive: LaunchDirective, module: Module): VariablePlan | undefined {
+export function planVariable(slot: VariableSlot, directive: LaunchDirective, module: Module): VariablePlan | undefined {
   const { name, value, outline } = slot;
   const found = module.variables.get(slot.row);
   if (!found || found.type.pointsAtConst) {
@@ -61,8 +61,12 @@ function planVariable(slot: VariableSlot, directive: LaunchDirective, module: Mo
   return { ...plan, fill: { kind: 'bytes', bytes: given.bytes } };
 }
 
+export function flushBytesOf({ options }: LaunchDirective, { backend }: Module): number | undefined {
+  return options.cache === 'cold' && backend.runsOwnKernels ? flushTurns * backend.info.cacheBytes : undefined;
+}
+
 export function planLaunch(directive: LaunchDirective, module: Module): LaunchPlan {
-  const { unit, backend } = module;
+  const { unit } = module;
   const known = variablesOf(unit).map(({ name }) => name);
   for (const { name, place } of directive.assignments)
     if (!known.some((one) => namesKernel(name, one)))
@@ -77,8 +81,7 @@ export function planLaunch(directive: LaunchDirective, module: Module): LaunchPl
       : { launches: [], call: planner.call(directive) }),
     buffers: planner.buffers,
     variables: variableSlotsOf(directive, unit).flatMap((slot) => planVariable(slot, directive, module) ?? []),
-    flushBytes:
-      directive.options.cache === 'cold' && backend.runsOwnKernels ? flushTurns * backend.info.cacheBytes : undefined,
+    flushBytes: flushBytesOf(directive, module),
   };
 }
 

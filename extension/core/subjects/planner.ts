@@ -14,6 +14,7 @@ import {
   type Dim3,
   type HostCall,
   type Launch,
+  type LaunchShape,
   type StructArgument,
 } from '../protocol/plan';
 import { encodeScalar } from '../protocol/scalars';
@@ -81,21 +82,29 @@ export class Planner {
 
   launch(directive: LaunchDirective): Launch {
     const { module, entry } = kernelOf(directive, this.module);
-    const { unit, backend } = this.module;
+    const { unit } = this.module;
+    this.requireArity(directive);
+    const shape = this.shape(directive);
+    const outline = calleeOf(directive, unit);
+    const isCooperative = outline && waitsForGrid(outline, unit);
+    return { module, entry, ...shape, arguments: this.arguments(directive), ...(isCooperative && { isCooperative }) };
+  }
+
+  /** The kernel is known to take `sharedBytes`, even if that is more than the device gives without being asked. */
+  shape(directive: LaunchDirective, sharedBytes = 0): LaunchShape {
+    const { info, limitsOwner } = this.module.backend;
     const { configuration, place } = directive;
     if (!configuration) throw new Error(`${directive.kernel} is called, and not launched.`);
-    this.requireArity(directive);
     const scope = this.scope(directive.lets);
     const shape = {
       grid: evaluateDim3(configuration.grid, scope),
       block: evaluateDim3(configuration.block, scope),
       sharedBytes: configuration.sharedBytes ? evaluateCount(configuration.sharedBytes, scope) : 0,
     };
-    const problem = shapeProblem(shape, backend.info.limits, backend.limitsOwner);
+    const limits = { ...info.limits, sharedBytes: Math.max(info.limits.sharedBytes, sharedBytes) };
+    const problem = shapeProblem(shape, limits, limitsOwner);
     if (problem !== undefined) throw new Failure('code', 'invalid-launch', problem, place);
-    const outline = calleeOf(directive, unit);
-    const isCooperative = outline && waitsForGrid(outline, unit);
-    return { module, entry, ...shape, arguments: this.arguments(directive), ...(isCooperative && { isCooperative }) };
+    return shape;
   }
 
   call(directive: LaunchDirective): HostCall {
@@ -200,7 +209,7 @@ export class Planner {
   }
 
   /** The numbers in an element. Its pointers are left out, and stay null. */
-  columnsOf({ kind, bytes, count }: ParameterType, { members }: Slot): Column[] {
+  columnsOf({ kind, bytes, count }: ParameterType, { members }: Pick<Slot, 'members'>): Column[] {
     if (kind !== 'other') return [{ suffix: '', offset: 0, type: { kind, bytes }, count }];
     const opaque: Column[] = [{ suffix: '', offset: 0, type: { kind, bytes: 1 }, count: bytes * count }];
     const columns = members.flatMap((member) => {

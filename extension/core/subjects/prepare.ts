@@ -16,7 +16,7 @@ import { isError } from '../toolchain/builder';
 import { buildUnitParts, type BuildOptions, type Dialect } from './build-parts';
 import { whyUncallable } from './callees';
 
-export interface Prepared {
+export interface Prepared extends Pick<BuildOptions, 'moreRows'> {
   dialects: readonly Dialect[];
   /** As it was written. The module's unit has the macro values that the directives give. */
   source: Unit;
@@ -54,9 +54,11 @@ export async function withMacros(run: Run, source: Unit, visible?: readonly Let[
   return overridden(source, overrides);
 }
 
-export interface PrepareOptions extends Pick<BuildOptions, 'only' | 'buildsWhole'> {
+export interface PrepareOptions extends Pick<BuildOptions, 'only' | 'buildsWhole' | 'moreRows'> {
   /** Without it, a sound file that this device cannot run earns only a warning. */
   mustRun: boolean;
+  /** Builds the file as its program would, with its own macros and no subjects but those of `moreRows`. */
+  ignoresDirectives?: boolean;
   lets?: readonly Let[];
   backend?: Backend;
 }
@@ -80,9 +82,9 @@ export async function prepare(
   dialects: readonly Dialect[],
   options: PrepareOptions,
 ): Promise<Prepared | undefined> {
-  const { mustRun, only } = options;
-  const own = await withMacros(run, source, options.lets);
-  const directives = parseDirectives(own.outlines, dialects);
+  const { mustRun, only, moreRows, ignoresDirectives } = options;
+  const own = ignoresDirectives ? source : await withMacros(run, source, options.lets);
+  const directives = parseDirectives(ignoresDirectives ? [] : own.outlines, dialects);
   for (const mistake of directives.mistakes) run.fail(mistake);
   const backend = options.backend ?? (await run.backend());
   const tools = bufferTools(run, backend);
@@ -115,7 +117,7 @@ export async function prepare(
   const module = await loadModule(run, backend, unit, kernels, await tools);
   if (!module) return undefined;
   return {
-    ...{ dialects, source, module, directives, kernels: run.report.kernels ?? [] },
+    ...{ dialects, moreRows, source, module, directives, kernels: run.report.kernels ?? [] },
     library: library && ((await loadModule(run, backend, unit, library, await tools)) ?? firstFailure(library)),
   };
 }
@@ -125,7 +127,7 @@ export async function prepareAside(
   run: Run,
   source: Unit,
   dialects: readonly Dialect[] = [],
-  options: Pick<PrepareOptions, 'lets' | 'only'> = {},
+  options: Pick<PrepareOptions, 'lets' | 'only' | 'moreRows' | 'ignoresDirectives'> = {},
 ): Promise<Prepared> {
   const aside = run.aside();
   const prepared = await prepare(aside, source, dialects, { mustRun: true, buildsWhole: 'never', ...options });
@@ -149,13 +151,13 @@ export async function preparedFor(
   prepared: Prepared,
   { lets }: Pick<LaunchDirective, 'lets'>,
 ): Promise<Prepared> {
-  const { source, directives, dialects } = prepared;
+  const { source, directives, dialects, moreRows } = prepared;
   const keyOf = (visible?: readonly Let[]): string => {
     const { edits, defines } = overridesOf(source, letsForMacros(directives, visible));
     return JSON.stringify([edits.map((edit) => JSON.stringify(edit)).sort(), defines.sort()]);
   };
   const redefines = new Set(lets.map(({ name }) => name)).size < lets.length;
-  return !redefines || keyOf(lets) === keyOf() ? prepared : prepareAside(run, source, dialects, { lets });
+  return !redefines || keyOf(lets) === keyOf() ? prepared : prepareAside(run, source, dialects, { lets, moreRows });
 }
 
 export function noSuchKernel(name: string, unit: Unit): Failure {

@@ -48,21 +48,40 @@ export interface Slot {
   members: Slot[];
   /** For a parameter, whether the kernel surely never reads through it. */
   isOnlyAssigned?: boolean;
+  /** For one that holds or leads to stored pointers, the text of the row that says what those point at in the end. */
+  innermost?: string;
 }
 
-function slotsIn(type: string, declaration: string, given: Expression | undefined, unit: Unit, depth: number): Slot[] {
+function innermostOf(element: string, declaration: string): Pick<Slot, 'innermost'> {
+  return /\*.*[*[]/s.test(declaration) ? { innermost: `glider_table::Innermost<${element}>::value` } : {};
+}
+
+/** `given` is a directive's argument, or "captured" for one whose pointers may lead anywhere. */
+function slotsIn(
+  type: string,
+  declaration: string,
+  given: Expression | 'captured' | undefined,
+  unit: Unit,
+  depth: number,
+): Slot[] {
+  const braces = typeof given === 'object' && given.kind === 'braces' ? given : undefined;
   const seen = depth > mostDepth ? [] : membersOf(declaration, unit);
-  const named = given?.kind === 'braces' ? [...given.named.keys()] : [];
+  const named = [...(braces?.named.keys() ?? [])];
   const members = [
     ...seen,
     ...named.filter((name) => !seen.some((one) => one.name === name)).map((name) => ({ name, text: '' })),
   ];
   return members.map(({ name, text }, index) => {
-    const value = given?.kind === 'braces' ? (given.named.get(name) ?? given.operands[index]) : undefined;
+    const value = braces?.named.get(name) ?? braces?.operands[index];
     // A pointer that gets no buffer is null, and its struct may well be this one.
-    const isFollowed = !text.includes('*') || value?.kind === 'call';
+    const isFollowed = !text.includes('*') || value?.kind === 'call' || given === 'captured';
     const inner = `glider_table::ElementOf<decltype(${type}::${name})>`;
-    return { name, row: `${type}::${name}`, members: isFollowed ? slotsIn(inner, text, value, unit, depth + 1) : [] };
+    return {
+      name,
+      row: `${type}::${name}`,
+      members: isFollowed ? slotsIn(inner, text, value, unit, depth + 1) : [],
+      ...innermostOf(inner, text),
+    };
   });
 }
 
@@ -70,19 +89,21 @@ export function slotsOf(launch: LaunchDirective, unit: Unit): Slot[] {
   const kernel = calleeOf(launch, unit);
   const { parameters = [], templateParameters = [] } = kernel ?? {};
   const types = templateArgumentsOf(launch);
-  return argumentsOf(launch, unit).map((given, index) => {
+  const all = launch.isCaptured ? parameters.map(() => 'captured' as const) : argumentsOf(launch, unit);
+  return all.map((given, index) => {
     const { name = '', text = '' } = parameters[index] ?? {};
     const declaration = text
       .replace(/=.*/s, '')
       .replace(/\w+/g, (word) => types[templateParameters.findIndex((one) => one.name === word)] ?? word);
     const type = `glider_table::ParameterOf<${kernelTypeOf(instanceOf(launch, unit))}, ${index}>`;
     // A name is a number, or a buffer that is given.
-    const isStruct = given.kind !== 'name';
+    const isStruct = given === 'captured' || given.kind !== 'name';
     return {
       name: name || `argument ${index + 1}`,
       row: '',
       isOnlyAssigned: kernel && isOnlyAssigned(name, kernel, unit),
       members: isStruct ? slotsIn(type, declaration, given, unit, 0) : [],
+      ...innermostOf(type, declaration),
     };
   });
 }
@@ -93,17 +114,18 @@ export interface VariableSlot extends Slot {
   value?: Expression;
 }
 
-/** A host function looks after its own variables, so it gets only those that are `set`. */
-export function variableSlotsOf(launch: LaunchDirective, unit: Unit): VariableSlot[] {
+/** A host function looks after its own variables, so it gets only those that are `set`. A kernel also gets the `named`. */
+export function variableSlotsOf(launch: LaunchDirective, unit: Unit, named: readonly string[] = []): VariableSlot[] {
   const kernel = calleeOf(launch, unit);
   if (launch.takesHostCopies) return [];
   return variablesOf(unit).flatMap((outline) => {
     const { name, text } = outline;
     const value = launch.assignments.findLast((one) => namesKernel(one.name, name))?.value;
-    const isReached = kernel !== undefined && reachOf(kernel, unit).names.has(lastName(name));
+    const isReached = named.includes(name) || (kernel !== undefined && reachOf(kernel, unit).names.has(lastName(name)));
     if (launch.configuration ? !value && !isReached : !value || !isReached) return [];
-    const members = slotsIn(`glider_table::ElementOf<decltype(&${name})>`, text, value, unit, 0);
-    return { name, row: name, members, outline, value };
+    const type = `glider_table::ElementOf<decltype(&${name})>`;
+    const members = slotsIn(type, text, value, unit, 0);
+    return { name, row: name, members, outline, value, ...innermostOf(type, `${text}*`) };
   });
 }
 
@@ -126,25 +148,29 @@ export function referenceOf(
   const own = all.find(
     (other) =>
       other !== launch &&
+      !other.isCaptured &&
       !other.configuration === !isKernel &&
       namesKernel(instanceOf(borrowed, unit), instanceOf(other, unit)),
   );
   return isBare && own ? { ...own, assignments: [...own.assignments, ...launch.assignments] } : borrowed;
 }
 
-export function launchRows(launch: LaunchDirective, unit: Unit): TableRow[] {
-  const memberRows = ({ members }: Slot): TableRow[] =>
-    members.flatMap((member) => [{ kind: 'member' as const, text: member.row }, ...memberRows(member)]);
+export function launchRows(launch: LaunchDirective, unit: Unit, variables?: readonly string[]): TableRow[] {
+  const innerRows = ({ members, innermost }: Slot): TableRow[] => [
+    ...(launch.isCaptured && innermost !== undefined ? [{ kind: 'value' as const, text: innermost }] : []),
+    ...members.flatMap((member) => [{ kind: 'member' as const, text: member.row }, ...innerRows(member)]),
+  ];
+  const slots = slotsOf(launch, unit);
+  const given = launch.isCaptured ? [] : argumentsOf(launch, unit);
+  const values = valueRows([...expressionsOf({ ...launch, arguments: given }), ...launch.conditions], launch.lets);
   return [
     { kind: launch.configuration ? 'kernel' : 'function', text: instanceOf(launch, unit) },
-    ...valueRows(
-      [...expressionsOf({ ...launch, arguments: argumentsOf(launch, unit) }), ...launch.conditions],
-      launch.lets,
-    ),
-    ...slotsOf(launch, unit).flatMap(memberRows),
-    ...variableSlotsOf(launch, unit).flatMap((slot): TableRow[] => [
+    // The shape of a captured launch may use its arguments by name.
+    ...values.filter(({ text }) => !launch.isCaptured || !slots.some(({ name }) => name === text)),
+    ...slots.flatMap(innerRows),
+    ...variableSlotsOf(launch, unit, variables).flatMap((slot): TableRow[] => [
       { kind: 'variable', text: slot.row },
-      ...memberRows(slot),
+      ...innerRows(slot),
     ]),
   ];
 }

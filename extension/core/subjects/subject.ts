@@ -78,6 +78,8 @@ export interface PlannedSubject {
   /** Absent: each type has its own. */
   tolerance?: number;
   reference?: Reference;
+  /** For a capture: what the program's own launch gave, which is the accepted output until the user accepts another. */
+  recorded?: { plan: LaunchPlan; varies: boolean };
   work(): Work;
 }
 

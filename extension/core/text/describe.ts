@@ -3,6 +3,7 @@ import {
   formatBytes,
   formatCount,
   formatDuration,
+  formatMoment,
   formatShare,
   formatUnitRate,
   listWords,
@@ -22,6 +23,7 @@ import type {
   Timing,
   Tuning,
 } from '../report/report';
+import { describeReplay } from './capture-text';
 
 /** A diagnostic's code, in words. */
 export function describeCode(code: string): string {
@@ -37,6 +39,7 @@ function describeOutput({ verdict, reference = '', reason = '' }: OutputReport):
     correct: `matches ${reference}`,
     wrong: `does not match ${reference}`,
   };
+  if (verdict === 'same' && reference !== '') return `same output as ${reference}`;
   return verdict === 'first' || verdict === 'same' ? undefined : words[verdict];
 }
 
@@ -44,6 +47,7 @@ function describeOutcome({ life, failure, output }: KernelReport): string | unde
   if (output && (failure === undefined || failure === 'wrong-output')) return describeOutput(output);
   if (failure === undefined || life?.firstMismatch || life?.verdict === 'unbound') return life && describeVerdict(life);
   if (failure === 'unbound') return 'needs a launch directive';
+  if (failure.endsWith('-capture')) return describeCode(failure);
   return `${life?.verdict === 'wrong' ? 'wrong' : 'failed'}: ${describeCode(failure)}`;
 }
 
@@ -55,10 +59,7 @@ function describeSpeed({ verdict, speedup }: Speed): string {
 
 function describeBaseline({ isPinned, isLatest, at }: Comparison['baseline']): string {
   if (isPinned) return 'pinned';
-  if (isLatest) return 'the last run';
-  const date = new Date(at);
-  const isToday = date.toDateString() === new Date().toDateString();
-  return `the run of ${date.toLocaleString(undefined, isToday ? { timeStyle: 'short' } : { dateStyle: 'short' })}`;
+  return isLatest ? 'the last run' : `the run of ${formatMoment(at)}`;
 }
 
 /** What must be said beside a gain in speed. */
@@ -200,6 +201,7 @@ export function describeMeasurement(kernel: KernelReport): string[] {
     time &&
       `Median of ${plural(time.samples, 'sample')}, ${time.method === 'emulated' ? 'emulated on the CPU: no guide to a GPU' : `timed by ${time.method}`}.`,
     describeCall(kernel),
+    ...describeReplay(kernel),
     referenceSpeed && `The reference took ${formatDuration(referenceSpeed.time.medianNs)}.`,
     time?.fitsInCache === undefined
       ? undefined

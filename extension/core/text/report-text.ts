@@ -7,7 +7,17 @@ import type { LifeReport, Sweep } from '../life/model/report';
 import { typeChart } from '../life/sweep/chart';
 import { endingsOf, tableCaption, toRows } from '../life/sweep/table';
 import { describeValues, formatTiming } from '../report/format';
-import type { Benchmark, BuildReport, DebugBuild, KernelReport, Report, Series, Tuning } from '../report/report';
+import type {
+  Benchmark,
+  BuildReport,
+  CaptureReport,
+  DebugBuild,
+  KernelReport,
+  Report,
+  Series,
+  Tuning,
+} from '../report/report';
+import { describeCapture, describeGroup, describeReplay } from './capture-text';
 import {
   describeCall,
   describeOccupancy,
@@ -44,12 +54,17 @@ export function formatDiagnostic(diagnostic: Diagnostic, shorten: Shorten): stri
 
 function formatKernel(kernel: KernelReport, shorten: Shorten): string {
   const { life, directive } = kernel;
-  const name = directive === undefined ? kernel.name : `${kernel.name}, directive ${directive}`;
+  const name = kernel.capture
+    ? `${kernel.name}, captured`
+    : directive === undefined
+      ? kernel.name
+      : `${kernel.name}, directive ${directive}`;
   const details = [
     describeResult(kernel).join(' · '),
     ...describeShapes(kernel),
     ...describeParts(kernel),
     describeCall(kernel),
+    ...describeReplay(kernel),
     describeResources(kernel),
     ...(kernel.buffers ?? []).map(describeWrites),
     kernel.occupancy && !kernel.occupancy.isAssumed ? `occupancy: ${describeOccupancy(kernel.occupancy)}` : undefined,
@@ -155,6 +170,13 @@ function formatSeries({ name, points, pinned }: Series): string {
   return [name, ...rows.map(indent)].join('\n');
 }
 
+function formatCapture(capture: CaptureReport, isNew: boolean, shorten: Shorten): string {
+  const { id, kernel, file, bytes, origin } = capture;
+  const groups = isNew && origin ? origin.groups.map((group) => describeGroup(group, origin.isEmulated)) : [];
+  const heading = `${isNew ? 'Captured' : id} ${kernel} (${shorten(file)}): ${formatBytes(bytes)}`;
+  return [heading, ...[describeCapture(capture), ...groups].map(indent)].join('\n');
+}
+
 function formatSweep(sweep: Sweep): string[] {
   const rows = toRows(sweep);
   if (rows.length === 1) return [];
@@ -178,7 +200,19 @@ function isWorthListing(kernel: KernelReport, { sources, program }: Report): boo
 
 /** All but the diagnostics and the program's own output. */
 export function formatResults(report: Report, shorten: Shorten): string[] {
-  const { device, build, life, tunings, history, listing, debug, sweep, benchmarks = [], checks = [] } = report;
+  const {
+    device,
+    build,
+    life,
+    tunings,
+    history,
+    captures,
+    listing,
+    debug,
+    sweep,
+    benchmarks = [],
+    checks = [],
+  } = report;
   if (listing) return [listing.text.trimEnd()];
   const kernels = (report.kernels ?? []).filter((kernel) => !report.checked && isWorthListing(kernel, report));
   const program = describeProgram(report);
@@ -194,6 +228,9 @@ export function formatResults(report: Report, shorten: Shorten): string[] {
       : [
           `${report.checked ? `Each launch of ${report.checked.length > 3 ? `${report.checked.length} kernels` : listWords(report.checked, 'and')}` : 'The program'} ${program}.`,
         ]),
+    ...(captures?.length === 0
+      ? ['There are no captures.']
+      : (captures ?? []).map((one) => formatCapture(one, program !== undefined, shorten))),
     ...(tunings?.map(formatTuning) ?? kernels.map((kernel) => formatKernel(kernel, shorten))),
     ...(history?.length === 0 ? ['This file has no history.'] : (history ?? []).map(formatSeries)),
     ...(life ? formatBoard(life) : []),

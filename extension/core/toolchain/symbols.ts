@@ -2,6 +2,8 @@
 import path from 'node:path';
 import type { Place } from '../base/diagnostic';
 import { runTool } from '../base/processes';
+import { matching, spell, tokenize } from '../source/lexer';
+import { startOfCallee } from '../source/syntax';
 import { findOnPath } from './find-program';
 
 /** "void ns::add<16>(float*)" becomes "ns::add<16>". */
@@ -17,6 +19,20 @@ export function withoutSignature(demangled: string): string {
         .replace(/\b(\d+)[ul]+\b/g, '$1');
   }
   return text;
+}
+
+/** A launched kernel's name, as its own file would write it. "k<&(_INTERNAL_1::twice(float))>(int)" becomes "k<&twice>". */
+export function asWritten(name: string): string {
+  const tokens = tokenize(withoutSignature(name.replace(/(\{anonymous\}|\b_INTERNAL_\w+)::/g, '')));
+  for (let at = 0; at < tokens.length; at++) {
+    const close = tokens[at]?.text === '&' && tokens[at + 1]?.text === '(' ? matching(tokens, at + 1) : -1;
+    if (close < 0) continue;
+    const last = matching(tokens, close - 1) - 1;
+    tokens.splice(at + 1, close - at, ...tokens.slice(startOfCallee(tokens, last), last + 1));
+  }
+  return spell(tokens)
+    .replace(/& | (?=>)/g, (gap) => gap.trim())
+    .replace(/ (?=,)/g, '');
 }
 
 /** Kernels' names without their parameters. With no tool for it, they stay mangled. */

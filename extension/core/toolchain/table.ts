@@ -33,7 +33,7 @@ export function isInTable(place: { file?: string } | undefined): boolean {
   return [tableFile, 'glider_table.h', 'glider_host.h'].includes(place?.file ?? '');
 }
 
-const mostParameters = 32;
+const mostParameters = 64;
 /** In the order of `Kind` in the table's header. */
 export const scalarKinds = ['other', 'signed', 'unsigned', 'float', 'bool', 'bfloat', 'e4m3', 'e5m2'] as const;
 /** The kind after those. */
@@ -120,6 +120,11 @@ export function readSignature(bytes: Uint8Array): ParameterType[] {
 /** The type of a pointer to it. */
 export function readVariable(bytes: Uint8Array): ParameterType {
   return readType(viewOf(bytes), 0);
+}
+
+/** The value of `glider_table::Innermost`. */
+export function readInnermost(value: Value): ScalarType {
+  return { kind: scalarKinds[Number(value) % 16] ?? 'other', bytes: Math.floor(Number(value) / 16) };
 }
 
 export function readMember(bytes: Uint8Array): MemberType {

@@ -5,7 +5,7 @@ import { messageOf } from '../../core/base/failure';
 import type { ToolResult } from '../../core/base/processes';
 import type { CompileRequest, DeviceAddress, FaultKind, GpuSurvey, OpenclSurvey } from '../../core/protocol/calls';
 import { hostCodeMarks, muteMarks } from '../../core/protocol/mute';
-import type { LaunchShape } from '../../core/protocol/plan';
+import type { Entry, Launch } from '../../core/protocol/plan';
 
 export type Handle = number;
 
@@ -19,7 +19,7 @@ export type DeviceArgument = Uint8Array | Pointer | { host: Uint8Array };
 
 /** With no shape, it is a host function. */
 type Routine = { module: Handle; entry: string; arguments: DeviceArgument[] } & (
-  (LaunchShape & { isCooperative?: boolean }) | { name: string }
+  Omit<Launch, keyof Entry | 'arguments'> | { name: string }
 );
 
 export type DeviceCommand = Routine | { from: Handle; to: Handle };
@@ -43,6 +43,8 @@ export interface NativeDevice {
   /** A buffer that is the variable's own memory. Free it before its module is unloaded. */
   variable(module: Handle, entry: string, bytes: number): Handle;
   allocate(bytes: number, label: string): Handle;
+  /** Free it before the buffer that it is a part of. */
+  part(buffer: Handle, offset: number, bytes: number): Handle;
   free(buffer: Handle): void;
   address(buffer: Handle): bigint;
   write(buffer: Handle, offset: number, bytes: Uint8Array): void;

@@ -40,6 +40,7 @@ export function comparePlans(
     pairs.find(
       (pair) =>
         pair.other === other &&
+        !plan.captured &&
         plan.buffers[pair.own]?.writable === false &&
         expected.buffers[other]?.writable === false,
     )?.own;
@@ -74,7 +75,7 @@ export function comparePlans(
     // A variable that neither launch wrote is an input.
     if (sumUpVariable && !summary.isChanged && !sumUpVariable().isChanged) return [];
     const allowed = toleranceOf(actual, tolerance);
-    const { first, ...errors } = actual.compare(wanted, allowed, draw !== undefined);
+    const { first, ...errors } = actual.compare(wanted, allowed, draw !== undefined || plan.captured !== undefined);
     const { buffer, column, numbers } = actual;
     return {
       ...{ buffer: buffer.name, suffix: column.suffix, type: column.type, numbers, tolerance: allowed, ...errors },

@@ -5,13 +5,14 @@ import {
   bytesOf,
   type Argument,
   type BufferPlan,
+  type Draw,
   type HostCall,
   type Launch,
   type VariablePlan,
 } from '../../core/protocol/plan';
 import { asHostCode, deviceError, type DeviceCommand, type Handle, type NativeDevice, type Pointer } from './addon';
 import { CallStage } from './call-stage';
-import { fillBuffer } from './fill';
+import { fillBuffer, fillVariable } from './fill';
 import { LoadedFile } from './loaded-file';
 
 const mostModules = 16;
@@ -153,10 +154,23 @@ export class Buffers implements Disposable {
     return { buffer, offset: 0 };
   }
 
+  part({ buffer: whole, offset }: Pointer, bytes: number): Pointer {
+    const buffer = this.device.native.part(whole, offset, bytes);
+    this.handles.unshift(buffer);
+    return { buffer, offset: 0 };
+  }
+
   add(plan: BufferPlan): Pointer {
     const pointer = this.allocate(bytesOf(plan), plan.name);
     fillBuffer(this.device, plan, pointer);
     this.pointers.set(plan.name, pointer);
+    return pointer;
+  }
+
+  /** A stand-in for the variable, with its first contents. */
+  addVariable(plan: VariablePlan, draw?: Draw): Pointer {
+    const pointer = this.allocate(bytesOf(plan), plan.name);
+    fillVariable(this.device, plan, pointer, draw);
     return pointer;
   }
 

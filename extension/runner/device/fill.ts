@@ -10,6 +10,7 @@ import {
   type Draw,
   type Fill,
   type ScalarType,
+  type Span,
   type VariablePlan,
 } from '../../core/protocol/plan';
 import { randomRange } from '../../core/subjects/buffer-plans';
@@ -17,14 +18,15 @@ import { deviceError, type Pointer } from './addon';
 import { columnsOf } from './columns';
 import type { Device } from './device';
 
-const chunkBytes = 8 << 20;
+export const chunkBytes = 8 << 20;
 
 function* chunksOf(file: string, start: number, bytes: number): Generator<[offset: number, chunk: Uint8Array]> {
   let handle: number | undefined;
   try {
     handle = openSync(file, 'r');
+    const room = new Uint8Array(Math.min(chunkBytes, bytes));
     for (let offset = 0; offset < bytes; offset += chunkBytes) {
-      const chunk = new Uint8Array(Math.min(chunkBytes, bytes - offset));
+      const chunk = room.subarray(0, bytes - offset);
       if (readSync(handle, chunk, 0, chunk.length, start + offset) < chunk.length)
         throw new Error('it has just become shorter');
       yield [offset, chunk];
@@ -34,6 +36,11 @@ function* chunksOf(file: string, start: number, bytes: number): Generator<[offse
   } finally {
     if (handle !== undefined) closeSync(handle);
   }
+}
+
+export function fillFromFile(device: Device, pointer: Pointer, file: string, { offset: start, bytes }: Span): void {
+  for (const [offset, chunk] of chunksOf(file, start, bytes))
+    device.native.write(pointer.buffer, pointer.offset + offset, chunk);
 }
 
 /** Fewer numbers than this are coefficients, and not data. */
@@ -60,8 +67,7 @@ function spreadOf(
 function fillAsPlanned(device: Device, plan: BufferPlan, pointer: Pointer, draw: Draw, isPrimed: boolean): void {
   const { fill, columns, elementBytes } = plan;
   if (fill.kind === 'file') {
-    for (const [offset, chunk] of chunksOf(fill.file, fill.offset, bytesOf(plan)))
-      device.native.write(pointer.buffer, pointer.offset + offset, chunk);
+    fillFromFile(device, pointer, fill.file, { offset: fill.offset, bytes: bytesOf(plan) });
     return;
   }
   const hasGaps = columns.reduce((sum, { type, count }) => sum + type.bytes * count, 0) < elementBytes;

@@ -16,8 +16,9 @@ import type { DeviceCommand, Handle, Pointer } from './addon';
 import { columnsOf, type DeviceColumn } from './columns';
 import { callOnCpu, convert, inType } from './cpu-call';
 import type { Buffers, Device } from './device';
-import { fillBuffer, fillVariable } from './fill';
+import { fillBuffer } from './fill';
 import { checkGuards, layGuards } from './guards';
+import { RestoredMemory } from './restored-memory';
 
 export interface Placing {
   draw?: Draw;
@@ -46,6 +47,7 @@ function reversed({ from, to }: { from: Handle; to: Handle }): DeviceCommand {
 export class PlacedPlan {
   /** In the order of `memoryOf`. A variable has a stand-in here, since two plans may share a module. */
   readonly memory: Placed[];
+  private readonly restored?: RestoredMemory;
 
   /** The memory is freed with `owner`. */
   constructor(
@@ -54,12 +56,20 @@ export class PlacedPlan {
     private readonly plan: LaunchPlan,
     placing: Placing = {},
   ) {
-    const buffers = plan.buffers.map((buffer, rank) => placing.borrow?.(rank) ?? this.place(buffer, rank, placing));
-    const variables = (plan.variables ?? []).map((variable): Placed => {
-      const pointer = owner.allocate(bytesOf(variable), variable.name);
-      fillVariable(device, variable, pointer, placing.draw);
-      return { plan: variable, pointer, columns: columnsOf(device, variable, pointer), padding: [] };
+    this.restored = RestoredMemory.of(device, owner, plan);
+    const at = (one: BufferPlan, pointer: Pointer): Placed => ({
+      plan: one,
+      pointer,
+      columns: columnsOf(device, one, pointer),
+      padding: [],
     });
+    const buffers = plan.buffers.map((buffer, rank) => {
+      const part = this.restored?.partFor(buffer);
+      return part ? at(buffer, part) : (placing.borrow?.(rank) ?? this.place(buffer, rank, placing));
+    });
+    const variables = (plan.variables ?? []).map((variable) =>
+      at(variable, this.restored?.partFor(variable) ?? owner.addVariable(variable, placing.draw)),
+    );
     this.memory = [...buffers, ...variables];
   }
 
@@ -98,7 +108,11 @@ export class PlacedPlan {
   launch(launches: Launch[] = this.plan.launches): void {
     const { device, plan, memory } = this;
     const buffers = memory.slice(0, plan.buffers.length);
-    if (plan.answers) for (const answer of plan.answers) this.load(answer);
+    if (this.restored)
+      this.restored.launch(launches, (moved) => {
+        this.run(plan, moved, []);
+      });
+    else if (plan.answers) for (const answer of plan.answers) this.load(answer);
     else if (plan.call?.hostCopies) callOnCpu(device, plan.call, buffers);
     else if (!plan.call)
       this.run(

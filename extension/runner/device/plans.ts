@@ -3,8 +3,9 @@ import type { Budget, Samples } from '../../core/protocol/calls';
 import { bytesOf, memoryOf, routinesOf, totalBytes, type LaunchPlan } from '../../core/protocol/plan';
 import type { DeviceCommand } from './addon';
 import { Buffers, type Device } from './device';
-import { fillBuffer, fillVariable } from './fill';
+import { fillBuffer } from './fill';
 import { PlacedPlan, pointersByName } from './placed-plan';
+import { RestoredMemory } from './restored-memory';
 import { sampleCalls } from './sample-calls';
 import { takeSamples } from './sampling';
 
@@ -19,10 +20,14 @@ export function runPlan(device: Device, plan: LaunchPlan, read: string[]): Uint8
 }
 
 /** Gives the variables their contents, and returns the copies that do so again for those that a launch changes. */
-function loadVariables(device: Device, buffers: Buffers, { variables = [] }: LaunchPlan): DeviceCommand[] {
+function loadVariables(
+  device: Device,
+  buffers: Buffers,
+  { variables = [] }: LaunchPlan,
+  restored?: RestoredMemory,
+): DeviceCommand[] {
   return variables.flatMap((variable) => {
-    const contents = buffers.allocate(bytesOf(variable), `a copy of ${variable.name}`);
-    fillVariable(device, variable, contents);
+    const contents = restored?.partFor(variable) ?? buffers.addVariable(variable);
     const copy = { from: contents.buffer, to: device.variable(variable).live };
     device.native.run([copy], 1);
     return variable.needsRestoring ? copy : [];
@@ -62,8 +67,10 @@ export function timePlans(device: Device, plans: LaunchPlan[], budget: Budget, t
   );
   using buffers = new Buffers(device);
   const hasCalls = plans.some(({ call }) => call);
+  const restored = plans[0] && RestoredMemory.of(device, buffers, plans[0]);
+  restored?.movePointers();
   const pointers = shared.map((buffer) => {
-    if (!hasCalls) return buffers.add(buffer);
+    if (!hasCalls) return restored?.partFor(buffer) ?? buffers.add(buffer);
     const slot = device.stage.slot(buffer);
     fillBuffer(device, buffer, slot);
     return slot;
@@ -80,8 +87,8 @@ export function timePlans(device: Device, plans: LaunchPlan[], budget: Budget, t
   const samples = plans
     .map((plan) => device.stage.bind(plan, pointers))
     .map((plan) => ({
-      prepare: [...prepare, ...loadVariables(device, buffers, plan), ...flush],
-      timed: device.operations(routinesOf(plan), pointersByName(plan, pointers)),
+      prepare: [...prepare, ...loadVariables(device, buffers, plan, restored), ...flush],
+      timed: device.operations(restored?.moved(plan.launches) ?? routinesOf(plan), pointersByName(plan, pointers)),
     }));
   if (hasCalls) return sampleCalls(device, plans, samples, budget, timeoutSeconds);
   return takeSamples(

@@ -3,9 +3,9 @@ import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { ensure } from '../../core/base/maps';
 import { summarise } from '../../core/measure/statistics';
-import type { LaunchShape } from '../../core/protocol/plan';
 import {
   traceRecord,
+  type LaunchGroup,
   type TraceCaveat,
   type TracedKernel,
   type TraceError,
@@ -21,7 +21,7 @@ const mostErrors = 20;
 const mostShapes = 10;
 const mostKernels = 1000;
 
-type Shapes = Map<string, LaunchShape & { durationsNs: number[]; totalNs: number }>;
+type Shapes = Map<string, Omit<LaunchGroup, 'time'> & { durationsNs: number[]; totalNs: number }>;
 
 function parse(line: string): TraceRecord | undefined {
   try {
@@ -39,10 +39,11 @@ function summariseKernel([name, shapes]: [string, Shapes]): TracedKernel {
     name,
     launches: all.reduce((sum, { durationsNs }) => sum + durationsNs.length, 0),
     totalNs: all.reduce((sum, { totalNs }) => sum + totalNs, 0),
-    shapes: costliest.map(({ grid, block, sharedBytes, durationsNs: own }) => ({
+    shapes: costliest.map(({ grid, block, sharedBytes, numbers, durationsNs: own }) => ({
       grid,
       block,
       sharedBytes,
+      ...(numbers && { numbers }),
       time: summarise(own, 'wall'),
     })),
   };
@@ -69,7 +70,7 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
     else if (record.type === 'stopped') stop = record;
     else if (record.type === 'copy') tracks.addCopy(record);
     else if (record.type === 'kernel') {
-      const { kernel, grid, block, sharedBytes, durationNs } = record;
+      const { kernel, grid, block, sharedBytes, durationNs, launch } = record;
       const name = ensure(names, kernel, () => withoutSignature(kernel));
       const shapes = ensure(kernels, name, (): Shapes => new Map());
       const shape = ensure(shapes, [grid, block, sharedBytes].join(), () => ({
@@ -81,6 +82,8 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
       }));
       shape.durationsNs.push(durationNs);
       shape.totalNs += durationNs;
+      if (launch !== undefined && durationNs > (shape.numbers?.slowestNs ?? -1))
+        shape.numbers = { first: shape.numbers?.first ?? launch, slowest: launch, slowestNs: durationNs };
       tracks.addKernel(name, record);
     } else if (errors.size < mostErrors && !errors.has(record.frames.join())) errors.set(record.frames.join(), record);
   }

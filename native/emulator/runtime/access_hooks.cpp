@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "block.h"
+#include "capture.h"
 #include "glider/atomics.h"
 #include "observer.h"
 #include "site.h"
@@ -220,6 +221,7 @@ void glider_emu_check_atomic(const void* address, size_t bytes, GliderEmuAtomic 
 
 bool glider_emu_note_variable(const GliderEmuVariable& variable) {
   if (variable.isManaged) glider_emu::adopt(const_cast<const void*>(variable.address), variable.bytes);
+  glider_emu::note_captured_variable(variable);
   if (glider_emu::observer) glider_emu::observer->declared(variable);
   return true;
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <set>
 
+#include "capture.h"
 #include "errors.h"
 #include "glider/launch_api.h"
 #include "graph.h"
@@ -86,12 +87,23 @@ void start(const GliderEmuKernel& kernel, const Pending& launch, void (*threads)
   const Work work = issue(current_stream(launch.stream), kernel.name, launch.site, true);
   if (observer) observer->launched(kernel, launch.shape, body);
   Grid grid{launch.shape, threads, body, launch.isCooperative};
+  const LaunchCapture captured(kernel, launch.shape, launch.isCooperative, [&launch] {
+    const auto meet = [](const void*) {
+      while (glider_emu_next_row())
+        for (unsigned x = threadIdx.x; x < glider_emu_row_end; ++x) threadIdx.x = x, __syncthreads();
+    };
+    GliderEmuShape shape = launch.shape;
+    shape.grid[0] = core_count(), shape.grid[1] = shape.grid[2] = 1;
+    Grid idle{shape, meet, nullptr, false};
+    launcher().pool->run(idle, {});
+  });
   const uint64_t startNs = now_ns();
   is_launching = true;
   launcher().fault = launcher().pool->run(grid, launcher().deadline);
   const uint64_t endNs = now_ns();
   if (observer) observer->endedLaunch();
   is_launching = false;
+  captured.end(endNs - startNs, launcher().fault.has_value());
   if (is_timed_out)
     end_at_time_out(kernel.name, {launcher().fault ? launcher().fault->code : nullptr, launch.site});
   if (const std::optional<Fault>& fault = launcher().fault) {
@@ -101,7 +113,7 @@ void start(const GliderEmuKernel& kernel, const Pending& launch, void (*threads)
     if (observer) observer->failed();
     return trace_fault(kernel, *fault, launch.site);
   }
-  trace_kernel(kernel, launch.shape, startNs, endNs);
+  trace_kernel(kernel, launch.shape, startNs, endNs, captured.number());
   note_launch(work, grid.hasPrinted);
   // The addon waits for each of its launches. So does Thrust, unseen, for what came before its own work.
   static const bool blocks =
@@ -172,6 +184,7 @@ void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*threads)(const vo
     if (launch.site && sticky_error() != cudaSuccess && launcher().fault) leave_host_call(*launcher().fault);
   };
   if (!is_capturing(launch.stream)) return run(body);
+  note_launch_in_graph(*kernel);
   capture(launch.stream,
           [run, bytes = std::string(static_cast<const char*>(body), bodyBytes)] { run(bytes.data()); });
 }
@@ -215,6 +228,7 @@ void glider_emu_call_kernel(const void* kernel, void** arguments) {
 
 const GliderEmuFault* glider_emu_launch(GliderEmuEntry entry, void** arguments, const GliderEmuShape* shape,
                                         bool isCooperative) {
+  glider_emu_allow_shared(static_cast<int>(shape->sharedBytes));
   pending.push_back({*shape, nullptr, nullptr, isCooperative});
   entry(arguments);
   if (!pending.back().isTaken) launcher().fault = refusal_of(kUnknownKernel, nullptr);

@@ -144,6 +144,15 @@ Extent allocation_at(const void* address) {
   return {const_cast<char*>(found->first), found->second.bytes, found->second.kind};
 }
 
+Extent adopted_at(const void* address) {
+  const std::lock_guard<std::mutex> lock(heap().mutex);
+  const char* at = static_cast<const char*>(address);
+  auto found = heap().adopted.upper_bound(at);
+  if (found == heap().adopted.begin() || (--found, at >= found->first + found->second))
+    return {nullptr, 0, Memory::Host};
+  return {const_cast<char*>(found->first), found->second, Memory::Host};
+}
+
 std::optional<size_t> bytes_from(const void* address) {
   const std::lock_guard<std::mutex> lock(heap().mutex);
   const char* at = static_cast<const char*>(address);

@@ -56,6 +56,8 @@ struct Extent {
 };
 
 Extent allocation_at(const void* address);
+// The same among what was adopted.
+Extent adopted_at(const void* address);
 
 // How many bytes of its allocation lie from `address` on; nothing if it is not device memory.
 std::optional<size_t> bytes_from(const void* address);

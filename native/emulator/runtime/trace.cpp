@@ -33,21 +33,6 @@ void write_work(const Record& record) {
   collected().lines += record.line();
 }
 
-// The kernel's name with its template arguments, which compilers list as "[with int N = 16; T = float]".
-std::string instance_name(const GliderEmuKernel& kernel) {
-  const std::string signature = kernel.signature;
-  const size_t list = signature.rfind(") [");
-  if (list == std::string::npos) return kernel.name;
-  std::string arguments;
-  for (size_t at = signature.find(" = ", list); at != std::string::npos;) {
-    const size_t start = at + 3;
-    at = signature.find(" = ", start);
-    const size_t end = at == std::string::npos ? signature.size() - 1 : signature.find_last_of(";,", at);
-    arguments += (arguments.empty() ? "" : ", ") + signature.substr(start, end - start);
-  }
-  return kernel.name + ("<" + arguments + ">");
-}
-
 Record& add_launch(Record& record, const GliderEmuKernel& kernel, const GliderEmuShape& shape) {
   return record.text("kernel", instance_name(kernel))
       .numbers("grid", {shape.grid[0], shape.grid[1], shape.grid[2]})
@@ -56,6 +41,27 @@ Record& add_launch(Record& record, const GliderEmuKernel& kernel, const GliderEm
 }
 
 }  // namespace
+
+// Compilers list the arguments as "[with int N = 16; T = float]", and GCC goes on to the aliases that it
+// uses.
+std::string instance_name(const GliderEmuKernel& kernel) {
+  const std::string signature = kernel.signature;
+  const size_t list = signature.rfind(") [");
+  if (list == std::string::npos || kernel.templateParameters == 0) return kernel.name;
+  std::string arguments;
+  size_t at = signature.find(" = ", list);
+  for (unsigned rank = 0; rank < kernel.templateParameters && at != std::string::npos; ++rank) {
+    const size_t start = at + 3;
+    at = signature.find(" = ", start);
+    const size_t end = at == std::string::npos ? signature.size() - 1 : signature.find_last_of(";,", at);
+    std::string argument = signature.substr(start, end - start);
+    // A pack is in braces or in angle brackets.
+    if (argument.front() == '<' || (argument.front() == '{' && argument.back() == '}'))
+      argument = argument.substr(1, argument.size() - 2);
+    arguments += (arguments.empty() || argument.empty() ? "" : ", ") + argument;
+  }
+  return kernel.name + ("<" + arguments + ">");
+}
 
 std::vector<uint64_t> frames_of(const std::vector<const void*>& sites) {
   std::vector<uint64_t> frames;
@@ -75,10 +81,10 @@ uint64_t now_ns() {
 }
 
 void trace_kernel(const GliderEmuKernel& kernel, const GliderEmuShape& shape, uint64_t startNs,
-                  uint64_t endNs) {
+                  uint64_t endNs, uint64_t number) {
   if (!wants_work()) return;
   Record record("kernel");
-  write_work(add_launch(record, kernel, shape).span(startNs, endNs, 0));
+  write_work(add_launch(record, kernel, shape).span(startNs, endNs, 0).counted(number));
 }
 
 void trace_copy(bool fromDevice, bool toDevice, size_t bytes, uint64_t startNs, uint64_t endNs) {

@@ -30,7 +30,7 @@ export interface NvrtcSetup extends NvccSetup {
 const sameInBoth =
   /^(-[DU].+|--?(use_fast_math|restrict)|--?(std|maxrregcount|ftz|fmad|prec-div|prec-sqrt)=.+|(-Xptxas|--ptxas-options)=.+)$/;
 const onlyForTheHost =
-  /^(-O\d|-[lL].+|-g|-lineinfo|-Xcompiler=-(fopenmp|W[\w-]+|fPIC)|(-ccbin|--compiler-bindir)=.+|--?(allow-unsupported-compiler|Wno-deprecated-gpu-targets))$/;
+  /^(-O\d|-[lL].+|-g|-lineinfo|-Xcompiler=-(fopenmp|W[\w-]+|fPIC)|(-ccbin|--compiler-bindir)=.+|--?(allow-unsupported-compiler|expt-relaxed-constexpr|(expt-)?extended-lambda|Wno-deprecated-gpu-targets))$/;
 
 /** NVRTC takes no host code, and gets only the headers that the unit knows of, in one list of folders. */
 function suits(unit: Unit): boolean {

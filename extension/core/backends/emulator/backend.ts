@@ -85,6 +85,7 @@ export async function emulatorBackend(
     // On one core, threads reach a breakpoint in order.
     debugging: { debugger: 'host', environment: { GLIDER_EMULATOR_CORES: '1' } },
     timingMethod: 'emulated',
+    replaysCaptures: true,
     pinpointsFaults: true,
     needsRehearsal: false,
     runsOwnKernels: false,

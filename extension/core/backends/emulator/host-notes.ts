@@ -46,11 +46,11 @@ export function noteHostCalls(
   }
 }
 
-/** Managed ones in any program, since the host may copy to them as to device memory. */
-export function noteVariables(tokens: Token[], edits: Edits, isChecked: boolean): void {
+/** For Check and for captures. The host may also copy to a managed one as to device memory. */
+export function noteVariables(tokens: Token[], edits: Edits): void {
   for (const { name, head } of variablesIn({ code: tokens })) {
     const isManaged = hasWord(head, '__managed__');
-    if (hasWord(head, 'extern') || !(isManaged || isChecked)) continue;
+    if (hasWord(head, 'extern')) continue;
     let end = tokens.findIndex((token) => token === head[0]);
     while ((tokens[end]?.text ?? ';') !== ';') end++;
     const own = name.replace(/.*::/, '');

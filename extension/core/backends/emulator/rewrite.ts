@@ -50,6 +50,7 @@ function noteKernelCast(tokens: Token[], at: number, kernelNames: Set<string>, e
 
 export function rewrite(source: Preprocessed, options: RewriteOptions): Rewritten {
   const { isProgram = false, isChecked = false, isForDebugging = false, dropsHostCode } = options;
+  const isCapturable = isProgram && !isChecked;
   const tokens = source.codeTokens();
   const edits = new Edits();
   const kernels: KernelReport[] = [];
@@ -62,7 +63,7 @@ export function rewrite(source: Preprocessed, options: RewriteOptions): Rewritte
   for (const found of functions) {
     const { name, nameToken, head, body, isMember } = found;
     const isKernel = hasWord(head, '__global__');
-    if (isKernel) wrapKernel(found, tokens, edits, isForDebugging || isChecked);
+    if (isKernel) wrapKernel(found, tokens, edits, { passesParameters: isForDebugging || isChecked, isCapturable });
     if (isKernel && body && !found.templateParameters)
       kernels.push({ name: fromByteText(name), ...source.placeOf(nameToken.start) });
     const isPlain = !isDeviceCode(found) && !isMember && !hasWord(head, 'constexpr') && !hasWord(head, 'auto');
@@ -73,7 +74,7 @@ export function rewrite(source: Preprocessed, options: RewriteOptions): Rewritte
   for (const body of onDevice) rewriteDeviceCode(tokens, body, edits, isInLockstep);
   rewriteSharedVariables(tokens, onDevice, edits);
   if (isProgram) noteHostCalls(tokens, edits, { functions, skipped: onDevice, isChecked });
-  if (isProgram || isChecked) noteVariables(tokens, edits, isChecked);
+  if (isProgram || isChecked) noteVariables(tokens, edits);
 
   for (const { start, chevron, open, close, configuration } of findLaunches(tokens)) {
     edits.prepend(tokens[start], `(glider_emu::configure(${spell(configuration)}), `);

@@ -20,12 +20,27 @@ function plainParameters(parameters: Token[]): { name: string; isPointer: boolea
   });
 }
 
-export function wrapKernel(found: FunctionSyntax, tokens: Token[], edits: Edits, passesParameters = false): void {
-  const { name: kernel, head, body } = found;
+/** The call that gives a capture the bytes of each parameter. */
+function argumentsNote({ parameters }: FunctionSyntax): string {
+  const given = splitAtCommas(parameters, true).flatMap((parameter) => {
+    const pack = /\.\.\. ?(\w+)$/.exec(spell(parameter))?.[1];
+    if (pack !== undefined) return `${pack}...`;
+    return spell(parameter) === 'void' ? [] : (plainParameters(parameter)[0]?.name ?? 'glider_emu::Unnamed()');
+  });
+  return ` glider_emu::note_arguments(${given.join()});`;
+}
+
+export function wrapKernel(
+  found: FunctionSyntax,
+  tokens: Token[],
+  edits: Edits,
+  { passesParameters, isCapturable }: { passesParameters: boolean; isCapturable: boolean },
+): void {
+  const { name: kernel, head, body, templateParameters = [] } = found;
   if (!body) return;
   const bounds = head.findIndex(({ text }) => text === '__launch_bounds__');
   const limit = bounds < 0 ? '()' : spell(withArguments(head, bounds).slice(1));
-  const description = `{"${kernel}", __PRETTY_FUNCTION__, glider_emu::max_threads${limit}}`;
+  const description = `{"${kernel}", __PRETTY_FUNCTION__, glider_emu::max_threads${limit}, ${splitAtCommas(templateParameters, true).length}}`;
   const parameters = plainParameters(found.parameters);
   const notes = parameters.map(({ name, isPointer }) =>
     isPointer ? ` glider_emu_note_pointer("${kernel}", "${name}", (const volatile void*)${name});` : '',
@@ -42,7 +57,7 @@ export function wrapKernel(found: FunctionSyntax, tokens: Token[], edits: Edits,
   const [open, close] = shown.length === 0 ? ['', ''] : [` [&](${declared.join()}) {`, `}(${shown.join()}); `];
   edits.append(
     tokens[body.open],
-    `${guard}${notes.join('')} glider_emu::run_grid(GliderEmuKernel${description}, [=${captures}]() mutable {${open}`,
+    `${guard}${notes.join('')}${isCapturable ? argumentsNote(found) : ''} glider_emu::run_grid(GliderEmuKernel${description}, [=${captures}]() mutable {${open}`,
   );
   edits.prepend(tokens[body.close], `${close}});`);
 }

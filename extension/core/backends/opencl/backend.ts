@@ -52,6 +52,7 @@ export async function openclBackend(
     address,
     programEnvironment: {},
     timingMethod: 'opencl',
+    replaysCaptures: false,
     pinpointsFaults: false,
     needsRehearsal: true,
     runsOwnKernels: false,

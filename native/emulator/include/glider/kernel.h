@@ -21,6 +21,7 @@ struct GliderEmuKernel {
   const char* name;
   const char* signature;  // __PRETTY_FUNCTION__, which spells out template arguments
   unsigned maxThreads;    // from __launch_bounds__, or 0
+  unsigned templateParameters;
 };
 
 enum class GliderEmuBarrier { Plain, Count, And, Or };

@@ -1,4 +1,4 @@
-// What rewritten source tells the runtime of itself, so that it can point out a mistake.
+// What rewritten source tells the runtime of itself, so that it can point out a mistake or capture a launch.
 #pragma once
 
 #include "kernel.h"
@@ -19,6 +19,14 @@ struct GliderEmuVariable {
 
 GLIDER_EMU_API bool glider_emu_note_variable(const GliderEmuVariable& variable);
 
+struct GliderEmuArgument {
+  const volatile void* bytes;
+  size_t count;
+};
+
+// Those of the pending launch, for a capture.
+GLIDER_EMU_API void glider_emu_note_arguments(const GliderEmuArgument* arguments, size_t count);
+
 struct GliderEmuCopyEnd {
   size_t room;          // to the end of the variable that it points into; all ones if that is unknown
   size_t elementBytes;  // 0 for void
@@ -32,6 +40,18 @@ template <class T>
 bool note_variable(T& variable, const char* name, bool isManaged) {
   return glider_emu_note_variable(
       {__builtin_addressof(variable), sizeof variable, name, isManaged, std::is_const<T>::value});
+}
+
+// Stands for a parameter that has no name, and so no use.
+struct Unnamed {};
+
+template <class... Parameters>
+void note_arguments(const Parameters&... parameters) {
+  const GliderEmuArgument arguments[] = {
+      {(const volatile void*)__builtin_addressof(parameters),
+       std::is_same<Parameters, Unnamed>::value ? 0 : sizeof parameters}...,
+      {}};
+  glider_emu_note_arguments(arguments, sizeof...(Parameters));
 }
 
 // Never called: the size of its result is one more than that of what a pointer points at.
