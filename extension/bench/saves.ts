@@ -14,7 +14,8 @@ interface Case {
   program: string;
   mostRatio: number;
   save(file: string): Promise<Report>;
-  compiler: 'nvcc' | 'nvrtc';
+  /** That of the kernels, where the figure is about one. */
+  compiler?: 'nvcc' | 'nvrtc';
   /** By default, nvcc and a run of what it built. */
   baseline?: { name: string; rounds: number; run(file: string): Promise<unknown> };
 }
@@ -37,7 +38,7 @@ async function race(
     const startMs = performance.now();
     const { build, kernels = [] } = await subject.save(file);
     const ns = (performance.now() - startMs) * 1e6;
-    if (build?.compiler !== compiler) {
+    if (compiler && build?.compiler !== compiler) {
       scratch.run.diagnose({
         severity: 'warning',
         code: 'bench',
@@ -121,7 +122,6 @@ export const benchSaves: Operation = (run, session) =>
         program: launcher + (await scratch.source('launcher_main.cuh')),
         mostRatio: 1.1,
         save: saveIn(scratch, true),
-        compiler: 'nvrtc',
       },
       {
         name: 'whole program',

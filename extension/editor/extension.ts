@@ -6,6 +6,7 @@ import type { Report } from '../core/report/report';
 import { FileRuns } from '../core/requests/file-runs';
 import { Gateway } from '../core/requests/gateway';
 import { BuildCache } from '../core/toolchain/cache';
+import { registerCapture } from './capture';
 import { registerDebug } from './debug';
 import { registerDiagnostics } from './diagnostics';
 import { registerFindings } from './findings';
@@ -72,6 +73,7 @@ export function activate(context: vscode.ExtensionContext): GliderApi {
     registerDoctor,
     registerKernelCommands,
     registerRunProgram,
+    registerCapture,
     registerOnSave,
     registerViewer,
     registerHovers,

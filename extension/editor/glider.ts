@@ -33,6 +33,8 @@ export class Glider implements vscode.Disposable {
   private readonly stopped = new vscode.EventEmitter<void>();
   /** For work that is no file's run. */
   readonly onStop = this.stopped.event;
+  /** Captures have been deleted, which is no file's run. */
+  readonly capturesDeleted = new vscode.EventEmitter<void>();
   /** Files that a command is saving. It runs them itself. */
   readonly savingForCommand = new Set<string>();
   /** Files that Tune has edited. Their next save is a baseline, even if it is an auto-save. */
@@ -175,6 +177,7 @@ export class Glider implements vscode.Disposable {
   dispose(): void {
     this.stopped.dispose();
     this.judged.dispose();
+    this.capturesDeleted.dispose();
   }
 }
 
@@ -188,4 +191,9 @@ export function currentCudaDocument(): vscode.TextDocument | undefined {
 /** Notifications make a link of [text](target), and messages quote the user's names and files. */
 export function withoutLinks(text: string): string {
   return text.replaceAll('](', '] (');
+}
+
+/** Lenses and quick picks draw $(name) as an icon, and their text may quote the user's. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '\\$(');
 }

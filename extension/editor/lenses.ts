@@ -1,16 +1,34 @@
 // Above each kernel, and each host function that a directive calls: what can be done with it, and how its last run went.
 import * as vscode from 'vscode';
+import { formatBytes } from '../core/base/format';
 import { isLifeKernel } from '../core/life/binder/recognise';
 import { dialects } from '../core/operations/catalogue';
+import type { CaptureReport } from '../core/report/report';
 import { everyLaunchOf, parseDirectives } from '../core/source/directives';
 import { hasLists } from '../core/source/lists';
 import { outline } from '../core/source/outline';
 import { baseName, findHostFunction, namesKernel } from '../core/source/unit';
-import { cudaFiles, type Glider, type Subscription } from './glider';
+import { describeCapture } from '../core/text/capture-text';
+import { cudaFiles, withoutIcons, type Glider, type Subscription } from './glider';
 import { stateLenses } from './result-lenses';
 
-function provide({ runs }: Glider, document: vscode.TextDocument): vscode.CodeLens[] {
+const mostCommandCharacters = 30;
+
+function captureLens(capture: CaptureReport, target: unknown[]): vscode.Command {
+  const { origin, bytes } = capture;
+  const command = origin?.command.replace(new RegExp(`(?<=^.{${mostCommandCharacters}}).{2,}`, 'su'), '…') ?? '';
+  const title = `$(record) captured ${withoutIcons(describeCapture({ ...capture, origin: origin && { ...origin, command } }))}`;
+  return {
+    title,
+    command: 'glider.showCapture',
+    arguments: target,
+    tooltip: `${describeCapture(capture)} · ${formatBytes(bytes)}`,
+  };
+}
+
+async function provide({ runs, gateway }: Glider, document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
   const { uri } = document;
+  const captures = await gateway.capturesOf(runs.rootOf(uri.fsPath));
   const found = outline(uri.fsPath, document.getText());
   const directives = parseDirectives([found], dialects);
   const everyLaunch = everyLaunchOf(directives);
@@ -40,20 +58,31 @@ function provide({ runs }: Glider, document: vscode.TextDocument): vscode.CodeLe
       arguments: target,
       tooltip: binding,
     };
-    const canRun = isLife || launches.length > 0 || !(found.main ?? isCompanion ?? calls[0]);
+    const capture = captures.findLast((one) => baseName(one.kernel) === kernel.name);
+    const isSubject = launches.length > 0 || capture !== undefined;
+    const canRun = isLife || isSubject || !(found.main ?? isCompanion ?? calls[0]);
     return above(kernel.firstLine, [
       ...(canRun
         ? [{ title: `$(play) ${found.main ? 'Run Kernel' : 'Run'}`, command: 'glider.run', arguments: target }]
         : []),
       ...(isLife ? [{ title: '$(eye) Visualize', command: 'glider.visualize', arguments: target }] : []),
-      ...(launches.length > 0 && !isLife
-        ? [{ title: '$(bug) Check', command: 'glider.check', arguments: target }]
-        : []),
+      ...(isSubject && !isLife ? [{ title: '$(bug) Check', command: 'glider.check', arguments: target }] : []),
       ...(hasLists(launches, everyLaunch, found)
         ? [{ title: '$(settings) Tune', command: 'glider.tune', arguments: target }]
         : []),
       ...(state ? stateLenses(root, state, kernel) : []),
       ...(binding !== undefined && launches.length === 0 ? [writeBinding] : []),
+      ...(capture ? [captureLens(capture, [vscode.Uri.file(root), kernel.name])] : []),
+      ...(capture || isLife || hosts.includes(kernel)
+        ? []
+        : [
+            {
+              title: '$(record) Capture',
+              command: 'glider.capture',
+              arguments: target,
+              tooltip: 'Keep one of its launches in your program, and replay that on each save.',
+            },
+          ]),
     ]);
   });
   if (!found.main) return kernelLenses;
@@ -82,6 +111,7 @@ export function registerLenses(glider: Glider): Subscription[] {
   };
   return [
     changed,
+    glider.capturesDeleted.event(refresh),
     glider.runs.onChange(() => {
       refresh();
       // VS Code drops a pending refresh when the editor loses the focus, as it does to a program's terminal.

@@ -17,10 +17,12 @@ export function registerOnSave(glider: Glider): Subscription[] {
     const mode = vscode.workspace.getConfiguration('glider', vscode.Uri.file(file)).get<string>('onSave', 'time');
     return !toggled().includes(file) ? mode : mode === 'off' ? 'time' : 'off';
   };
-  const rootsOf = ({ uri, languageId }: vscode.TextDocument): string[] => {
+  const rootsOf = ({ uri, languageId }: vscode.TextDocument, isCaptured: boolean): string[] => {
     const includers = runs.includersOf(uri.fsPath);
     const standsAlone =
-      path.extname(uri.fsPath) !== '.cuh' || (includers.length === 0 && runs.stateOf(uri.fsPath) !== undefined);
+      isCaptured ||
+      path.extname(uri.fsPath) !== '.cuh' ||
+      (includers.length === 0 && runs.stateOf(uri.fsPath) !== undefined);
     return languageId === cudaFiles.language && standsAlone ? [uri.fsPath, ...includers] : includers;
   };
   const cancelWait = (file: string): void => {
@@ -34,8 +36,8 @@ export function registerOnSave(glider: Glider): Subscription[] {
 
   const onSaved = (file: string, isUnasked: boolean): void => {
     const { phase, operation } = runs.stateOf(file) ?? {};
-    // Typing is no wish to end a Tune, which has its own copy of the source.
-    if (isUnasked && phase === 'running' && operation === 'tune') return;
+    // Typing is no wish to end a Tune or a capture, which has its own copy of the source.
+    if (isUnasked && phase === 'running' && (operation === 'tune' || operation === 'capture')) return;
     const isAutomatic = !glider.justTuned.delete(file) && isUnasked;
     const mode = modeOf(file);
     cancelWait(file);
@@ -52,10 +54,12 @@ export function registerOnSave(glider: Glider): Subscription[] {
     vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
       if (reason === vscode.TextDocumentSaveReason.AfterDelay) autoSaved.add(document.uri.fsPath);
     }),
-    vscode.workspace.onDidSaveTextDocument((document) => {
+    vscode.workspace.onDidSaveTextDocument(async (document) => {
       const isAutomatic = autoSaved.delete(document.uri.fsPath);
       if (document.uri.scheme !== cudaFiles.scheme) return;
-      for (const file of rootsOf(document)) if (!glider.savingForCommand.has(file)) onSaved(file, isAutomatic);
+      const [{ fsPath }, saving] = [document.uri, new Set(glider.savingForCommand)];
+      const isCaptured = fsPath.endsWith('.cuh') && (await glider.gateway.capturesOf(fsPath)).length > 0;
+      for (const file of rootsOf(document, isCaptured)) if (!saving.has(file)) onSaved(file, isAutomatic);
     }),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.length > 0) cancelWait(document.uri.fsPath);

@@ -1,9 +1,11 @@
 // A quick fix for each diagnostic that knows the text that should stand in its place, for what OpenCL or Windows
-// cannot run, and for the macro that snippets use.
+// cannot run, for a capture that is out of date, and for the macro that snippets use.
 import * as vscode from 'vscode';
+import { baseName } from '../core/source/unit';
 import snippets from '../snippets/cuda.json';
 import { locationOf } from './diagnostics';
 import { cudaFiles, type Glider, type Subscription } from './glider';
+import { captureAgain, wantsCapture } from './result-lenses';
 import { setDevice } from './status';
 import { needsWsl, reopenInWsl } from './wsl';
 
@@ -22,12 +24,15 @@ function fixByCommand(command: vscode.Command): vscode.CodeAction {
 function provide({ runs }: Glider, document: vscode.TextDocument, selected: vscode.Range): vscode.CodeAction[] {
   const file = document.uri.fsPath;
   // A report's columns are those of the saved text.
-  const diagnostics = document.isDirty ? [] : (runs.stateOf(runs.rootOf(file))?.report.diagnostics ?? []);
+  const root = runs.rootOf(file);
+  const { diagnostics = [], kernels = [] } = (document.isDirty ? undefined : runs.stateOf(root)?.report) ?? {};
   return diagnostics.flatMap((diagnostic) => {
     const { replacement, endColumn } = diagnostic;
     const { uri, range } = locationOf(diagnostic, file);
     if (uri.fsPath !== file || !range.intersection(selected)) return [];
     if (needsWsl(diagnostic)) return fixByCommand(reopenInWsl);
+    const failed = kernels.find(({ failure, line }) => failure === diagnostic.code && line === diagnostic.line);
+    if (failed && wantsCapture(diagnostic)) return fixByCommand(captureAgain(root, baseName(failed.name)));
     if (diagnostic.code === 'untranslatable')
       return fixByCommand({
         title: 'Run on the CPU emulator instead',

@@ -19,6 +19,7 @@ import {
 } from '../core/text/describe';
 import { isError } from '../core/toolchain/builder';
 import { locationOf } from './diagnostics';
+import { withoutIcons } from './glider';
 import { needsWsl, reopenInWsl } from './wsl';
 
 function goTo(diagnostic: Diagnostic, root: string): Omit<vscode.Command, 'title'> {
@@ -26,13 +27,16 @@ function goTo(diagnostic: Diagnostic, root: string): Omit<vscode.Command, 'title
   return { command: 'vscode.open', arguments: [uri, { selection: range }], tooltip: diagnostic.message };
 }
 
-function showResults(root: string, series?: string): Omit<vscode.Command, 'title'> {
-  return { command: 'glider.showResults', arguments: [vscode.Uri.file(root), series] };
+export function wantsCapture({ code }: Diagnostic): boolean {
+  return ['stale-capture', 'damaged-capture'].includes(code);
 }
 
-/** A lens draws $(name) as an icon, and its text may quote the user's. */
-function withoutIcons(text: string): string {
-  return text.replaceAll('$(', '\\$(');
+export function captureAgain(root: string, kernel: string, icon = ''): vscode.Command {
+  return { title: `${icon}Capture Again`, command: 'glider.captureAgain', arguments: [vscode.Uri.file(root), kernel] };
+}
+
+function showResults(root: string, series?: string): Omit<vscode.Command, 'title'> {
+  return { command: 'glider.showResults', arguments: [vscode.Uri.file(root), series] };
 }
 
 function iconOf({ failure, life, output, time, skipped, rates }: KernelReport): string {
@@ -50,7 +54,11 @@ function resultLenses(kernel: KernelReport, errors: Diagnostic[], root: string):
   if (text === undefined) return [];
   const title =
     iconOf(kernel) +
-    withoutIcons([name.slice(baseName(name).length), directive && `#${directive}`, text].filter(Boolean).join(' '));
+    withoutIcons(
+      [name.slice(baseName(name).length), directive && (kernel.capture ? 'captured:' : `#${directive}`), text]
+        .filter(Boolean)
+        .join(' '),
+    );
   const causes = errors.filter(({ code }) => code === failure);
   const cause = causes.find(({ line = 0 }) => line >= (kernel.line ?? 0)) ?? causes[0];
   if (cause && failure === 'unbound' && !life) {
@@ -58,6 +66,8 @@ function resultLenses(kernel: KernelReport, errors: Diagnostic[], root: string):
     const draft = { title: '$(pencil) Draft One', command: 'glider.draftDirective', arguments: [uri, range.start] };
     return [{ title, ...goTo(cause, root) }, draft];
   }
+  if (cause && wantsCapture(cause))
+    return [{ title, ...goTo(cause, root) }, captureAgain(root, baseName(name), '$(record) ')];
   if (kernel.skipped !== undefined)
     return [
       { title, command: 'glider.run', arguments: [vscode.Uri.file(root), baseName(name)], tooltip: 'Run it now.' },

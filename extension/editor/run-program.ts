@@ -5,7 +5,7 @@ import { messageOf } from '../core/base/failure';
 import { splitWords } from '../core/base/shell-words';
 import type { Report } from '../core/report/report';
 import type { Glider, Subscription } from './glider';
-import { RunTerminal } from './run-terminal';
+import { RunTerminals } from './run-terminal';
 
 const argumentsKey = 'programArguments.v1';
 
@@ -15,7 +15,7 @@ export function argumentLines({ context }: Glider): Record<string, string | unde
 }
 
 export function registerRunProgram(glider: Glider): Subscription[] {
-  const terminals = new Map<string, vscode.Terminal>();
+  const terminals = new RunTerminals();
   const runProgram = async (
     { uri: { fsPath: file } }: vscode.TextDocument,
     operation: 'runProgram' | 'check' = 'runProgram',
@@ -23,16 +23,7 @@ export function registerRunProgram(glider: Glider): Subscription[] {
   ): Promise<Report | undefined> => {
     const line = (kernel === undefined ? argumentLines(glider)[file] : undefined) ?? '';
     const given = splitWords(line);
-    const pty = new RunTerminal();
-    terminals.get(file)?.dispose();
-    const terminal = vscode.window.createTerminal({
-      name: path.basename(file),
-      iconPath: new vscode.ThemeIcon('chip'),
-      pty,
-      isTransient: true,
-    });
-    terminals.set(file, terminal);
-    terminal.show();
+    const pty = terminals.open(file);
     const doing = operation === 'check' ? 'checking' : 'running';
     pty.say([`Building and ${doing} ${`${kernel ?? path.basename(file)} ${line}`.trim()}. Ctrl+C stops it.`]);
     const report = await pty.run(glider, file, {
@@ -70,8 +61,6 @@ export function registerRunProgram(glider: Glider): Subscription[] {
     glider.fileCommand('runProgram', (document) => runProgram(document)),
     glider.fileCommand('check', (document, kernel) => runProgram(document, 'check', kernel)),
     glider.fileCommand('runProgramWithArguments', askAndRun),
-    new vscode.Disposable(() => {
-      for (const terminal of terminals.values()) terminal.dispose();
-    }),
+    terminals,
   ];
 }

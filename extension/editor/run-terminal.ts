@@ -1,4 +1,5 @@
 // A terminal for one run: it shows a program's output, takes its input, and ends with the report.
+import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ProgramConsole } from '../core/device/runner';
 import type { Report } from '../core/report/report';
@@ -26,7 +27,7 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
     const report = await glider.start(file, request, { console: this, signal: this.stopper.signal });
     this.editor = undefined;
     // The lenses have each kernel's figures. Here they would push a program's own output out of sight.
-    const brief = report?.program ? { ...report, kernels: [] } : report;
+    const brief = report?.program ? { ...report, kernels: report.kernels?.filter(({ capture }) => capture) } : report;
     this.say(brief ? ['', ...formatResults(brief, shorten)] : ['Stopped.']);
     for (const one of report?.diagnostics ?? []) this.say([formatDiagnostic(one, shorten)], one.severity);
     return report;
@@ -75,5 +76,28 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
   say(lines: string[], severity: keyof typeof colours = 'info'): void {
     const text = lines.join('\n').replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
     this.onOutput({ text: `${this.isMidLine ? '\n' : ''}\x1b[${colours[severity]}m${text}\x1b[0m\n` });
+  }
+}
+
+/** Each file has one, which its next run replaces. */
+export class RunTerminals implements vscode.Disposable {
+  private readonly terminals = new Map<string, vscode.Terminal>();
+
+  open(file: string): RunTerminal {
+    const pty = new RunTerminal();
+    this.terminals.get(file)?.dispose();
+    const terminal = vscode.window.createTerminal({
+      name: path.basename(file),
+      iconPath: new vscode.ThemeIcon('chip'),
+      pty,
+      isTransient: true,
+    });
+    this.terminals.set(file, terminal);
+    terminal.show();
+    return pty;
+  }
+
+  dispose(): void {
+    for (const terminal of this.terminals.values()) terminal.dispose();
   }
 }

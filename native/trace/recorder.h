@@ -31,6 +31,8 @@ struct CapturedLaunch {
 // "void ns::(anonymous namespace)::k<16, 4>(float*)" becomes "ns::k<16,4>(float*)".
 inline std::string bare_name(std::string name) {
   if (name.rfind("void ", 0) == 0) name.erase(0, 5);
+  // nvcc puts what is static into a namespace of its own.
+  if (name.rfind("_INTERNAL_", 0) == 0) name.erase(0, name.find("::") + 2);
   for (const std::string part : {"(anonymous namespace)::", " "})
     for (size_t at; (at = name.find(part)) != name.npos;) name.erase(at, part.size());
   return name;

@@ -6,7 +6,7 @@ import { matching, splitAtCommas, type Token } from '../source/lexer';
 import { macrosOf } from '../source/macros';
 import type { Outline } from '../source/outline';
 import { conditionsOf } from '../source/slice-needs';
-import { statementsOf } from '../source/statements';
+import { asOneStatement, statementsOf } from '../source/statements';
 import { findLaunches, isDeviceOnly } from '../source/syntax';
 
 export interface LaunchingRequest {
@@ -65,8 +65,7 @@ function definitionsOf(outlines: readonly Outline[]): Definition[] {
           : [],
       ),
     );
-    // Code that cannot be cut into statements counts as one.
-    const statements = statementsOf(code, macros) ?? [{ tokens: code, uses: code, declared: [] }];
+    const statements = statementsOf(code, macros) ?? [asOneStatement(code, macros)];
     const own = statements.flatMap(({ tokens: written, uses, declared }): Definition[] => {
       const tokens = written.filter((token) => !onDevice.has(token));
       const [isRoutine, names] = [

@@ -63,13 +63,18 @@ export function captureLaunch(file: string, options: RecordOptions & { withPictu
       },
       ...{ parameters: [], defines: [], isLoose: false, varies: false },
     };
-    const proven = await prove(run, unproven, unit, kernel);
+    // The command may have built the project for the first time, and so have written down its flags.
+    const latest = await readSource(run, file);
+    const isUnedited = [...latest.contents].every(
+      ([name, content]) => unit.contents.get(name)?.equals(content) ?? true,
+    );
+    const proven = await prove(run, unproven, isUnedited ? latest : unit, kernel);
     run.signal.throwIfAborted();
     const capture = await session.captures.keep(top, file, proven);
     run.emit({ type: 'parts', parts: { captures: [reportOf(capture, file)] } });
     if (options.launch === undefined) noteCostlier(run, capture, kernel);
     // This gives the first edit its baseline.
-    await runKernels(run, session, unit, {
+    await runKernels(run, session, latest, {
       kernel: kernel.name,
       isAsked: true,
       defersWhole: true,

@@ -25,6 +25,7 @@ const libraries: [header: RegExp, words: RegExp][] = [
   [/^cuda_fp16\.h$/, halves],
   [/^cuda_bf16\.h$/, bfloats],
   [/^cuda_fp8\.h$/, /fp8/i],
+  [/^cuda_fp[46]\.h$/, /fp[46]|e8m0/i],
   [/^mma\.h$/, /^(nvcuda|wmma)$/],
   [/^cooperative_groups(\.h$|\/)/, /^cooperative_groups$/],
   [/^(thrust|cub)\//, /^(thrust|cub|cuda)::$|^(THRUST|CUB)_/],
@@ -67,6 +68,7 @@ export function headersInPlaceOf(leftOut: readonly string[], uses: (form: RegExp
   const candidates: [header: string, isLost: boolean, words: RegExp][] = [
     ['cuda_fp16.h', lostLibrary, halves],
     ['cuda_bf16.h', lostLibrary, bfloats],
+    ['cuda_fp8.h', leftOut.some((name) => /^cuda_fp[46]/.test(name)), /^__nv_\w*fp8/],
     ['algorithm', lostPytorch, /^std::$/],
     ['limits', leftOut.length > 0, /^numeric_limits$/],
     ['cstdint', leftOut.length > 0, /^u?int(\d+|ptr)_t$|^U?INT\d+_M(AX|IN)$/],

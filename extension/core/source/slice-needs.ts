@@ -140,6 +140,7 @@ export function neededOf(statements: Statement[], unit: Unit, macros: Macros, re
         (missing.length === 0 && !hostNamespace.test(first) && (side === 'host' || first !== 'cv'));
   const isRoot = (statement: Statement): boolean =>
     statement.declared.some(({ kind, names, isOnDevice, runsAtStart }) => {
+      if (kind === 'unread') return true;
       if (kind === 'using') return isUsable(names);
       if (withPytorch.has(statement)) return false;
       // An operator is called without its name.

@@ -7,7 +7,7 @@ import type { Token } from './lexer';
 import { macrosOf } from './macros';
 import { outline, type Outline } from './outline';
 import { neededOf, type SliceRequest } from './slice-needs';
-import { statementsOf, type Statement } from './statements';
+import { asOneStatement, statementsOf, type Statement } from './statements';
 import { mentions, mostHeaders, type Unit } from './unit';
 
 export interface Slice {
@@ -63,17 +63,22 @@ function filesToCut({ outlines, root, file, options }: Unit): Outline[] {
   return [outlines, own].find(isSmall) ?? [root];
 }
 
-/** Nothing, if the unit cannot be read well enough. */
+/** Nothing, if the file cannot be read well enough. A header that cannot stays whole. */
 export function sliceOf(unit: Unit, request: SliceRequest): Slice | undefined {
   const cut = filesToCut(unit);
   const macros = macrosOf(cut);
   const files = cut.map((from) => ({
     from,
     lines: from.tokens.filter(({ kind }) => kind === 'preprocessor'),
-    statements: statementsOf(from.code, macros),
+    statements:
+      statementsOf(from.code, macros) ?? (from === unit.root ? undefined : [asOneStatement(from.code, macros)]),
   }));
   const isUnreadable = ({ statements, lines }: (typeof files)[number]): boolean =>
-    !statements || statements.some((one) => linesInside(one, lines).some(({ text }) => /^#\s*include/.test(text)));
+    !statements ||
+    statements.some(
+      (one) =>
+        one.declared[0]?.kind !== 'unread' && linesInside(one, lines).some(({ text }) => /^#\s*include/.test(text)),
+    );
   if (files.some(isUnreadable) || mentions(unit, /__COUNTER__/)) return undefined;
 
   const all = files.flatMap(({ statements = [] }) => statements);

@@ -12,8 +12,8 @@ import {
 } from './syntax';
 
 export interface Declared {
-  /** `using` is a directive for a whole namespace. A `check` declares nothing, as `static_assert` does. */
-  kind: 'function' | 'variable' | 'type' | 'using' | 'check';
+  /** `using` is a directive for a whole namespace. A `check` declares nothing, as `static_assert` does. `unread` may be anything. */
+  kind: 'function' | 'variable' | 'type' | 'using' | 'check' | 'unread';
   /** A use of any of these needs it. A function's own name is first. */
   names: string[];
   /** Whether it has a word such as `__device__`, by itself or through a macro. */
@@ -186,4 +186,10 @@ export function statementsOf(code: readonly Token[], macros: Macros, depth = 0):
     at = end.last;
   }
   return statements;
+}
+
+/** For code that `statementsOf` cannot read, such as tables whose braces come from macros. */
+export function asOneStatement(code: Token[], macros: Macros): Statement {
+  const declared = { kind: 'unread' as const, names: [], isOnDevice: false, isConstant: false, runsAtStart: false };
+  return { tokens: code, uses: withExpansions(code, macros), declared: [declared], namespaces: [] };
 }

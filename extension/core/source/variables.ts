@@ -16,7 +16,7 @@ export interface VariableOutline {
   head: Token[];
 }
 
-const attributes = /\b(__align__|alignas|decltype) ?\([^()]*\)|\b__attribute__ ?\(\(.*?\)\)(?!\))/g;
+const attributes = /\[\[.*?\]\]|\b(__align__|alignas|decltype) ?\([^()]*\)|\b__attribute__ ?\(\(.*?\)\)(?!\))/g;
 const known = new WeakMap<Outline, VariableOutline[]>();
 
 export function variablesIn({ code }: Pick<Outline, 'code'>): VariableOutline[] {

@@ -83,3 +83,7 @@ export const functions = explainedWords('function', {
   sqrt: ['sqrt(a)', 'The square root. There are also `rsqrt`, `pow`, `exp`, `log`, `log2`, `floor` and `ceil`.'],
   sizeof: ['sizeof(type)', 'The bytes of a type.'],
 });
+
+export const capturedWord = explainedWords('value', {
+  captured: ['kernel<<<blocks, threads>>>(captured)', "The arguments of the kernel's capture, in this launch shape."],
+});

@@ -7,7 +7,7 @@ const durationOf = (ns: number, isEmulated: boolean): string => formatDuration(n
 
 /** What was captured, and when. */
 export function describeCapture({ origin, problem = '' }: CaptureReport): string {
-  if (!origin) return `cannot be replayed: ${problem}`;
+  if (!origin) return `in a form that cannot be replayed: ${problem}`;
   const { launch, launches, command, at } = origin;
   return `${launches > 1 ? `launch ${formatCount(launch)} of ${formatCount(launches)} ` : ''}from ${command} · ${formatMoment(at)}`;
 }

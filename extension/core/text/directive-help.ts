@@ -3,7 +3,15 @@ import { lifeChoices } from '../life/model/directive';
 import { lifeKeywords, lifeNames, lifeOptions } from '../life/model/vocabulary';
 import { parseDirectives } from '../source/directives';
 import type { Outline } from '../source/outline';
-import { bufferOptions, buffers, functions, keywords, launchOptions, type Word } from '../source/vocabulary';
+import {
+  bufferOptions,
+  buffers,
+  capturedWord,
+  functions,
+  keywords,
+  launchOptions,
+  type Word,
+} from '../source/vocabulary';
 
 function plain(name: string): Word {
   return { name, kind: 'value', form: name };
@@ -57,7 +65,8 @@ export function wordsAt(outline: Outline, offset: number): Word[] | undefined {
   const numbers = [...namesAbove(outline, offset), ...functions];
   if (calls.at(-1) === 'cpu') return kernels.map((kernel) => ({ ...kernel, kind: 'value' }));
   const isOfRoutine = calls[0] === '' ? before.includes('>') : routines.some(({ name }) => name === calls[0]);
-  if (calls.length === 1 && isOfRoutine) return [...buffers, ...numbers];
+  if (calls.length === 1 && isOfRoutine)
+    return [...buffers, ...(/>>>\s*\(\s*$/.test(before) ? capturedWord : []), ...numbers];
   if (calls.length > 0) return [...(bufferOptions[calls.at(-1) ?? ''] ?? []), ...numbers];
   if (option === 'reference') return kernels.map((kernel) => ({ ...kernel, kind: 'value' }));
   if (/\boutputs\s*=\s*([\w.]+\s*,\s*)*$/.test(before)) {

@@ -32,6 +32,9 @@ const sameInBoth =
 const onlyForTheHost =
   /^(-O\d|-[lL].+|-g|-lineinfo|-Xcompiler=-(fopenmp|W[\w-]+|fPIC)|(-ccbin|--compiler-bindir)=.+|--?(allow-unsupported-compiler|expt-relaxed-constexpr|(expt-)?extended-lambda|Wno-deprecated-gpu-targets))$/;
 
+/** NVRTC 12.1 and 13.0 count shared memory's addresses in 64 bits, and nvcc in 32. That can cost a kernel a fifth of its speed. */
+const wideSharedAddress = /^\s*(ld|st|atom|red)[.\w]*\.shared\b[^;]*\[%rd/m;
+
 /** NVRTC takes no host code, and gets only the headers that the unit knows of, in one list of folders. */
 function suits(unit: Unit): boolean {
   const { outlines, foreignIncludes } = unit;
@@ -67,7 +70,8 @@ export class NvrtcBuilder implements Builder {
     const isPlain = first.virtual === first.real && unsuitable === undefined && suits(unit) && !this.refused.has(key);
     if (!isPlain || (await this.nvcc.runner.placingsFor(unit)).length > 1) return this.nvcc.buildModule(request, rows);
     const fast = await this.compile(request, rows, first);
-    if (fast.product !== undefined && !(await mayWantVariable(request, fast))) return { ...fast, compiler: 'nvrtc' };
+    const isAsNvcc = fast.product !== undefined && !wideSharedAddress.test(await readPtx(path.dirname(fast.product)));
+    if (isAsNvcc && !(await mayWantVariable(request, fast))) return { ...fast, compiler: 'nvrtc' };
     // nvcc is the authority on mistakes.
     const build = await this.nvcc.buildModule(request, rows);
     if (build.product !== undefined) this.refused.add(key);
