@@ -38,7 +38,8 @@ async function costOf(
   let [said, largest, all, endMs] = ['', 0, 0, 0];
   child.stderr.on('data', (text) => (said += String(text)));
   for (const ending of ['close', 'error']) child.on(ending, () => (endMs = performance.now()));
-  for (; endMs === 0; await sleep(50)) {
+  while (endMs === 0) {
+    await sleep(50);
     const sizes = await megabytesUnder(scratch, child.pid);
     [largest, all] = [
       Math.max(largest, ...sizes),

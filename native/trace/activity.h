@@ -3,6 +3,7 @@
 
 #include <cupti.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <string>
 
@@ -18,6 +19,14 @@ using CopyActivity = CUpti_ActivityMemcpy;
 // two overlap. The concurrent kind instruments the kernel itself, and reads a fixed amount less.
 constexpr auto kSerialKernels = CUPTI_ACTIVITY_KIND_KERNEL;
 constexpr auto kConcurrentKernels = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+
+// Whether a program has come to need the concurrent kind.
+inline std::atomic<bool> may_overlap{false};
+
+inline void record_overlapping(bool overlaps) {
+  cuptiActivityDisable(overlaps ? kSerialKernels : kConcurrentKernels);
+  cuptiActivityEnable(overlaps ? kConcurrentKernels : kSerialKernels);
+}
 
 // Gives CUPTI its buffers, and calls Receiver::take with each record and Receiver::done after each buffer,
 // with the number of records that CUPTI has had no room for since the last.

@@ -6,7 +6,6 @@
 #include <link.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 #include <mutex>
 #include <set>
@@ -116,16 +115,13 @@ void record_failure(const CUpti_CallbackData& call, cudaError_t error, const std
 // Kernels on the default stream never overlap. Once a program uses anything else, its kernels must be free
 // to.
 void allow_overlap_after(const CUpti_CallbackData& call) {
-  static std::atomic<bool> isAllowed{false};
-  if (isAllowed) return;
+  if (may_overlap) return;
   const auto mentions = [&call](const char* part) { return std::strstr(call.functionName, part) != nullptr; };
   const auto launch = launch_of(call);
   const bool leavesDefaultStream = mentions("StreamCreate") || mentions("Graph") ||
                                    mentions("BeginCapture") || mentions("_ptsz") ||
                                    (launch && launch->stream == cudaStreamPerThread);
-  if (!leavesDefaultStream || isAllowed.exchange(true)) return;
-  cuptiActivityDisable(kSerialKernels);
-  cuptiActivityEnable(kConcurrentKernels);
+  if (leavesDefaultStream && !may_overlap.exchange(true)) record_overlapping(true);
 }
 
 // These return no error code, or only repeat one, or answer a question with one.

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "activity.h"
 #include "driver_memory.h"
 #include "launches.h"
 #include "names.h"
@@ -131,17 +132,22 @@ void before_launch(Recorder& recorder, const CUpti_CallbackData& call, const Lau
   if (!driver_does("cuCtxSynchronize")) return recorder.refuse("failed", number);
   std::vector<Region> variables = variables_beside(given.function);
   memory.prepareForData();
-  if (recorder.begin(std::move(given.launch), number, memory, std::move(variables))) saving = std::move(turn);
+  if (!recorder.begin(std::move(given.launch), number, memory, std::move(variables))) return;
+  saving = std::move(turn);
+  // It runs alone, so it can be timed as its replay will be.
+  if (may_overlap) record_overlapping(false);
 }
 
 void after_launch(Recorder& recorder, const CUpti_CallbackData& call) {
   const std::unique_lock<std::mutex> turn = std::move(saving);
-  if (*static_cast<const CUresult*>(call.functionReturnValue) != CUDA_SUCCESS ||
-      !driver_does("cuCtxSynchronize")) {
+  const bool hasRun = *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS &&
+                      driver_does("cuCtxSynchronize");
+  cuptiActivityFlushAll(0);
+  if (may_overlap) record_overlapping(true);
+  if (!hasRun) {
     recorder.abandon("failed");
     return;
   }
-  cuptiActivityFlushAll(0);
   std::unique_lock<std::mutex> lock(capture().mutex);
   const uint64_t durationNs = capture().savedNs;
   lock.unlock();

@@ -272,3 +272,18 @@ test('sweep prints a chart and a table, and saves them', () => {
   );
   expect(readFileSync(path.join(lab.folder, 'swept.csv'), 'utf8').trim().split('\n')).toHaveLength(7);
 });
+
+test('capture keeps a launch for run, and captures lists and deletes it', () => {
+  lab.write('captured.cu', readFileSync(lab.fixture('captures/scale.cu')));
+  expect(glider('capture captured.cu').stderr).toMatch(/--kernel/);
+  expect(glider('capture captured.cu --kernel scale --launch 0').status).toBe(2);
+  expect(glider('capture captured.cu --kernel scale -- 3').status).toBe(1);
+  const { stdout } = glider('capture captured.cu --kernel scale --launch 1');
+  expect(stdout).toMatch(
+    /Captured scale.*\n +launch 1 of 3 from captured\.cu.*\n +scale<<<1563, 128>>> .* \(emulated\) · launch 2\n/,
+  );
+  expect(glider('run captured.cu --kernel scale').stdout).toMatch(/scale, captured.*\n +same output as the program/);
+  const [id] = /^\w+(?= scale \(captured\.cu\): 1\.5\d MiB)/.exec(glider('captures').stdout)!;
+  expect(glider('captures --delete nothing').status).toBe(2);
+  expect(glider(`captures --delete ${id}`).stdout).toBe('There are no captures.\n');
+});

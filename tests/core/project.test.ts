@@ -156,6 +156,11 @@ test('NVRTC compiles a file of kernels, and nvcc whatever it cannot', async ({ s
     ['#include <vector>\n#ifdef __GNUC__\n__global__ void gnu() {}\n#endif', 'nvcc'],
   ])
     expect(await buildOf(text!)).toMatchObject({ ok: true, build: { compiler } });
+  // Whichever compiles it, shared memory is addressed as in a program.
+  const shared =
+    '__global__ void swap(int* p) { __shared__ int s[32]; s[threadIdx.x] = *p; __syncthreads(); *p = s[*p]; }';
+  const { listing } = await lab.perform(listFile(lab.write('fast/shared.cu', shared), 'ptx'));
+  expect(listing!.text).toMatch(/st\.shared\.\w+\s+\[%r\d/);
   expect((await buildOf('__global__ void typo() { nothing; }')).ok).toBe(false);
   expect((await buildOf('__global__ void typo() {}')).build!.compiler).toBe('nvrtc');
 });

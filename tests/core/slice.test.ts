@@ -106,3 +106,17 @@ test.for([
 ])('does not slice %j', async (text) => {
   expect(await slice(`${text}\n__global__ void k() {}`)).toBeUndefined();
 });
+
+test('a header that cannot be cut into statements stays whole, with all that it uses', async () => {
+  const header =
+    '#define BEGIN(name) static const int name[] = {\n#define END };\nBEGIN(table) kFirst, 2 END\nint broken( {';
+  const text = 'constexpr int kFirst = 1;\nconstexpr int kOther = 2;\n#include "table.h"\n__global__ void k() {}';
+  const contents = new Map(Object.entries({ '/none/a.cu': Buffer.from(text), '/none/table.h': Buffer.from(header) }));
+  const cut = sliceOf(await readUnit('/none/a.cu', noOptions, { contents }), {
+    side: 'device',
+    wanted: tokenize('k'),
+    isBroad: false,
+  });
+  expect(String(cut!.unit.contents.get('/none/table.h'))).toBe(header);
+  expect(cut!.unit.root.source.text).toMatch(/^constexpr int kFirst = 1;\n\s+#include "table.h"/);
+});

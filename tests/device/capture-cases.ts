@@ -60,13 +60,13 @@ function assertError(report: Report, code: string, message: RegExp) {
 async function assertReplays(lab: Lab, name: string, edits: Record<string, [from: string, to: string, shown: RegExp]>) {
   const text = sourceOf(lab, name);
   for (const [kernel, [from, to, shown]] of Object.entries(edits)) {
-    const report = await capture(lab, lab.write(`${name}-${kernel}.cu`, text), kernel);
+    const report = await capture(lab, lab.write(`${name}.cu`, text), kernel);
     assertOk(report);
     assert.deepEqual(
       [kernel, replayIn(report).output?.verdict, replayIn(report).output?.largestError],
       [kernel, 'same', 0],
     );
-    const wrong = await lab.save(`${name}-${kernel}.cu`, edited(text, from, to), { kernel, defersWhole: true });
+    const wrong = await lab.save(`${name}.cu`, edited(text, from, to), { kernel, defersWhole: true });
     assert.equal(replayIn(wrong).output?.verdict, 'changed', JSON.stringify(wrong.diagnostics));
     assert.match(wrong.diagnostics.find(({ code }) => code === 'output-changed')!.message, shown);
   }
@@ -122,6 +122,7 @@ export const captureCases: Cases = {
       rows: ['+= blockIdx.x + 1', '+= blockIdx.x % 2 + 1', /table\[2\]\[0\] is 1 and not 3/],
       reverse: ['node->next = previous', 'node->next = nullptr', /nodes\[1\]\.next is 0/],
       variables: ['atomicAdd(&total, 1)', 'atomicAdd(&total, 2)', /total\[0\] is 512 and not 256/],
+      disguised: ['= -(*', '= (*', /out\[1\] is 9\.25 and not -9\.25/],
       pinned: ['* in[threadIdx.x]; }', '* 2; }', /out\[1\] is 2 and not 1/],
     }),
 
@@ -130,19 +131,24 @@ export const captureCases: Cases = {
   ) => {
     await assertReplays(lab, 'memory', {
       instance: ['? 2 : 1', '? 4 : 1', /out\[1\] is 16\.5 and not 7\.25/],
+      tiles: ['+= 4', '+= 5', /tile\[0\]\[0\] is 5 and not 4/],
       roomy: ['(kSide - 1 - threadIdx.x) * 60', 'threadIdx.x * 60', /out\[0\]/],
       together: ['data[63 - i]', 'data[i]', /out\[0\]/],
     });
     assertError(
-      await capture(lab, path.join(lab.folder, 'memory-roomy.cu'), 'graphed'),
+      await capture(lab, lab.write('memory.cu', sourceOf(lab, 'memory')), 'graphed'),
       'uncapturable',
       /inside a CUDA graph/,
     );
+    const restless = await capture(lab, path.join(lab.folder, 'memory.cu'), 'restless');
+    assert.equal(replayIn(restless).output?.verdict, 'varies');
     const textured = lab.write(
       'textured.cu',
       '__global__ void look(cudaTextureObject_t t, float* out) { *out = tex2D<float>(t, 0, 0); }',
     );
     assertError(await capture(lab, textured, 'look', { command: 'true' }), 'uncapturable', /look uses a texture/);
+    const indirect = lab.write('indirect.cu', '__global__ void call(float (*f)(float), float* x) { *x = f(*x); }');
+    assertError(await capture(lab, indirect, 'call', { command: 'true' }), 'uncapturable', /pointer to a function/);
   },
 
   'an edit that would change the launch asks for a new capture, and no other does': async (lab) => {
@@ -249,7 +255,7 @@ export const captureCases: Cases = {
     await assert.rejects(lab.session.perform(operation, { settings: lab.settings, signal: stopper.signal }));
     assert.match(said.join(''), /Nothing was captured\. It launched no kernel/);
     const state = `/proc/${parseInt(said[0]!)}/stat`;
-    assert.ok(!statSync(state, { throwIfNoEntry: false }) || /\) Z /.test(readFileSync(state, 'utf8')));
+    assert.ok(!statSync(state, { throwIfNoEntry: false }) || readFileSync(state, 'utf8').includes(') Z '));
 
     assert.deepEqual(await idsOf(lab, file), [id]);
     assert.deepEqual(

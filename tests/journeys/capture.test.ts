@@ -42,5 +42,7 @@ test('a launch is captured, replayed on save, captured again in one click, and d
   await editor.screenshot('capture-list');
   await picker.getByRole('button', { name: 'OK' }).click();
   await editor.lens(/captured launch/).waitFor({ state: 'detached' });
-  expect(await editor.lens('Capture').count()).toBe(2);
+  await editor.lens(/Run Kernel/).waitFor({ state: 'detached' });
+  await editor.command('Glider: List and Delete Captures');
+  await expect(page.getByText('There are no captures.').first().waitFor()).resolves.toBeUndefined();
 });

@@ -62,17 +62,18 @@ class Cutter {
   cut(): { buffers: BufferPlan[]; variables: VariablePlan[]; blocks: CapturedMemory['blocks'] } {
     const variables = this.variables();
     this.followArguments();
+    const given = [...this.targets.keys()];
+    const stored = this.regions.filter((one) => !one.variable && !this.targets.has(one));
+    const inOrder = [...given, ...stored.sort((a, b) => a.pointedFrom - b.pointedFrom)];
+    const parts = new Map(inOrder.map((region) => [region, this.partsOf(region)]));
     const blocks: CapturedMemory['blocks'] = [];
-    const buffers = this.regions.flatMap((region) => {
-      const { address, offset, bytes, variable } = region;
-      const parts = variable ? [] : this.partsOf(region);
-      const last = blocks.at(-1);
+    for (const region of this.regions) {
+      const [{ address, offset, bytes, variable }, last] = [region, blocks.at(-1)];
       if (variable) blocks.push({ offset, bytes, name: variable });
       else if (this.capture.isLoose && last && (last.address ?? 0) + last.bytes === address) last.bytes += bytes;
-      else blocks.push({ offset, bytes, address, name: parts[0]?.name ?? '' });
-      return parts;
-    });
-    return { buffers, variables, blocks };
+      else blocks.push({ offset, bytes, address, name: parts.get(region)?.[0]?.name ?? '' });
+    }
+    return { buffers: [...parts.values()].flat(), variables, blocks };
   }
 
   private variables(): VariablePlan[] {

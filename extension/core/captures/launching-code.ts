@@ -14,8 +14,8 @@ export interface LaunchingRequest {
   kernel: string;
   /** The captured ones. Their definitions may give their contents. */
   variables: readonly string[];
-  /** What a directive gives in place of the host. */
-  ignoresShape?: boolean;
+  /** How many of the numbers between the chevrons a directive gives in place of the host. */
+  ignoredSizes?: number;
   ignoresInstance?: boolean;
 }
 
@@ -120,11 +120,14 @@ function withoutUnused(tokens: Token[]): Token[] {
   return tokens;
 }
 
-function withoutIgnored(tokens: Token[], { kernel, ignoresShape, ignoresInstance }: LaunchingRequest): Token[] {
+function withoutIgnored(tokens: Token[], { kernel, ignoredSizes = 0, ignoresInstance }: LaunchingRequest): Token[] {
   const ignored = findLaunches(tokens).flatMap(({ start, chevron, configuration }) => {
     const name = tokens.findIndex(({ text }, at) => at >= start && at < chevron && text === kernel);
     if (name < 0) return [];
-    return [...(ignoresShape ? configuration : []), ...(ignoresInstance ? tokens.slice(name + 1, chevron) : [])];
+    return [
+      ...splitAtCommas(configuration, false).slice(0, ignoredSizes).flat(),
+      ...(ignoresInstance ? tokens.slice(name + 1, chevron) : []),
+    ];
   });
   return ignored.length === 0 ? tokens : withoutUnused(tokens.filter((token) => !ignored.includes(token)));
 }

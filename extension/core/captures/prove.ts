@@ -18,12 +18,17 @@ import { layoutsOf, variablesIn } from './staleness';
 
 const triesForVariation = 3;
 
-/** Their handles mean nothing in another process. */
-export function requireNoTextures(kernel: KernelOutline, unit: Unit): void {
+/** Throws for what the text already shows. A handle or a function's address means nothing in another process. */
+export function requireCapturable(kernel: KernelOutline, unit: Unit): void {
+  const refuse = (message: string): never => {
+    throw new Failure('code', 'uncapturable', `${kernel.name} ${message}`, kernel.place);
+  };
   const used = /\b(tex|surf)(1D|2D|3D|Cubemap)\w* [(<]/.exec(reachedText(kernel, unit))?.[1];
-  if (used === undefined) return;
-  const message = `${kernel.name} uses a ${used === 'tex' ? 'texture' : 'surface'}, which Glider cannot capture. Write a host function that makes it and launches the kernel, and give that a directive.`;
-  throw new Failure('code', 'uncapturable', message, kernel.place);
+  const cure =
+    'which Glider cannot capture. Write a host function that launches the kernel, and give that a directive.';
+  if (used !== undefined) refuse(`uses a ${used === 'tex' ? 'texture' : 'surface'}, ${cure}`);
+  if (kernel.parameters.some(({ text }) => /\( ?\*[\w ]*\) ?\(/.test(text)))
+    refuse(`takes a pointer to a function, ${cure}`);
 }
 
 /** The pointers among its arguments that lead to nothing that was captured. */

@@ -164,7 +164,10 @@ export async function record(
     options.command === undefined
       ? prepareProgram(run, backend, await ownProgramOf(run, unit), {
           ...{ ...options, defaultSeconds: timeoutSeconds },
-          make: (request, libraries) => backend.builder.buildProgram(request, libraries),
+          make: async (request, libraries) => ({
+            ...(await backend.builder.buildProgram(request, libraries)),
+            kernels: [],
+          }),
         })
       : undefined,
   ]);

@@ -77,7 +77,7 @@ async function presentOutline(file: string, unit: Unit): Promise<Outline> {
 export async function requireSameLaunch(
   capture: Capture,
   { file, unit }: { file: string; unit: Unit },
-  ignored: Pick<LaunchingRequest, 'ignoresShape' | 'ignoresInstance'>,
+  ignored: Pick<LaunchingRequest, 'ignoredSizes' | 'ignoresInstance'>,
   place: Failure['place'],
 ): Promise<void> {
   const sources = Object.entries(capture.sources);

@@ -176,6 +176,7 @@ export class CaptureStore {
   private async name(group: string, file: string): Promise<void> {
     await mkdir(group, { recursive: true, mode: 0o700 });
     await writeAtomically(path.join(group, 'file'), await realPathOf(file));
+    await chmod(path.join(group, 'file'), 0o600);
   }
 
   private async sweep(top: string): Promise<void> {

@@ -130,7 +130,7 @@ class CapturedSubjects {
     const replay = this.replaysIn(prepared).find((one) => one.series === series) ?? { series, ...given };
     const [{ kernel, directive }, { module }, capture] = [replay, prepared, captureOf(replay)];
     const ignored = {
-      ignoresShape: directive !== undefined,
+      ignoredSizes: directive && (directive.configuration?.sharedBytes ? 3 : 2),
       ignoresInstance: directive?.templateArguments !== undefined,
     };
     await requireSameLaunch(capture, { file: source.file, unit: module.unit }, ignored, kernel.place);

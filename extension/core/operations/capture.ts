@@ -4,7 +4,7 @@ import path from 'node:path';
 import { Failure } from '../base/failure';
 import { formatDuration } from '../base/format';
 import type { Capture } from '../captures/format';
-import { prove, requireNoTextures } from '../captures/prove';
+import { prove, requireCapturable } from '../captures/prove';
 import { record, type RecordOptions } from '../captures/record';
 import { sourcesOf } from '../captures/staleness';
 import { reportOf, sha1Of } from '../captures/store';
@@ -34,7 +34,7 @@ export function captureLaunch(file: string, options: RecordOptions & { withPictu
     const [top, unit] = [folderOf(run), await readSource(run, file)];
     const kernel = findKernel(unit, options.kernel);
     if (!kernel) throw noSuchKernel(options.kernel, unit);
-    requireNoTextures(kernel, unit);
+    requireCapturable(kernel, unit);
     const backend = await run.backend();
     if (!backend.replaysCaptures)
       throw new Failure(
@@ -45,6 +45,9 @@ export function captureLaunch(file: string, options: RecordOptions & { withPictu
       );
     // A mistake in the kernel should not wait for the command to end.
     const { module } = await prepareAside(run, unit, [], { ignoresDirectives: true });
+    const refusal = module.refusals.get(kernel.name);
+    if (refusal !== undefined)
+      throw new Failure('code', 'uncapturable', `Glider cannot call ${kernel.name}: ${refusal}`, kernel.place);
 
     await using draft = await session.captures.draft(top);
     const recording = await record(run, backend, { unit: module.unit, kernel, draft: draft.folder }, options);

@@ -29,15 +29,11 @@ export async function findNinjaCommand(
 ): Promise<{ database: string; command: string } | undefined> {
   const found = [];
   for (const database of await ninjaFilesFor(file, workspace)) {
-    const [text, stats] = await Promise.all([readFile(database, 'utf8'), stat(database)]).catch(() => []);
-    const sources = Array.from(text?.matchAll(/^build .*: cuda_compile (.*)$/gm) ?? [], ([, name = '']) =>
-      unescaped(name),
-    );
+    const text = await readFile(database, 'utf8').catch(() => '');
+    const sources = Array.from(text.matchAll(/^build .*: cuda_compile (.*)$/gm), ([, name = '']) => unescaped(name));
     if (!sources.includes(file)) continue;
-    const flags = Array.from(text?.matchAll(/^cuda_(?:post_)?cflags = (.*)$/gm) ?? [], ([, line = '']) =>
-      unescaped(line),
-    );
-    found.push({ database, command: ['nvcc', ...flags].join(' '), atMs: stats?.mtimeMs ?? 0 });
+    const flags = Array.from(text.matchAll(/^cuda_(?:post_)?cflags = (.*)$/gm), ([, line = '']) => unescaped(line));
+    found.push({ database, command: ['nvcc', ...flags].join(' '), atMs: (await stat(database)).mtimeMs });
   }
   return found.sort((a, b) => b.atMs - a.atMs)[0];
 }

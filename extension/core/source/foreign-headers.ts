@@ -30,7 +30,7 @@ const libraries: [header: RegExp, words: RegExp][] = [
   [/^cooperative_groups(\.h$|\/)/, /^cooperative_groups$/],
   [/^(thrust|cub)\//, /^(thrust|cub|cuda)::$|^(THRUST|CUB)_/],
   [/^cuda\//, /^cuda$/],
-  [/^cudaTypedefs\.h$/, /^(PFN_|CU|cu[A-Z])/],
+  [/^cuda(Typedefs)?\.h$/, /^(PFN_|CU|cu[A-Z]|cuuint)/],
   [/^cublas/, /^(cublas|CUBLAS|CUDA_[RC]_|cudaDataType|(make_)?cu\w*Complex)/],
   [/^curand/, /^curand/i],
   [/^cufft/, /^cufft|cu\w*Complex/i],

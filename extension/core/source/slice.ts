@@ -145,6 +145,7 @@ export function sliceOf(unit: Unit, request: SliceRequest): Slice | undefined {
       kernels: sliced.flatMap(({ kernels }) => kernels),
       isOverlay: unit.isOverlay || [...outlines.keys()].some((one) => one !== unit.root),
       addedIncludes: headersInPlaceOf(leftOut, uses).filter((name) => !foreignIncludes.includes(name)),
+      lacksStd: !uses(/^std$/),
       testsSystem: [...needs.tested].some(
         (word) => systemMacro.test(word) || (process.platform === 'win32' && windowsMacro.test(word)),
       ),

@@ -8,7 +8,9 @@ import { findOnPath } from './find-program';
 
 /** "void ns::add<16>(float*)" becomes "ns::add<16>". */
 export function withoutSignature(demangled: string): string {
-  const text = demangled.replace(/(\(anonymous namespace\)|<unnamed>)::/g, '').replace(/^void /, '');
+  const text = demangled
+    .replace(/(\(anonymous namespace\)|<unnamed>|\{anonymous\}|\b_INTERNAL_\w+)::/g, '')
+    .replace(/^void /, '');
   for (let depth = 0, at = text.length - 1; text.endsWith(')') && at >= 0; at--) {
     depth += text[at] === ')' ? 1 : text[at] === '(' ? -1 : 0;
     // cu++filt casts template arguments, and c++filt gives them suffixes.
@@ -23,7 +25,7 @@ export function withoutSignature(demangled: string): string {
 
 /** A launched kernel's name, as its own file would write it. "k<&(_INTERNAL_1::twice(float))>(int)" becomes "k<&twice>". */
 export function asWritten(name: string): string {
-  const tokens = tokenize(withoutSignature(name.replace(/(\{anonymous\}|\b_INTERNAL_\w+)::/g, '')));
+  const tokens = tokenize(withoutSignature(name));
   for (let at = 0; at < tokens.length; at++) {
     const close = tokens[at]?.text === '&' && tokens[at + 1]?.text === '(' ? matching(tokens, at + 1) : -1;
     if (close < 0) continue;

@@ -80,6 +80,8 @@ export class NvccStep {
       '-Xcudafe=--diag_warning=870',
       ...('source' in step && !mode.includes('-G') ? lineInfoFlags(unit) : []),
       ...('source' in step ? ['-Xptxas', '-v', '--keep', '-MD', '-MF', 'inputs.d'] : []),
+      // GCC's <cmath> would bring the special functions of C++17, and a fifth of a small build's time.
+      ...(this.isModule && unit.lacksStd ? ['-D_GLIBCXX_BITS_SPECFUN_H'] : []),
       ...unit.options.defines.map((define) => `-D${define.replaceAll(',', '\\,').replaceAll('"', '\\"')}`),
       ...ownFlags(unit).filter((flag) => !(isC && languageFlag.test(flag))),
     ];

@@ -25,7 +25,9 @@ function argumentsNote({ parameters }: FunctionSyntax): string {
   const given = splitAtCommas(parameters, true).flatMap((parameter) => {
     const pack = /\.\.\. ?(\w+)$/.exec(spell(parameter))?.[1];
     if (pack !== undefined) return `${pack}...`;
-    return spell(parameter) === 'void' ? [] : (plainParameters(parameter)[0]?.name ?? 'glider_emu::Unnamed()');
+    // As in `float (*rows)[16]`.
+    const inner = /\( ?\* ?(?:(?:const|__restrict_*) )*(\w+) ?\)/.exec(spell(parameter))?.[1];
+    return spell(parameter) === 'void' ? [] : (inner ?? plainParameters(parameter)[0]?.name ?? 'glider_emu::Unnamed()');
   });
   return ` glider_emu::note_arguments(${given.join()});`;
 }
