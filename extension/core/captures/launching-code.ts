@@ -36,17 +36,32 @@ export type LaunchingCode = Map<string, { text: string; isRoutine: boolean; plac
 const wordsIn = (tokens: readonly Token[]): string[] =>
   tokens.flatMap(({ kind, text }) => (kind === 'word' ? text : []));
 
+function deviceTokensOf({ functions, code }: Outline): Set<Token> {
+  return new Set(
+    functions
+      .filter(isDeviceOnly)
+      .flatMap(({ head, body }) => [...head, ...(body ? code.slice(body.open, body.close + 1) : [])]),
+  );
+}
+
+/** Whether two versions of a file differ only in comments and in device functions, as after most edits. */
+export function hasSameHostCode(one: Outline, other: Outline): boolean {
+  const textOf = (outline: Outline): string => {
+    const onDevice = deviceTokensOf(outline);
+    return outline.tokens
+      .flatMap((token) => (token.kind === 'comment' || onDevice.has(token) ? [] : token.text))
+      .join(' ');
+  };
+  return one === other || textOf(one) === textOf(other);
+}
+
 function definitionsOf(outlines: readonly Outline[]): Definition[] {
   const [macros, conditions] = [macrosOf(outlines), conditionsOf(outlines)];
   const testedBy = (tokens: Token[]): string[] =>
     [...new Set(tokens.map((one) => conditions.get(one)))].flatMap((one) => one ?? []);
   return outlines.flatMap((outline) => {
-    const { code, functions, source, tokens: all } = outline;
-    const onDevice = new Set(
-      functions
-        .filter(isDeviceOnly)
-        .flatMap(({ head, body }) => [...head, ...(body ? code.slice(body.open, body.close + 1) : [])]),
-    );
+    const { code, source, tokens: all } = outline;
+    const onDevice = deviceTokensOf(outline);
     const lines = new Set(all.filter(({ kind }) => kind === 'preprocessor'));
     const placeOf = (token?: Token): Place => source.placeOf(token?.start ?? 0);
     const ownMacros = [...macros].flatMap(([name, some]) =>

@@ -12,7 +12,7 @@ import { kernelOf } from '../subjects/planner';
 import { slotsOf, type Slot } from '../subjects/rows';
 import type { ParameterType } from '../toolchain/table';
 import type { Capture } from './format';
-import { firstChange, launchingCodeOf, type LaunchingRequest } from './launching-code';
+import { firstChange, hasSameHostCode, launchingCodeOf, type LaunchingRequest } from './launching-code';
 
 export function staleCapture(
   { launch }: Capture,
@@ -89,7 +89,8 @@ export async function requireSameLaunch(
     return text === one.source.text ? one : outline(one.source.file, text);
   });
   const { defines } = unit.options;
-  if (then.every((one, at) => one === now[at]) && defines.join() === capture.defines.join()) return;
+  if (then.every((one, at) => hasSameHostCode(one, now[at] ?? one)) && defines.join() === capture.defines.join())
+    return;
   const request = { ...requestOf(capture), ...ignored };
   const change = firstChange(launchingCodeOf(then, capture.defines, request), launchingCodeOf(now, defines, request));
   if (!change) return;

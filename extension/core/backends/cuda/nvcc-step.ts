@@ -72,6 +72,8 @@ export class NvccStep {
     const isC = 'source' in step && step.sourceName === 'source.c';
     this.isModule = product === cubinName;
     this.keepsLoadablePtx = this.isModule && needsPtx(setup, architecture);
+    // For its own -MD, nvcc preprocesses the file once more. A module has only one pass that could list them.
+    const listsInputs = this.isModule && !isWindows ? ['-Xcompiler=-MD,-MF,inputs.d'] : ['-MD', '-MF', 'inputs.d'];
     this.flags = [
       ...mode,
       ...architectureFlags(setup, architecture, !this.isModule),
@@ -79,7 +81,7 @@ export class NvccStep {
       // A literal that is not UTF-8, which advice.ts explains.
       '-Xcudafe=--diag_warning=870',
       ...('source' in step && !mode.includes('-G') ? lineInfoFlags(unit) : []),
-      ...('source' in step ? ['-Xptxas', '-v', '--keep', '-MD', '-MF', 'inputs.d'] : []),
+      ...('source' in step ? ['-Xptxas', '-v', '--keep', ...listsInputs] : []),
       // GCC's <cmath> would bring the special functions of C++17, and a fifth of a small build's time.
       ...(this.isModule && unit.lacksStd ? ['-D_GLIBCXX_BITS_SPECFUN_H'] : []),
       ...unit.options.defines.map((define) => `-D${define.replaceAll(',', '\\,').replaceAll('"', '\\"')}`),
