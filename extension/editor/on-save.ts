@@ -10,6 +10,7 @@ const toggledKey = 'onSaveToggled.v1';
 export function registerOnSave(glider: Glider): Subscription[] {
   const { runs, context } = glider;
   const autoSaved = new Set<string>();
+  const savedDuringCapture = new Set<string>();
   const waiting = new Map<string, NodeJS.Timeout>();
   const toggled = (): string[] => context.workspaceState.get(toggledKey, []);
 
@@ -36,8 +37,9 @@ export function registerOnSave(glider: Glider): Subscription[] {
 
   const onSaved = (file: string, isUnasked: boolean): void => {
     const { phase, operation } = runs.stateOf(file) ?? {};
-    // Typing is no wish to end a Tune or a capture, which has its own copy of the source.
-    if (isUnasked && phase === 'running' && (operation === 'tune' || operation === 'capture')) return;
+    // Typing is no wish to end a Tune, which has its own copy of the source. Nor is a save a wish to end a capture's command.
+    if (phase === 'running' && operation === 'capture') savedDuringCapture.add(file);
+    if (phase === 'running' && (operation === 'capture' || (isUnasked && operation === 'tune'))) return;
     const isAutomatic = !glider.justTuned.delete(file) && isUnasked;
     const mode = modeOf(file);
     cancelWait(file);
@@ -51,6 +53,10 @@ export function registerOnSave(glider: Glider): Subscription[] {
   };
 
   return [
+    runs.onChange((file, state) => {
+      if (state?.phase !== 'running' && savedDuringCapture.delete(file) && state?.phase === 'done' && state.report.ok)
+        waiting.set(file, setTimeout(onSaved, 0, file, false));
+    }),
     vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
       if (reason === vscode.TextDocumentSaveReason.AfterDelay) autoSaved.add(document.uri.fsPath);
     }),

@@ -290,6 +290,22 @@ export const captureCases: Cases = {
       assert.deepEqual(await idsOf(lab, file), [report.captures![0]!.id]);
     },
 
+  "a capture is out of date once the program that calls its launcher changes, and a header's kernel can have one":
+    async (lab) => {
+      const header = '__global__ void fill(int* out, int value) { out[threadIdx.x] = value * threadIdx.x; }\n';
+      const main =
+        '#include "fill.cuh"\nint main() { int* out; cudaMalloc(&out, 128); fill<<<1, 32>>>(out, 3); return cudaDeviceSynchronize(); }';
+      lab.write('parts/main.cu', main);
+      assertOk(await capture(lab, lab.write('parts/fill.cuh', header), 'fill'));
+      assert.equal(
+        replayIn(await lab.save('parts/fill.cuh', edited(header, 'value * threadIdx.x', 'threadIdx.x * value'))).output
+          ?.verdict,
+        'same',
+      );
+      lab.write('parts/main.cu', edited(main, 'out, 3', 'out, 4'));
+      assertError(await lab.save('parts/fill.cuh', header), 'stale-capture', /main has changed/);
+    },
+
   'a damaged capture is never replayed': async (lab) => {
     const { text, id, file } = await captureScale(lab, 'damaged.cu');
     const folder = folderOf(lab, id);

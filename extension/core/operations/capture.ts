@@ -1,7 +1,7 @@
 // `glider capture`: runs a command, and keeps one launch of a kernel. `glider captures` lists and deletes them.
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { Failure } from '../base/failure';
+import { Failure, ignoreFailure } from '../base/failure';
 import { formatDuration } from '../base/format';
 import type { Capture } from '../captures/format';
 import { prove, requireCapturable } from '../captures/prove';
@@ -10,15 +10,23 @@ import { sourcesOf } from '../captures/staleness';
 import { reportOf, sha1Of } from '../captures/store';
 import type { Run } from '../device/run';
 import { includerOf } from '../project/includers';
+import { programOf } from '../programs/run-program';
 import type { Operation } from '../session/session';
 import type { KernelOutline } from '../source/outline';
-import { findKernel, joinUnits } from '../source/unit';
+import { findKernel, joinUnits, type Unit } from '../source/unit';
 import { noSuchKernel, prepareAside, readSource } from '../subjects/prepare';
 import { runKernels } from './run-kernels';
 
 function folderOf({ settings }: Run): string {
   if (settings.captureFolder !== undefined) return settings.captureFolder;
   throw new Failure('input', 'bad-argument', 'No folder is set for captures.');
+}
+
+/** For a command, whose sources Glider does not know: the file that includes a header, and a `main` nearby that uses it. */
+async function likelyCallersOf(run: Run, unit: Unit): Promise<Unit[]> {
+  const includer = await includerOf(run, unit);
+  const program = await programOf(run.aside(), includer ?? unit).catch(ignoreFailure);
+  return [includer, program].filter((one) => one !== undefined);
 }
 
 /** Not every launch is saved, and one that was not may have been the costliest. */
@@ -53,7 +61,7 @@ export function captureLaunch(file: string, options: RecordOptions & { withPictu
     const recording = await record(run, backend, { unit: module.unit, kernel, draft: draft.folder }, options);
     if (!recording) return;
     const { program, ...recorded } = recording;
-    const { outlines } = joinUnits(module.unit, [program ?? (await includerOf(run, unit)) ?? []].flat());
+    const { outlines } = joinUnits(module.unit, program ? [program] : await likelyCallersOf(run, unit));
     const [before = '', after = ''] = await Promise.all(
       ['before', 'after'].map((name) => sha1Of(path.join(recorded.folder, name), run.signal)),
     );
