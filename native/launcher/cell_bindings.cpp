@@ -103,7 +103,7 @@ Napi::Value population(Call call) {
 // (board, left, top, columns, rows, side), in squares of `side` cells
 Napi::Value cut_density(Call call) {
   const Board board(call[0]);
-  const life::Layout plain{board.width, board.height, 4, 1, 1, 0, 0, 0, 1, 0};
+  const life::Layout plain{board.width, board.height, 4, 1, 1, 0, 0, 0, 1, 0, 0};
   const int left = to_int(call[1]), top = to_int(call[2]), columns = to_int(call[3]), rows = to_int(call[4]),
             side = to_int(call[5]);
   auto frame = Napi::Uint8Array::New(call.Env(), size_t(columns) * rows);

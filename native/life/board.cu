@@ -24,8 +24,12 @@ __device__ unsigned source_word(const unsigned* bits, u64 seed, const Layout& la
          life::cells_mask(layout.width, word);
 }
 
+__device__ bool is_spare(const Layout& layout, int unit, int y) {
+  return unit < 0 || y < 0 || unit >= life::units_per_row(layout) || y >= layout.height;
+}
+
 __device__ u64 source_unit(const unsigned* bits, u64 seed, const Layout& layout, int unit, int y) {
-  if (unit < 0) return layout.packed ? 0 : layout.dead;
+  if (is_spare(layout, unit, y)) return layout.packed ? 0 : layout.wall;
   if (!layout.packed)
     return source_word(bits, seed, layout, unit / 32, y) >> unit % 32 & 1 ? layout.alive : layout.dead;
   u64 value = 0;
@@ -47,7 +51,7 @@ __device__ int packed_column(const Layout& layout, int unit, int bit) {
   return (unit / interleave * life::cells_per_unit(layout) + bit) * interleave + unit % interleave;
 }
 
-// Fills the board from plain bits, or with the soup of `seed` if `bits` is null. Padding is dead.
+// Fills the board from plain bits, or with the soup of `seed` if `bits` is null.
 __global__ void store_board(void* cells, Layout layout, const unsigned* bits, u64 seed) {
   const int columns = life::units_per_row(layout) + 2 * layout.pad;
   for (u64 item = first_item(); item < (u64)columns * (layout.height + 2 * layout.pad);
@@ -57,13 +61,16 @@ __global__ void store_board(void* cells, Layout layout, const unsigned* bits, u6
   }
 }
 
-// Makes every cell dead, and the padding too.
+// Makes every cell dead.
 __global__ void clear_board(void* cells, Layout layout) {
   const int columns = life::units_per_row(layout) + 2 * layout.pad;
   for (u64 item = first_item(); item < (u64)columns * (layout.height + 2 * layout.pad);
        item += item_stride()) {
-    write_unit(cells, layout, (int)(item % columns) - layout.pad, (int)(item / columns) - layout.pad,
-               layout.packed ? 0 : layout.dead);
+    const int unit = (int)(item % columns) - layout.pad, y = (int)(item / columns) - layout.pad;
+    write_unit(cells, layout, unit, y,
+               layout.packed               ? 0
+               : is_spare(layout, unit, y) ? layout.wall
+                                           : layout.dead);
   }
 }
 

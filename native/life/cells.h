@@ -23,6 +23,7 @@ struct Layout {
   int pad;  // spare units on every side
   int columnMajor;
   u64 alive, dead;
+  u64 wall;  // what the spare units hold, unless cells are packed
 };
 
 // Written over an output before a step, to show which cells the kernel never wrote.

@@ -19,6 +19,7 @@ import { openclCases } from './opencl-cases';
 import { programCases } from './program-cases';
 import { projectCases } from './project-cases';
 import { sliceCases } from './slice-cases';
+import { slipCases } from './slip-cases';
 import { snippetCases } from './snippet-cases';
 import { sweepCases } from './sweep-cases';
 import { tuneCases } from './tune-cases';
@@ -37,6 +38,7 @@ const deviceCases = Object.entries({
   ...captureCases,
   ...moveCases,
   ...bindingCases,
+  ...slipCases,
   ...editCases,
   ...tuneCases,
   ...projectCases,

@@ -57,7 +57,7 @@ export const sweepCases: Cases = {
     assert.equal(svg!.includes('life (emulated)'), lab.device === 'cpu');
   },
 
-  async 'sweep: times no wrong kernel, even one that goes wrong only on large boards'(lab) {
+  async 'sweep: times no wrong kernel, even one that goes wrong only on a board that verification did not try'(lab) {
     const wrong = await lab.perform(
       sweepLife({ ...quick, file: lab.write('wrong.cu', withBug(lab.example, 'wrongCell')) }),
     );
@@ -65,7 +65,7 @@ export const sweepCases: Cases = {
 
     const file = lab.write(
       'late.cu',
-      edited(lab.example, 'int right = (x + 1) % size', 'int right = (x + 1) % size % 600'),
+      edited(lab.example, 'int right = (x + 1) % size', 'int right = (x + 1) % (size == 768 ? 600 : size)'),
     );
     const late = await lab.perform(sweepLife({ ...quick, file, largestSide: 1024 }));
     const { curves } = late.sweep!;

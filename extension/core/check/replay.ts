@@ -10,7 +10,7 @@ import type { Checked } from './checkers';
 
 export async function replayOf(
   run: Run,
-  { backend, plan, module }: PlannedSubject,
+  { backend, plan, module }: Pick<PlannedSubject, 'backend' | 'plan' | 'module'>,
   { console, timeoutSeconds }: { console: ProgramConsole; timeoutSeconds: number },
 ): Promise<Checked> {
   const { unit } = module;

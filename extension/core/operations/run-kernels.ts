@@ -6,7 +6,7 @@ import { failureOf } from '../device/faults';
 import type { Run } from '../device/run';
 import { FaultError } from '../device/runner';
 import type { Judgement } from '../life/verdict/judge';
-import { isFailedGuess, judgeAll, reportJudgement } from '../life/verdict/judge-all';
+import { isFailedGuess, judgeAll, overlookedAmong, reportJudgement } from '../life/verdict/judge-all';
 import { chooseLifeKernels } from '../life/verdict/life-kernels';
 import { lifeSeriesOf, timeLifeKernel } from '../life/verdict/time-kernel';
 import { inputsOf, shapeOf, timeSubject, type TimingOptions } from '../measure/time-subject';
@@ -138,6 +138,8 @@ export async function runKernels(
     );
     run.emit({ type: 'kernel', kernel: { ...reportedName(run, idle.name, idle.place), failure: 'unbound' } });
   }
+  for (const { failure } of found.length > 0 ? overlookedAmong(judgements) : [])
+    if (failure) run.diagnose({ ...failure.diagnostic, severity: 'warning' });
   for (const judgement of judgements) {
     if (found.includes(judgement)) reportJudgement(run, judgement);
     if (!run.signal.aborted) onJudged?.(judgement, run.settings);

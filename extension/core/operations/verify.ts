@@ -1,7 +1,7 @@
 import { Failure } from '../base/failure';
 import type { Run } from '../device/run';
 import type { Judgement } from '../life/verdict/judge';
-import { isFailedGuess, judgeAll, reportJudgement } from '../life/verdict/judge-all';
+import { isFailedGuess, judgeAll, overlookedAmong, reportJudgement } from '../life/verdict/judge-all';
 import { chooseLifeKernels, guessedLifeKernel } from '../life/verdict/life-kernels';
 import type { Operation, Session } from '../session/session';
 import { prepare, readSource } from '../subjects/prepare';
@@ -19,7 +19,8 @@ export async function judgeFile(run: Run, { bindings }: Session, file: string, k
     subjects.length > 0 ? subjects : unit.kernels.slice(0, 1).map(guessedLifeKernel),
     bindings,
   );
-  const found = judgements.filter((judgement) => !isFailedGuess(judgement));
+  const overlooked = overlookedAmong(judgements);
+  const found = judgements.filter((judgement) => !isFailedGuess(judgement) || overlooked.includes(judgement));
   const shown = found.length > 0 ? found : judgements;
   for (const judgement of shown) reportJudgement(run, judgement);
   const chief = shown.find(({ failure }) => failure) ?? shown[0];

@@ -43,7 +43,10 @@ function wrongCells(expected: Board, actual: Board, neither: Board | undefined):
 
 export function trial(stepper: Stepper, world: World, start: Start, steps: number[], canPoison: boolean): Trial {
   const device = stepper instanceof DeviceStepper ? stepper : undefined;
-  const reference = new HostStepper({ engine: device && isBeyondReference(world) ? 'sliced' : 'reference', world });
+  const reference = new HostStepper({
+    engine: device && isBeyondReference(world) ? 'sliced' : 'reference',
+    world,
+  });
   for (const one of [stepper, reference]) one.load(start);
   const isSmall = world.width * world.height <= 2 ** 24;
   let generation = 0;

@@ -9,8 +9,12 @@ export interface Behaviour {
   edges: Edges;
   /** The share of cells that came out as that rule and those edges say. */
   agreement: number;
+  /** Whether the launch reached every part of the board. */
+  coversBoard: boolean;
   /** Whether the whole board was stepped, with cells that follow their neighbours. */
   looksLikeLife: boolean;
+  /** Whether every cell of the border came out dead, so that the board is really what lies inside that. */
+  clearsBorder: boolean;
 }
 
 /** A larger board is read only in this corner, and round its edge. */
@@ -24,6 +28,21 @@ interface Cell {
   was: number;
   neighbours: number;
   now: number | 'unwritten' | 'neither';
+}
+
+const sides: ((cell: Cell) => boolean)[] = [
+  ({ x }) => x === 0,
+  ({ y }) => y === 0,
+  ({ x, before }) => x === before.width - 1,
+  ({ y, before }) => y === before.height - 1,
+];
+
+/** As counted by a kernel that takes the nearest cell of the board for one beyond it. */
+function clampedNeighbours({ before, x, y, was }: Cell): number {
+  const around = (at: number, length: number): number[] => [Math.max(at - 1, 0), at, Math.min(at + 1, length - 1)];
+  return around(y, before.height)
+    .flatMap((row) => around(x, before.width).map((column) => cellAt(before, column, row)))
+    .reduce<number>((sum, state) => sum + state, -was);
 }
 
 function cellOf({ before, after, neither, unwritten }: Probe, x: number, y: number): Cell {
@@ -87,24 +106,29 @@ export function readBehaviour(probes: Probe[], stated: { rule?: Rule; edges?: Ed
   const rule = stated.rule ?? (followers(fit.rule) > 0.98 * inner.length ? fit.rule : conway);
 
   const skipsCells = inner.some(({ now }) => now === 'unwritten');
-  const rightOnBorder = (edges: Edges): number =>
-    border.filter(({ before, x, y, was, now }) =>
-      edges === 'frozen'
-        ? now === was || (now === 'unwritten' && !skipsCells)
-        : now === nextState(rule, was, liveNeighbours(before, x, y, edges)),
-    ).length;
-  const choices: Edges[] = stated.edges ? [stated.edges] : ['torus', 'dead', 'frozen'];
+  const isRight = (edges: Edges, { before, x, y, was, now }: Cell): boolean =>
+    edges === 'frozen'
+      ? now === was || (now === 'unwritten' && !skipsCells)
+      : now === nextState(rule, was, liveNeighbours(before, x, y, edges));
+  // A guard that is one short leaves two sides alone too. That is a slip, and no convention.
+  const frozenSides = sides.filter((isOn) => border.filter(isOn).every((cell) => isRight('frozen', cell))).length;
+  // By chance that is nearer a torus, though nothing wraps.
+  const clamps = border.every((cell) => cell.now === nextState(rule, cell.was, clampedNeighbours(cell)));
+  const likely: Edges[] = frozenSides > 2 ? ['frozen'] : clamps ? ['dead'] : ['torus', 'dead'];
+  const choices = stated.edges ? [stated.edges] : likely;
   const best = choices
-    .map((edges) => ({ edges, right: rightOnBorder(edges) }))
+    .map((edges) => ({ edges, right: border.filter((cell) => isRight(edges, cell)).length }))
     .reduce((a, b) => (b.right > a.right ? b : a));
   // Counting a few wrong cells hides most of a rule. So does calling a padded kernel as a plain one, but
   // that also leaves holes in the output.
   const isTidy = probes.every(({ strayWrite }) => strayWrite === undefined) && !skipsCells;
+  const coversBoard = writesEverywhere(inner);
   return {
     rule,
     edges: best.edges,
+    coversBoard,
+    clearsBorder: border.every(({ now }) => now === 0) && inner.some(({ now }) => now === 1),
     agreement: (followers(rule) + best.right) / (inner.length + border.length),
-    looksLikeLife:
-      fit.explained > (isTidy ? 0.04 : 0.5) && writesEverywhere(inner) && inner.every(({ now }) => now !== 'neither'),
+    looksLikeLife: fit.explained > (isTidy ? 0.04 : 0.5) && coversBoard && inner.every(({ now }) => now !== 'neither'),
   };
 }

@@ -13,7 +13,7 @@ import { nearestSize } from '../model/sizes';
 import type { Probe } from '../model/trial';
 import { readBehaviour, type Behaviour } from './behaviour';
 import { planStep, type Binding, type LifeModule, type Step } from './binding';
-import { candidatesFor, couldBeLife, type Candidate } from './candidates';
+import { candidatesFor, couldBeLife, insideRing, type Candidate } from './candidates';
 import { cautiousClaims, characterise, probeGuardBytes, probeSize, probeStep } from './characterise';
 import { hintsOf } from './hints';
 import type { BindingMemory } from './memory';
@@ -24,6 +24,8 @@ export interface FailedSearch {
   tried: string[];
   /** The first that a candidate met, with that candidate. */
   fault?: { fault: Fault; step: string };
+  /** The first that was tried. It `isAttested` if the file's names and launch speak for it. */
+  likeliest?: { step: Step; isAttested: boolean };
 }
 
 export type Bindings = BindingMemory<FailedSearch>;
@@ -106,19 +108,30 @@ class Binder {
 
   /** The variant that does best on a board that is not square. */
   async bestVariant(variants: string[]): Promise<string> {
-    let best = { text: variants[0] ?? '', agreement: 0.9 };
+    let best: { text?: string; agreement: number } = { agreement: leastSteppingAgreement };
+    let covering: string | undefined;
     for (const text of variants.length > 1 ? variants : []) {
       const attempt = await this.attempt(text, oblong);
       if (attempt?.isPerfect) return text;
-      // Where none is nearly right, the likeliest stays.
-      if (attempt && attempt.behaviour.agreement > best.agreement)
-        best = { text, agreement: attempt.behaviour.agreement };
+      if (attempt?.behaviour.coversBoard) covering ??= text;
+      // Another must do clearly better than one that is nearly right.
+      if (attempt?.isClean && attempt.behaviour.agreement > best.agreement)
+        best = { text, agreement: attempt.behaviour.agreement + 0.02 };
     }
-    return best.text;
+    return best.text ?? covering ?? variants[0] ?? '';
   }
 }
 
-const proven = 3;
+/**
+ * A fault under a guess is held against the guess, so a call that steps the board without one comes before any that
+ * faults. One that stepped it before an edit comes first among its like.
+ */
+const ranks = { proven: 4, familiar: 3, clean: 2, familiarWithFault: 1 };
+const leastSteppingAgreement = 0.9;
+
+function stepsBoard({ isClean, behaviour }: Attempt): boolean {
+  return isClean && behaviour.looksLikeLife && behaviour.agreement > leastSteppingAgreement;
+}
 
 /** Above 0 if the kernel's verdict may rest on it. */
 function rankOf({ leastAgreement, mayFault }: Candidate, attempt: Attempt, speaksOfLife: boolean): number {
@@ -126,9 +139,10 @@ function rankOf({ leastAgreement, mayFault }: Candidate, attempt: Attempt, speak
   const isConway = sameRule(rule, conway);
   // With alive and dead swapped, Conway's rule looks like one in which nothing gives birth.
   if (!looksLikeLife || (rule.birth & 1 && leastAgreement > 0)) return 0;
-  if (attempt.isPerfect && (speaksOfLife || isConway)) return proven;
-  const isLikely = agreement >= leastAgreement && (speaksOfLife || (isConway && agreement > 0.9));
-  return !isLikely || (mayFault && !attempt.isClean) ? 0 : agreement * (attempt.isClean ? 1 : 0.95);
+  if (attempt.isPerfect && (speaksOfLife || isConway)) return ranks.proven;
+  const isLikely = agreement >= leastAgreement && (speaksOfLife || (isConway && agreement > leastSteppingAgreement));
+  if (!isLikely || (!attempt.isClean && (mayFault || !isConway))) return 0;
+  return stepsBoard(attempt) ? ranks.clean - 1 + agreement : agreement * (attempt.isClean ? 1 : 0.95);
 }
 
 /** `written` holds the options of a life directive that has no launch; without one they are empty. */
@@ -152,7 +166,7 @@ export async function findBinding(
 
   const remembered = (await bindings.recall(folder, key)) ?? '';
   const guesses = candidatesFor(hints, module, written.options);
-  const familiar = guesses.find(({ variants }) => variants.includes(remembered));
+  const familiar = [...guesses, ...guesses.map(insideRing)].find(({ variants }) => variants.includes(remembered));
   const candidates = familiar
     ? [
         { ...familiar, variants: [...new Set([remembered, ...familiar.variants])] },
@@ -160,27 +174,32 @@ export async function findBinding(
       ]
     : guesses;
   const binder = new Binder(run, built, kernel, written);
-  let best: { candidate: Candidate; probe: Probe; rank: number } | undefined;
+  let best: { candidate: Candidate; attempt: Attempt; rank: number } | undefined;
   let last = candidates.length;
-  for (const [at, candidate] of candidates.entries()) {
+  for (const [at, given] of candidates.entries()) {
     if (at > last || binder.hasGivenUp) break;
-    const attempt = await binder.attempt(candidate.variants[0] ?? '', probeSize);
+    const first = await binder.attempt(given.variants[0] ?? '', probeSize);
+    const hasRing = first?.behaviour.clearsBorder && !written.options.pad && !written.options.edges;
+    const candidate = hasRing ? insideRing(given) : given;
+    const attempt = candidate === given ? first : await binder.attempt(candidate.variants[0] ?? '', probeSize);
     if (!attempt) continue;
-    const isFamiliar = familiar !== undefined && at === 0;
-    const rank = Math.max(rankOf(candidate, attempt, hints.speaksOfLife), isFamiliar ? 2 : 0);
-    if (rank > (best?.rank ?? 0)) best = { candidate, probe: attempt.probe, rank };
-    if (rank === proven) break;
-    if (rank > 0 && attempt.behaviour.agreement > 0.9) last = Math.min(last, isFamiliar ? 0 : at + mostRivals);
+    const ofFamiliar = familiar && at === 0 ? ranks[attempt.isClean ? 'familiar' : 'familiarWithFault'] : 0;
+    const rank = Math.max(rankOf(candidate, attempt, hints.speaksOfLife), ofFamiliar);
+    if (rank > (best?.rank ?? 0)) best = { candidate, attempt, rank };
+    if (rank === ranks.proven) break;
+    if (rank > 0 && attempt.behaviour.agreement > leastSteppingAgreement) last = Math.min(last, at + mostRivals);
   }
   if (!best) {
-    const failed = { tried: binder.tried, fault: binder.fault };
+    const [text] = binder.tried;
+    const isAttested = hints.site.isFound && guesses.some((one) => one.variants[0] === text && one.leastAgreement <= 1);
+    const likeliest = text === undefined ? undefined : { step: binder.stepOf(text), isAttested };
+    const failed = { tried: binder.tried, fault: binder.fault, likeliest };
     bindings.keepFailure(codeKey, failed);
     return failed;
   }
   const { variants } = best.candidate;
   const text = await binder.bestVariant(variants);
-  await bindings.keep(folder, key, text);
-  return {
-    binding: await characterise(run, built, binder.stepOf(text), text === variants[0] ? best.probe : undefined),
-  };
+  if (stepsBoard(best.attempt)) await bindings.keep(folder, key, text);
+  const probe = text === variants[0] ? best.attempt.probe : undefined;
+  return { binding: await characterise(run, built, binder.stepOf(text), probe) };
 }

@@ -83,6 +83,7 @@ export function layoutOf(step: Step, module: Module, size: Size): Layout {
   if (alive.join() === dead.join()) throw badDirective('alive and dead have the same value.', place);
   return {
     ...{ width: size.width, height: size.height, unitBytes: bytes, alive, dead, interleave: 1 },
+    wall: options.wall && state(options.wall, 0n),
     packed: options.cells === 'bits' || options.cells === 'bits_msb',
     msbFirst: options.cells === 'bits_msb',
     pad: countOption(step, module, 'pad', 0) ?? 0,

@@ -9,6 +9,7 @@ import {
   guessSizes,
   hasOnlyBuffersAndSizes,
   launchText,
+  pictureName,
   type Parameter,
 } from './guess-arguments';
 import { guessLayouts } from './guess-layouts';
@@ -30,6 +31,24 @@ export interface Candidate {
 const mostCandidates = 48;
 /** For a kernel that reads its sizes from memory. */
 const sizesInMemory = 'constant(2, value=width)';
+
+/** For a picture that the kernel draws as it goes. */
+const pixels = 'zeros(4 * width * height)';
+
+/** The same calls for a kernel whose outermost cells are no part of the board, but a ring round it. */
+export function insideRing(candidate: Candidate): Candidate {
+  if (/\b(pad|cells)=/.test(candidate.variants[0] ?? '')) return candidate;
+  const variants = candidate.variants.map((text) => {
+    const [options = '', ...launches] = text.split('\n');
+    return [
+      `${options.replace(/\b(width|height)=\S+/g, '$&-2')} pad=1`.trim(),
+      ...launches.map((launch) =>
+        launch.replace(/\b(width|height)\b/g, '($1 + 2)').replace(/(?<=[(,] ?)\((\w+ \+ 2)\)(?=[,)])/g, '$1'),
+      ),
+    ].join('\n');
+  });
+  return { ...candidate, variants, mayFault: true };
+}
 
 /** Two buffers of one cell type and one or two integers; or, in a promising kernel, up to three of each. */
 export function couldBeLife(parameters: readonly ParameterType[], { isPromising, code }: Hints): boolean {
@@ -103,9 +122,16 @@ class Guesser {
               variants: [...steps(meant), ...byColumns, ...others.flatMap((order) => steps(order))],
               leastAgreement:
                 shape.isAttested && sizes.isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,
-              mayFault: hints.uses('extern') || layout.ghostThreads !== undefined || sizes.options.length > 0,
+              mayFault:
+                buffers.length > 2 ||
+                hints.uses('extern') ||
+                layout.ghostThreads !== undefined ||
+                sizes.options.length > 0,
             };
-            return { candidate, rank: 1.2 * wiringRank + layoutRank + 1.3 * sizeRank + 1.1 * shapeRank };
+            return {
+              candidate: layout.isRinged ? insideRing(candidate) : candidate,
+              rank: 1.2 * wiringRank + layoutRank + 1.3 * sizeRank + 1.1 * shapeRank,
+            };
           }),
         );
       }),
@@ -141,18 +167,26 @@ class Guesser {
         const cell = parameters.filter(({ isPointer }) => isPointer)[buffers.indexOf('board')];
         return cell ? { buffers, cell, counter } : [];
       });
-    const counters = (hints.isPromising ? this.partnersWith(2).slice(-2).reverse() : []).flatMap((partner) => {
-      const own = this.parametersOf(partner);
-      return guessBuffers(partner, own, ['board', 'scratch'], 'scratch')
-        .slice(0, 1)
-        .map(
-          (buffers) => (configuration: string, sizes: string[]) =>
-            launchText(partner, own, configuration, buffers, sizes),
-        );
-    });
+    const mayCount = (partner: KernelOutline): boolean => hints.isPromising && !hintsOf(partner, hints.unit).statesRule;
+    const counters = this.partnersWith(2)
+      .filter(mayCount)
+      .slice(-2)
+      .reverse()
+      .flatMap((partner) => {
+        const own = this.parametersOf(partner);
+        return guessBuffers(partner, own, ['board', 'scratch'], 'scratch')
+          .slice(0, 1)
+          .map(
+            (buffers) => (configuration: string, sizes: string[]) =>
+              launchText(partner, own, configuration, buffers, sizes),
+          );
+      });
+    const drawsPixels = parameters.some(({ isPointer, name }) => isPointer && pictureName.test(name));
     return [
       ...wire(['board', 'next'], 'next'),
+      ...(drawsPixels ? wire(['board', 'next', pixels], 'next').slice(0, 1) : []),
       ...counters.flatMap((counter) => [
+        ...(drawsPixels ? wire(['board', 'scratch', pixels], 'board', counter).slice(0, 1) : []),
         ...wire(['board', 'scratch', 'next'], 'next', counter).slice(0, 2),
         ...wire(['board', 'scratch'], 'board', counter),
       ]),

@@ -1,13 +1,30 @@
 // A life directive to start from, for a kernel that the binder could not call.
-import type { KernelOutline } from '../../source/outline';
+import type { KernelOutline, ParameterOutline } from '../../source/outline';
+import { extraName, heightName, outputName, pictureName, totalName, widthName } from './guess-arguments';
+
+const meanings: [RegExp, string][] = [
+  [extraName, '1'],
+  [/index|idx|first|offset/i, '0'],
+  [widthName, 'width'],
+  [heightName, 'height'],
+  [totalName, 'width * height'],
+];
 
 export function draftBinding({ name, parameters, body }: KernelOutline): string[] {
-  const [buffers, sizes] = [
-    ['board', 'next', 'scratch'],
-    ['width', 'height'],
-  ];
-  const given = parameters.map(({ text }) =>
-    /[*[]/.test(text) ? (buffers.shift() ?? 'zeros(width * height)') : (sizes.shift() ?? '0'),
+  const isBuffer = ({ text }: ParameterOutline): boolean => /[*[]/.test(text);
+  const byName = ({ name: own }: ParameterOutline): string | undefined =>
+    meanings.find(([form]) => form.test(own))?.[1];
+  const named = parameters.map((one) => (isBuffer(one) ? undefined : byName(one)));
+  const sizes = ['width', 'height'].filter((side) => !named.includes(side));
+  const pointers = parameters.filter((one) => isBuffer(one) && !pictureName.test(one.name));
+  const isOutput = ({ name: own, text }: ParameterOutline): boolean =>
+    outputName.test(own) && !/\bconst\b.*\*/.test(text);
+  const inOrder =
+    pointers.length === 2 ? pointers.toSorted((a, b) => Number(isOutput(a)) - Number(isOutput(b))) : pointers;
+  const given = parameters.map((one, at) =>
+    isBuffer(one)
+      ? (['board', 'next', 'scratch'][inOrder.indexOf(one)] ?? 'zeros(4 * width * height)')
+      : (named[at] ?? sizes.shift() ?? '0'),
   );
   const code = body.map(({ text }) => text).join('');
   const shape = code.includes('Idx.y')

@@ -6,12 +6,14 @@ import type { Hints } from './hints';
 
 export type Parameter = ParameterType & { name: string };
 
-const sizeName = /size|width|height|rows?|col|side|dim|len|cells|total|count|words|^_?[nmwhxy]_?$|^n_?[xy]$/i;
-const widthName = /width|col|^w$|x$/i;
-const heightName = /height|rows|^h$|y$/i;
-const totalName = /total|cells|area|count|len/i;
-const outputName = /out|next|new|dst|dest|buf|res|tmp|temp|updated/i;
-const extraName = /per_?thread|gen|iter|step/i;
+const sizeName = /size|width|height|rows?|col|side|dim|len|cells|total|count|words|pitch|^_?[nmwhxy]_?$|^n_?[xy]$/i;
+const otherThanSide = /block|tile|thread|live|dead|wall/i;
+export const widthName = /width|col|^w$|x$/i;
+export const heightName = /height|rows|^h$|y$/i;
+export const totalName = /total|cells|area|count|len/i;
+export const outputName = /out|next|new|dst|dest|buf|res|tmp|temp|updated/i;
+export const pictureName = /pix|colou?r|rgb|image|img|screen|canvas|bitmap/i;
+export const extraName = /per_?thread|gen|iter|step/i;
 
 export function describeParameters(kernel: KernelOutline, types: readonly ParameterType[]): Parameter[] {
   return types.map((type, index) => ({ ...type, name: kernel.parameters[index]?.name ?? '' }));
@@ -34,7 +36,7 @@ export interface SizeGuess {
 
 function compiledSizes({ constants, tokens }: Hints, valueOf: ValueOf): SizeGuess[] {
   const literals = tokens.flatMap(({ text }) => (/^\d{2,}$/.test(text) ? text : []));
-  const sides = [...new Set([...constants.filter((name) => !/block|tile|thread/i.test(name)), ...literals])]
+  const sides = [...new Set([...constants.filter((name) => !otherThanSide.test(name)), ...literals])]
     .filter((name) => (valueOf(name) ?? 0) >= 4 && (valueOf(name) ?? 0) <= 8192)
     .slice(0, 4);
   const doubt = ([width = '', height = '']: string[]): number =>
@@ -75,7 +77,15 @@ export function guessSizes(hints: Hints, parameters: Parameter[], across: string
       : [across, 'width'];
   return [...new Set(rows)].flatMap((row) => {
     const total = `${row} * height`;
-    if (names.length === 1) return guess([[row]]);
+    // The number of cells says nothing of the sides, which must then be compiled in.
+    if (names.length === 1)
+      return [
+        guess([[row]]),
+        ...(totalName.test(first) || /^(n|size)$/i.test(first) ? compiledSizes(hints, valueOf) : []).map((one) => ({
+          ...one,
+          orders: guess([[total]]).orders,
+        })),
+      ];
     if (names.length === 3)
       return guess([names.map((name) => (widthName.test(name) ? row : heightName.test(name) ? 'height' : total))]);
     const orders = [
@@ -83,11 +93,13 @@ export function guessSizes(hints: Hints, parameters: Parameter[], across: string
       ['height', row],
     ];
     if (heightName.test(first) && !heightName.test(second)) orders.reverse();
-    const sides = guess(
-      orders,
-      names.some((name) => widthName.test(name)) && names.some((name) => heightName.test(name)),
-    );
-    const totals = [guess([[total, row]]), guess([[row, total]])];
+    const areSidesNamed = names.some((name) => widthName.test(name)) && names.some((name) => heightName.test(name));
+    const sides = guess(orders, areSidesNamed);
+    // Such names are believed, unless the kernel is right in every cell when they are not.
+    const totals = [
+      [total, row],
+      [row, total],
+    ].map((order) => ({ ...guess([order]), isAttested: isAttested && !areSidesNamed }));
     if (totalName.test(second) || widthName.test(first)) totals.reverse();
     return names.some((name) => totalName.test(name)) ? [...totals, sides] : [sides, ...totals];
   });
@@ -114,9 +126,11 @@ export function guessBuffers(
   const pointerFor = (order: string[], role: string): Parameter | undefined => pointers[order.indexOf(role)];
   const likelihood = (order: string[]): number => {
     const { name = '' } = pointerFor(order, written) ?? {};
-    const third = order.find((role) => role !== 'board' && role !== 'next');
-    const namesThird = third !== undefined && /neighbo|count|sum|dim|size/i.test(pointerFor(order, third)?.name ?? '');
-    return 2 * Number(isAssigned(name)) + Number(outputName.test(name)) + Number(namesThird);
+    const fitting = order.filter((role) => {
+      const form = role.startsWith('zeros') ? pictureName : /neighbo|count|sum|dim|size/i;
+      return role !== 'board' && role !== 'next' && form.test(pointerFor(order, role)?.name ?? '');
+    });
+    return 2 * Number(isAssigned(name)) + Number(outputName.test(name)) + 2 * fitting.length;
   };
   return permutations(roles)
     .filter((order) => {

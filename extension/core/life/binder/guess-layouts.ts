@@ -11,6 +11,8 @@ export interface LayoutGuess {
   across: string;
   /** For a padded board, the threads that a kernel of one dimension gets to fill the padding. */
   ghostThreads?: string;
+  /** Whether the sizes that the kernel takes count a ring of spare cells too. */
+  isRinged?: boolean;
   /** The share of cells that must be right before the others are blamed on the kernel, and not on this guess. */
   leastAgreement: number;
 }
@@ -18,6 +20,8 @@ export interface LayoutGuess {
 const plain: LayoutGuess = { options: [], across: 'width', leastAgreement: 0 };
 
 const ghostThreads = ['max(width, height) + 2', '(width + 2) * (height + 2)'];
+
+const wallName = /wall|border|bound|edge|frame|fence|outside/i;
 
 /** Pairs of values that the kernel compares cells with, or stores. */
 function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf): string[][] {
@@ -27,7 +31,9 @@ function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf): str
     kind === 'number' && /^\d+$/.test(text) && Number(text) > 9 ? text : [],
   );
   const named = constants.filter((name) => /alive|live|dead|^on$|^off$|full|empty/i.test(name));
-  const values = [...new Set([...named, ...letters, ...[...constants, ...numbers].filter(isUsed)])].slice(0, 4);
+  const values = [...new Set([...named, ...letters, ...[...constants, ...numbers].filter(isUsed)])]
+    .filter((text) => !wallName.test(text))
+    .slice(0, 4);
   const looksDead = (text: string): number => Number(/dead|off|empty|^'[-._0]'$|^(32|45|46|95)$/i.test(text));
   const ordered = values.toSorted((a, b) => looksDead(a) - looksDead(b));
   return ordered
@@ -46,6 +52,11 @@ export function guessLayouts(hints: Hints, valueOf: ValueOf, cell: ParameterType
   if (!isPromising) return [plain];
   const states = (written.alive ?? written.dead) ? [] : stateOptions(hints, valueOf);
   const valued = states.map((options) => ({ ...plain, options, leastAgreement: 0.5 }));
+  const wall = hints.constants.find((name) => wallName.test(name) && code.includes(`=${name}`));
+  const walled = (wall === undefined ? [] : [...states.slice(0, 1), []]).map((options) => ({
+    ...{ ...plain, isRinged: true, leastAgreement: 0.9 },
+    options: [...options, `wall=${wall ?? ''}`],
+  }));
   const padded = /\+2\b/.test(code)
     ? ghostThreads.map((threads) => ({ ...plain, options: ['pad=1'], ghostThreads: threads, leastAgreement: 0.9 }))
     : [];
@@ -56,6 +67,6 @@ export function guessLayouts(hints: Hints, valueOf: ValueOf, cell: ParameterType
     leastAgreement: 0.97,
   }));
   return /[=?:]'/.test(code) || states[0]?.some((option) => /=\w*(alive|dead)/i.test(option))
-    ? [...valued.slice(0, 1), plain, ...padded, ...packed, ...valued.slice(1)]
-    : [plain, ...padded, ...packed, ...valued];
+    ? [...walled, ...valued.slice(0, 1), plain, ...padded, ...packed, ...valued.slice(1)]
+    : [...walled, plain, ...padded, ...packed, ...valued];
 }

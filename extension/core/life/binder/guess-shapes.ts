@@ -91,7 +91,7 @@ export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number): 
   const sides = [...new Set(isTiled ? [...named, '16', '32'] : ['32', ...named, '16'])];
   return [
     ...(launched ? tiles(launched, true) : []),
-    ...sides.flatMap((side) => tiles([side, side], !isTiled || named.includes(side))),
+    ...sides.flatMap((side) => tiles([side, side], !isTiled || (!launched && named.includes(side)))),
     ...flat.slice(0, 1),
   ];
 }

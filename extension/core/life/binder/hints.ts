@@ -69,6 +69,11 @@ export class Hints {
     this.isPromising = this.speaksOfLife || this.code.includes('==3');
   }
 
+  /** Whether it compares something with both 2 and 3, in a file that speaks of Life. */
+  get statesRule(): boolean {
+    return this.speaksOfLife && /[=<>]3\b/.test(this.code) && /[=<>]2\b/.test(this.code);
+  }
+
   uses(word: string): boolean {
     return this.tokens.some(({ text }) => text === word);
   }

@@ -15,7 +15,18 @@ export const lifeChoices = {
   sides: ['any', 'pow2'],
 } as const satisfies Record<string, readonly string[]> & { edges: readonly Edges[] };
 
-const lifeNumbers = ['pad', 'alive', 'dead', 'generations', 'multiple', 'min', 'max', 'width', 'height'] as const;
+const lifeNumbers = [
+  'pad',
+  'alive',
+  'dead',
+  'wall',
+  'generations',
+  'multiple',
+  'min',
+  'max',
+  'width',
+  'height',
+] as const;
 
 export type LifeOptions = { [Key in keyof typeof lifeChoices]?: (typeof lifeChoices)[Key][number] } & Partial<
   Record<(typeof lifeNumbers)[number], Expression>

@@ -12,6 +12,8 @@ export interface Layout extends Size {
   columnMajor: boolean;
   alive: Uint8Array;
   dead: Uint8Array;
+  /** Absent: the padding is dead. */
+  wall?: Uint8Array;
 }
 
 export function layoutBytes({ width, height, unitBytes, packed, interleave, pad }: Layout): number {
@@ -91,9 +93,10 @@ export function encodeWorld({ width, height, edges, rule }: World): Uint8Array {
 /** A `life::Layout` of native/life/cells.h. */
 export function encodeLayout(layout: Layout): Uint8Array {
   const { width, height, unitBytes, packed, interleave, msbFirst, pad, columnMajor } = layout;
-  const bytes = new Uint8Array(48);
+  const bytes = new Uint8Array(56);
   bytes.set(encodeInts(...[width, height, unitBytes, packed, interleave, msbFirst, pad, columnMajor].map(Number)));
   bytes.set(layout.alive, 32);
   bytes.set(layout.dead, 40);
+  bytes.set(layout.wall ?? layout.dead, 48);
   return bytes;
 }

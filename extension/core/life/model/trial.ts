@@ -28,9 +28,9 @@ export interface Trial {
   strayWrite?: string;
 }
 
-/** On such a board the reference would take minutes, so a device is held against the CPU engine. */
+/** On such a board the reference would slow a save, so a device is held against the CPU engine. */
 export function isBeyondReference({ width, height }: World): boolean {
-  return width * height > 2 ** 28;
+  return width * height > 2 ** 20;
 }
 
 export interface TrialRequest {

@@ -15,6 +15,7 @@ export const lifeOptions = explainedWords('option', {
   alive: ['alive=1', 'The value of a live cell.'],
   dead: ['dead=0', 'The value of a dead cell.'],
   pad: ['pad=1', 'Spare cells on every side of the board. They start dead.'],
+  wall: ["wall='#'", 'What the spare cells hold instead, for a kernel that knows the edge by a third value.'],
   order: ['order=row', 'Whether a `row` or a `column` lies together in memory.'],
   cells: [
     'cells=values',

@@ -9,6 +9,23 @@ type Cell = [x: number, y: number];
 /** Fewer would share something by chance. */
 const leastCells = 3;
 
+/** For cells that all lie within two or three of some edges, such as "all in the first two rows and columns". */
+function rimOf(cells: Cell[], { width, height }: Size): string | undefined {
+  const depthsOf = ([x, y]: Cell): number[] => [y, x, height - 1 - y, width - 1 - x];
+  const depth = 1 + cells.reduce((most, cell) => Math.max(most, Math.min(...depthsOf(cell))), 0);
+  const count = { 2: 'two', 3: 'three' }[depth];
+  if (count === undefined || cells.length < 8 || Math.min(width, height) < 8 * depth) return undefined;
+  const nearOf = (cell: Cell): number[] => depthsOf(cell).flatMap((one, side) => (one < depth ? side : []));
+  const sides = new Set(cells.map(nearOf).flatMap((near) => (near.length === 1 ? near : [])));
+  if (sides.size === 4 || !cells.every((cell) => nearOf(cell).some((side) => sides.has(side))))
+    return `all within ${count} cells of the board's edges`;
+  const ends = ['first', 'last'].flatMap((end, at) => {
+    const lines = ['rows', 'columns'].filter((_, axis) => sides.has(2 * at + axis));
+    return lines.length > 0 ? `the ${end} ${count} ${lines.join(' and ')}` : [];
+  });
+  return `all in ${ends.join(', and ')}`;
+}
+
 function placeOf(cells: Cell[], { width, height }: Size, map: LaunchMap | undefined): string | undefined {
   const sides: [string, (cell: Cell) => boolean][] = [
     ['left', ([x]) => x === 0],
@@ -29,6 +46,8 @@ function placeOf(cells: Cell[], { width, height }: Size, map: LaunchMap | undefi
       ? "all on the board's edges"
       : `all on the ${listWords(names, 'and')} edge${names.length > 1 ? 's' : ''}`;
   }
+  const rim = rimOf(cells, { width, height });
+  if (rim !== undefined) return rim;
   if (map?.kind === 'tiles' && cells.length >= 8 && Math.min(map.block[0], map.block[1]) >= 8) {
     const isOnRim = ([x, y]: Cell): boolean[] =>
       ownerOf(map, x, y).thread.map(
@@ -74,6 +93,9 @@ export function commonToSizes(results: { size: Size; isRight: boolean }[], map?:
     ['width ≠ height', ({ width, height }) => width !== height],
     ['width > height', ({ width, height }) => width > height],
     ['width < height', ({ width, height }) => width < height],
+    ['the width is over 256', ({ width }) => width > 256],
+    ['the height is over 256', ({ height }) => height > 256],
+    ['the board has over 65,536 cells', ({ width, height }) => width * height > 65536],
     ['a side is not a whole number of blocks', ({ width, height }) => width % wide !== 0 || height % tall !== 0],
     ['a side is not a power of two', ({ width, height }) => [width, height].some((side) => side & (side - 1))],
   ];

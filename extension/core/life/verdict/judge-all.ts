@@ -10,6 +10,7 @@ import type { Prepared } from '../../subjects/prepare';
 import { reportedName } from '../../subjects/reported-name';
 import type { Bindings } from '../binder/binder';
 import type { LifeModule } from '../binder/binding';
+import { hintsOf } from '../binder/hints';
 import { conway, formatRule, sameRule } from '../model/rule';
 import { judge, lifeModuleOf, type Judgement } from './judge';
 import type { LifeKernel } from './life-kernels';
@@ -46,6 +47,20 @@ function emulatorTwin(
 /** A guess that came to nothing. It is no news unless the user asked about that kernel. */
 export function isFailedGuess({ subject, life }: Judgement): boolean {
   return life?.verdict === 'unbound' && !subject.step && !subject.isAsked;
+}
+
+/** The failed guesses that are Life kernels by their text, and no part of another kernel's step. */
+export function overlookedAmong(judgements: readonly Judgement[]): Judgement[] {
+  const inSteps = judgements.flatMap(({ binding }) => binding?.launches.map(({ kernel }) => kernel) ?? []);
+  return judgements.filter((judgement) => {
+    const { subject, built } = judgement;
+    return (
+      isFailedGuess(judgement) &&
+      !subject.step &&
+      !inSteps.includes(subject.name) &&
+      hintsOf(subject.kernel, built.module.unit).statesRule
+    );
+  });
 }
 
 export async function judgeAll(

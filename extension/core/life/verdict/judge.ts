@@ -6,14 +6,17 @@ import { builtInKernels, type Module } from '../../device/module';
 import type { Run } from '../../device/run';
 import { FaultError } from '../../device/runner';
 import type { Fault } from '../../protocol/calls';
-import { findBinding, type Bindings, type Search } from '../binder/binder';
-import { formatBinding, type Binding, type LifeModule } from '../binder/binding';
+import { findBinding, type Bindings, type FailedSearch, type Search } from '../binder/binder';
+import { formatBinding, type Binding, type LifeModule, type Step } from '../binder/binding';
 import { characterise } from '../binder/characterise';
 import { draftBinding } from '../binder/draft';
+import { hintsOf } from '../binder/hints';
+import type { Size } from '../model/board';
 import type { LifeReport } from '../model/report';
 import { formatRule } from '../model/rule';
 import { describeClaims } from '../model/sizes';
 import { boardKernelNames } from '../model/stepper-plan';
+import { checkStep, mayRace } from './check-step';
 import type { LifeKernel } from './life-kernels';
 import { verify } from './verify';
 
@@ -26,6 +29,10 @@ export interface Judgement {
   binding?: Binding;
   /** Whether it ran to its end within its buffers, rightly or not. Only then may it step a user's board. */
   isSafe: boolean;
+  /** For a correct kernel: the board on which it is to be timed, and has been verified. */
+  timedSize?: Size;
+  /** For an unbound one. */
+  likeliest?: FailedSearch['likeliest'];
 }
 
 export async function lifeModuleOf(run: Run, module: Module): Promise<LifeModule> {
@@ -98,12 +105,14 @@ async function judgeOn(
       return {
         ...judgement,
         life: { verdict: 'unbound' },
+        likeliest: search.likeliest,
         failure: new Failure('code', 'unbound', message, place, related),
       };
     }
     binding = search.binding;
     const wrong = await verify(run, built, binding);
-    if (!wrong) return { ...judgement, binding, isSafe: true, life: describe(binding, 'correct') };
+    if ('timedSize' in wrong)
+      return { ...judgement, ...wrong, binding, isSafe: true, life: describe(binding, 'correct') };
     return {
       ...{ ...judgement, binding, isSafe: true },
       life: { ...describe(binding, 'wrong'), firstMismatch: wrong.mismatch },
@@ -122,7 +131,7 @@ async function judgeOn(
  * A GPU says only that some address was bad, and reads just outside a buffer without a word. So a kernel
  * that fails there is run on the emulator too, which names the line and the thread.
  */
-export async function judge(
+async function judgeCells(
   run: Run,
   bindings: Bindings,
   built: LifeModule,
@@ -153,4 +162,55 @@ export async function judge(
     failure.place,
   );
   return { ...onDevice, life: second.life, failure: explained, isSafe: false };
+}
+
+const spellLaunches = ({ launches }: Step): string => launches.map(({ text }) => text).join(' then ');
+
+/** A race makes a kernel wrong whatever its cells were. Under a call that is only a guess, other findings are noted. */
+async function withCheck(
+  run: Run,
+  judgement: Judgement,
+  onEmulator: () => Promise<LifeModule | undefined>,
+): Promise<Judgement> {
+  const { subject, built, binding, likeliest, life, failure } = judgement;
+  const step = binding ?? likeliest?.step;
+  const isWorthIt = binding
+    ? judgement.isSafe && mayRace(binding, built)
+    : !subject.step && hintsOf(subject.kernel, built.module.unit).statesRule;
+  const emulated = !step || !isWorthIt ? undefined : built.module.backend.checkedBuilder ? built : await onEmulator();
+  if (!step || !emulated) return judgement;
+  const findings = await checkStep(run, emulated, step);
+  const race = findings.find(({ code }) => code === 'race');
+  if (race && (binding ?? likeliest?.isAttested)) {
+    const cells =
+      binding && failure
+        ? ` ${failure.message}`
+        : binding
+          ? ' Its cells came out right here, and may not on another run.'
+          : '';
+    const wrong = new Failure('code', race.code, race.message + cells, race.place, race.related);
+    return { ...judgement, life: { ...life, verdict: 'wrong' }, failure: wrong, timedSize: undefined };
+  }
+  const [first] = findings;
+  if (binding || !failure || !first) return judgement;
+  const related = [{ ...subject.place, ...first.place, message: `Called as ${spellLaunches(step)}: ${first.message}` }];
+  return { ...judgement, failure: new Failure(failure.blame, failure.code, failure.message, failure.place, related) };
+}
+
+export async function judge(
+  run: Run,
+  bindings: Bindings,
+  built: LifeModule,
+  subject: LifeKernel,
+  onEmulator: () => Promise<LifeModule | undefined>,
+): Promise<Judgement> {
+  const judgement = await withCheck(run, await judgeCells(run, bindings, built, subject, onEmulator), onEmulator);
+  const { failure, life, binding, likeliest } = judgement;
+  const step = binding ?? likeliest?.step;
+  if (life?.verdict !== 'wrong' || !failure || !step || subject.step) return judgement;
+  const { blame, code, message, place, related } = failure;
+  return {
+    ...judgement,
+    failure: new Failure(blame, code, `${message}\nGlider called it as ${spellLaunches(step)}.`, place, related),
+  };
 }

@@ -45,7 +45,8 @@ export function lifeKernelsOf({ unit, kernels }: Module, directives: Directives)
     (kernel) =>
       !spokenFor.has(kernel) &&
       findKernel(unit, kernel.name) === kernel &&
-      couldBeLife(kernels.get(kernel.name)?.parameters ?? [], hintsOf(kernel, unit)),
+      (couldBeLife(kernels.get(kernel.name)?.parameters ?? [], hintsOf(kernel, unit)) ||
+        hintsOf(kernel, unit).statesRule),
   );
   return [...directed, ...guessed.map(guessedLifeKernel)];
 }

@@ -1,11 +1,9 @@
 // Times a Life kernel that has been found correct, for a save or for Tune.
 import { Failure } from '../../base/failure';
-import type { Backend } from '../../device/backend';
 import { occupancyOf } from '../../device/occupancy';
 import type { Run } from '../../device/run';
 import { TimingComparison, type Baselines } from '../../measure/compare-timings';
 import type { TimingOptions } from '../../measure/time-subject';
-import { measure } from '../../measure/timer';
 import type { Proven, Tunable } from '../../measure/tune';
 import { codeOf } from '../../source/reach';
 import { baseName } from '../../source/unit';
@@ -14,41 +12,21 @@ import { prepareAside, type Prepared } from '../../subjects/prepare';
 import { compiledKernel, reportedName } from '../../subjects/reported-name';
 import { hashOf } from '../../toolchain/cache';
 import type { Bindings } from '../binder/binder';
-import { planStep, type Binding, type LifeModule } from '../binder/binding';
+import { planStep, type Binding } from '../binder/binding';
 import { bestRateOn } from '../engine/best-rate';
 import { stepperTimer } from '../engine/stepper-timer';
 import type { Size } from '../model/board';
 import { describeBoard } from '../model/describe';
 import { formatRule } from '../model/rule';
-import { nearestSize, sameSize, square } from '../model/sizes';
+import { nearestSize, sameSize } from '../model/sizes';
 import type { DeviceStepperPlan } from '../model/stepper-plan';
 import type { Judgement } from './judge';
 import { judgeAll } from './judge-all';
 import { chooseLifeKernels, type LifeKernel } from './life-kernels';
-
-/** A kernel that would take longer than this for a generation is timed on the small board. */
-const mostGenerationNs = 200e6;
-const smallSide = 256;
+import { busyBoard, timingSize } from './timing-size';
 
 export function lifeSeriesOf({ name }: LifeKernel): string {
   return `${baseName(name)} (Life)`;
-}
-
-function busyBoard({ busyThreads }: Backend): Size {
-  return square(Math.sqrt(busyThreads));
-}
-
-/** The largest board, up to the device's usual one, on which a generation is quick. */
-async function timingSize(run: Run, built: LifeModule, binding: Binding): Promise<Size> {
-  const { backend } = built.module;
-  const [small, large] = [
-    nearestSize(square(smallSide), binding.claims),
-    nearestSize(busyBoard(backend), binding.claims),
-  ];
-  if (sameSize(small, large)) return small;
-  const glance = { milliseconds: 0, mostSamples: 1, timestampLibrary: undefined };
-  const { time } = await measure(run, backend, stepperTimer, planStep(binding, built, small), undefined, glance);
-  return (time.medianNs * large.width * large.height) / (small.width * small.height) > mostGenerationNs ? small : large;
 }
 
 /** The plan of a Life series in another version of the file, if it is correct there. The board is the nearest that it claims. */
@@ -72,12 +50,12 @@ export async function timeLifeKernel(
   { source, dialects }: Prepared,
   baselines: Baselines,
   bindings: Bindings,
-  { subject, built, life }: Judgement,
+  { subject, built, life, timedSize }: Judgement,
   binding: Binding,
   { isAutomatic = false }: TimingOptions,
 ): Promise<void> {
   const { backend } = built.module;
-  const size = await timingSize(run, built, binding);
+  const size = timedSize ?? (await timingSize(run, built, binding));
   const plan = planStep(binding, built, size);
   const series = lifeSeriesOf(subject);
   const inputsText = `${describeBoard({ verdict: 'correct', ...size, edges: binding.edges })}, ${formatRule(binding.rule)}`;

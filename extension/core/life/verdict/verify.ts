@@ -12,6 +12,7 @@ import type { Start } from '../model/stepper-plan';
 import { explainMismatch, type Trial } from '../model/trial';
 import { commonToCells, commonToSizes } from './describe-mistake';
 import { gliderBoards, gliderGenerations, neighbourhoodBoards } from './test-boards';
+import { timingSize } from './timing-size';
 
 // The first is a whole number of pages, so the emulator's guard pages touch both its ends. The others
 // are not square, not powers of two or not whole blocks, since such boards hide the most mistakes.
@@ -22,8 +23,16 @@ const wantedSizes: Size[] = [
   { width: 75, height: 37 },
   { width: 21, height: 50 },
 ];
+/** Beyond what a byte can count along a side, and a short in all. */
+const largeSize: Size = { width: 300, height: 260 };
 /** Once a kernel has failed, these tell apart the reasons why it might have. */
-const tellingSizes: Size[] = [square(96), square(45), { width: 128, height: 64 }, { width: 64, height: 128 }];
+const tellingSizes: Size[] = [
+  square(96),
+  square(45),
+  { width: 128, height: 64 },
+  { width: 64, height: 128 },
+  { width: 288, height: 32 },
+];
 const stepsPerSoup = 4;
 const guardBytes = 64 * 1024;
 
@@ -58,12 +67,12 @@ class Verifier {
     private readonly binding: Binding,
   ) {}
 
-  soups(wanted: Size[]): Test[] {
+  soups(wanted: Size[], steps = stepsPerSoup): Test[] {
     const sizes = wanted.map((size) => nearestSize(size, this.binding.claims));
     return sizes.flatMap((size, at) =>
       sizes.findIndex((other) => sameSize(other, size)) < at
         ? []
-        : { size, start: { soup: at + 2 }, steps: stepsPerSoup, name: `a random ${formatSize(size)} board` },
+        : { size, start: { soup: at + 2 }, steps, name: `a random ${formatSize(size)} board` },
     );
   }
 
@@ -100,7 +109,7 @@ class Verifier {
   private async resultsBySize(): Promise<{ size: Size; isRight: boolean }[]> {
     const results = [];
     try {
-      for (const test of this.soups([...wantedSizes, ...tellingSizes]))
+      for (const test of this.soups([...wantedSizes, largeSize, ...tellingSizes]))
         results.push({ size: test.size, isRight: !(await this.take(test)) });
       return results;
     } catch (error) {
@@ -147,20 +156,31 @@ class Verifier {
   }
 }
 
-/** The first cell that went wrong, if one did. A fault is thrown. */
-export async function verify(run: Run, built: LifeModule, binding: Binding): Promise<Wrong | undefined> {
+/** The first cell that went wrong or, if none did, the board that it can be timed on. A fault is thrown. */
+export async function verify(run: Run, built: LifeModule, binding: Binding): Promise<Wrong | { timedSize: Size }> {
   const verifier = new Verifier(run, built, binding);
-  const tests = [...verifier.soups(wantedSizes), ...verifier.patterns()];
-  for (const [at, test] of tests.entries()) {
-    const mismatch = await verifier.take(test).catch((error: unknown) => {
-      if (!(error instanceof FaultError) || at === 0 || !provesWrong(error.fault)) throw error;
-      const { fault } = error;
-      throw new FaultError({
-        ...fault,
-        message: `${fault.message} This was on ${test.name}, though ${tests[0]?.name ?? ''} went well.`,
+  const passed: Test[] = [];
+  const firstWrong = async (tests: Test[]): Promise<Wrong | undefined> => {
+    for (const test of tests) {
+      const mismatch = await verifier.take(test).catch((error: unknown) => {
+        if (!(error instanceof FaultError) || !passed[0] || !provesWrong(error.fault)) throw error;
+        const { fault } = error;
+        throw new FaultError({
+          ...fault,
+          message: `${fault.message} This was on ${test.name}, though ${passed[0].name} went well.`,
+        });
       });
-    });
-    if (mismatch) return verifier.explain(mismatch, test, at === 0);
-  }
-  return undefined;
+      if (mismatch) return verifier.explain(mismatch, test, passed.length === 0);
+      passed.push(test);
+    }
+    return undefined;
+  };
+  const unlessPassed = (size: Size): Test[] =>
+    verifier.soups([size], 1).filter((test) => !passed.some((one) => sameSize(one.size, test.size)));
+  const wrong =
+    (await firstWrong([...verifier.soups(wantedSizes), ...verifier.patterns()])) ??
+    (await firstWrong(unlessPassed(largeSize)));
+  if (wrong) return wrong;
+  const timedSize = await timingSize(run, built, binding);
+  return (await firstWrong(unlessPassed(timedSize))) ?? { timedSize };
 }

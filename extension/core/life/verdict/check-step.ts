@@ -1,0 +1,67 @@
+// Runs one step under Check. Cells can come out right in spite of a race, and a kernel that steps no board may still show one.
+import { Failure } from '../../base/failure';
+import { checkOn } from '../../check/checkers';
+import { onePerLine } from '../../check/findings';
+import { replayOf } from '../../check/replay';
+import type { Run } from '../../device/run';
+import { throwIfInterrupted } from '../../device/runner';
+import type { BufferPlan, Dim3, Launch } from '../../protocol/plan';
+import { decodeScalar } from '../../protocol/scalars';
+import { reachOf } from '../../source/reach';
+import { findKernel } from '../../source/unit';
+import { isError } from '../../toolchain/builder';
+import { planStep, usesOf, type LifeModule, type Step } from '../binder/binding';
+import { cautiousClaims } from '../binder/characterise';
+import { nearestSize, square } from '../model/sizes';
+import { layoutBytes } from '../model/stepper-plan';
+
+const side = 64;
+/** Of a board that is larger, since its size is compiled in, only the first blocks run. */
+const mostCells = 2 ** 16;
+const mostSeconds = 20;
+
+/** With two boards and no shared memory, each thread has its own cell, and a check would cost seconds for nothing. */
+export function mayRace({ launches }: Step, { module: { unit } }: LifeModule): boolean {
+  const isInPlace = launches.length === 1 && !launches[0]?.arguments.some(({ text }) => text === 'next');
+  const kernels = launches.flatMap(({ kernel }) => findKernel(unit, kernel) ?? []);
+  return isInPlace || kernels.some((kernel) => reachOf(kernel, unit).names.has('__shared__'));
+}
+
+/** Check's errors, on the emulator's module. None, if it cannot run the step. */
+export async function checkStep(run: Run, built: LifeModule, step: Step): Promise<Failure[]> {
+  const { module } = built;
+  try {
+    const size = nearestSize(square(side), cautiousClaims(step, module));
+    const { layout, labels, strides, buffers } = planStep(step, built, size);
+    const type = { kind: usesOf('board', step, module)[0]?.type.kind ?? 'unsigned', bytes: layout.unitBytes };
+    const [alive = 1, dead = 0] = [layout.alive, layout.dead].map((state) => Number(decodeScalar(state, 0, type)));
+    const board = (name: string): BufferPlan => ({
+      ...{ name, elementBytes: type.bytes, columns: [{ suffix: '', offset: 0, type, count: 1 }], tools: module.tools },
+      ...{ shape: [layoutBytes(layout) / type.bytes], writable: true, needsRestoring: false },
+      fill: { kind: 'random', seed: 1, min: Math.min(alive, dead), max: layout.packed ? 127 : Math.max(alive, dead) },
+    });
+    const named = { board: labels.board, next: labels.next === labels.board ? 'next' : labels.next };
+    const launches = (strides[0]?.launches ?? []).map((launch): Launch => ({
+      ...launch,
+      grid:
+        size.width * size.height > mostCells ? (launch.grid.map((blocks) => Math.min(blocks, 2)) as Dim3) : launch.grid,
+      arguments: launch.arguments.map((one) =>
+        'buffer' in one && (one.buffer === 'board' || one.buffer === 'next') ? { buffer: named[one.buffer] } : one,
+      ),
+    }));
+    const plan = { buffers: [board(named.board), board(named.next), ...buffers], launches };
+    const options = { console: { onOutput: () => undefined }, timeoutSeconds: mostSeconds };
+    const { findings } = await checkOn(
+      module.backend,
+      await replayOf(run, { backend: module.backend, module, plan }, options),
+    );
+    return onePerLine(findings.filter(isError)).map(
+      ({ code = '', message, related, file, line, column, endColumn }) =>
+        new Failure('code', code, message, { file, line, column, endColumn }, related),
+    );
+  } catch (error) {
+    throwIfInterrupted(error);
+    if (error instanceof Failure) return [];
+    throw error;
+  }
+}
