@@ -19,27 +19,31 @@ export const untrustedNotice: Notice = {
 export class BoardPage implements vscode.Disposable {
   readonly board: LiveBoard;
   private readonly listener: vscode.Disposable;
+  /** The board as it was last packed. A page that has kept none starts from this. */
+  kept?: string;
   private isDisposed = false;
 
-  /** `file` is the kernel's or the pattern's. `onReady` is called each time that the page has loaded. */
+  /** `file` is the kernel's or the pattern's. `onHandled` hears of each message from the page. */
   constructor(
     glider: Glider,
     private readonly webview: vscode.Webview,
-    private readonly file: string,
-    onReady: () => void,
+    public file: string,
+    onHandled: (message: FromViewer) => void,
   ) {
     this.board = glider.gateway.openBoard(square(configurationFor(file).life.boardSize), (message) => {
       this.post(message);
     });
     this.listener = webview.onDidReceiveMessage(async (data: unknown) => {
       const message = fromViewerSchema.safeParse(data).data;
-      if (message) await this.handle(message);
-      if (message?.type === 'ready') onReady();
+      if (!message) return;
+      await this.handle(message);
+      onHandled(message);
     });
     loadPage(webview, glider.context.extensionUri, 'viewer');
   }
 
   post(message: ToViewer): void {
+    if (message.type === 'keep') this.kept = message.kept;
     if (!this.isDisposed) void this.webview.postMessage(message.type === 'frame' ? packFrame(message) : message);
   }
 
@@ -66,7 +70,7 @@ export class BoardPage implements vscode.Disposable {
     } else if (message.type === 'copy') board.copy(message.area, (text) => clipboard.writeText(text));
     else if (message.type === 'pasteClipboard')
       board.handle({ type: 'paste', text: await clipboard.readText(), at: message.at });
-    else board.handle(message);
+    else board.handle(message.type === 'ready' ? { ...message, kept: message.kept ?? this.kept } : message);
   }
 
   private async askWhere(ending: string, filters: Record<string, string[]>): Promise<string | undefined> {

@@ -4,12 +4,14 @@ import * as vscode from 'vscode';
 import { withoutJob } from '../core/base/settings';
 import { readPatternFile } from '../core/life/patterns/pattern-files';
 import { noticeOf } from '../core/life/viewer/board-status';
+import type { FromViewer } from '../core/life/viewer/viewer-protocol';
 import { BoardPage, untrustedNotice } from './board-page';
 import type { Glider, Subscription } from './glider';
 import { browseForPattern } from './pattern-picker';
 import { settingsFor } from './settings';
 
 const viewType = 'glider.pattern';
+const changesCells: FromViewer['type'][] = ['draw', 'clear', 'paste', 'pasteClipboard', 'settings'];
 
 function showPattern(glider: Glider, uri: vscode.Uri, panel: vscode.WebviewPanel): void {
   const file = uri.fsPath;
@@ -24,7 +26,10 @@ function showPattern(glider: Glider, uri: vscode.Uri, panel: vscode.WebviewPanel
     }
   };
   let hasLoaded = false;
-  const page = new BoardPage(glider, panel.webview, file, () => {
+  const page = new BoardPage(glider, panel.webview, file, ({ type }) => {
+    // A preview tab would be replaced by the next file that is clicked, and the drawing with it.
+    if (changesCells.includes(type) && panel.active) void vscode.commands.executeCommand('workbench.action.keepEditor');
+    if (type !== 'ready') return;
     if (!hasLoaded) open();
     hasLoaded = true;
   });

@@ -13,7 +13,7 @@ import type { Glider, Subscription } from './glider';
 const noJobNotice: Notice = { tone: 'info', text: 'No job is running. Visualize asks for one.' };
 
 export class ViewerPanel implements vscode.Disposable {
-  private readonly page: BoardPage;
+  readonly page: BoardPage;
   private readonly board: LiveBoard;
   private readonly subscriptions: Subscription[];
   private hasCode = false;
@@ -26,11 +26,11 @@ export class ViewerPanel implements vscode.Disposable {
     readonly panel: vscode.WebviewPanel,
     readonly followed: Followed,
   ) {
-    this.page = new BoardPage(glider, panel.webview, followed.file, () => {
-      this.page.post({ type: 'follow', followed });
+    this.page = new BoardPage(glider, panel.webview, followed.file, ({ type }) => {
+      if (type === 'ready') this.page.post({ type: 'follow', followed });
     });
     this.board = this.page.board;
-    panel.title = `Life: ${path.basename(followed.file)}`;
+    this.moveTo(followed.file);
     this.subscriptions = [
       this.page,
       glider.onJudged(({ file, judgement, settings }) => {
@@ -40,6 +40,13 @@ export class ViewerPanel implements vscode.Disposable {
         if (file === followed.file && state) this.follow(state);
       }),
     ];
+  }
+
+  /** The file has this name now. */
+  moveTo(file: string): void {
+    this.followed.file = this.page.file = file;
+    this.panel.title = `Life: ${path.basename(file)}`;
+    this.page.post({ type: 'follow', followed: this.followed });
   }
 
   /** Switches to another kernel of the same file, on the same board. Says so if a kernel could not be bound. */

@@ -27,9 +27,14 @@ async function visualizeOnStartup(show: (file: string) => Promise<unknown>): Pro
 
 export function registerViewer(glider: Glider): Subscription[] {
   let viewer: ViewerPanel | undefined;
+  /** The boards of the files that the viewer has been taken from. */
+  let setAside = new Map<string, string | undefined>();
   const attach = (panel: vscode.WebviewPanel, file: string): ViewerPanel => {
+    if (viewer) setAside.set(viewer.followed.file, viewer.page.kept);
     viewer?.panel.dispose();
     const attached = new ViewerPanel(glider, panel, { file });
+    attached.page.kept = setAside.get(file);
+    setAside.delete(file);
     panel.onDidDispose(() => {
       attached.dispose();
       if (viewer === attached) viewer = undefined;
@@ -68,6 +73,14 @@ export function registerViewer(glider: Glider): Subscription[] {
         else panel.dispose();
         return Promise.resolve();
       },
+    }),
+    vscode.workspace.onDidRenameFiles(({ files }) => {
+      const renamed = (file: string): string => {
+        const move = files.find(({ oldUri }) => `${file}${path.sep}`.startsWith(oldUri.fsPath + path.sep));
+        return move ? move.newUri.fsPath + file.slice(move.oldUri.fsPath.length) : file;
+      };
+      viewer?.moveTo(renamed(viewer.followed.file));
+      setAside = new Map(Array.from(setAside, ([file, kept]) => [renamed(file), kept]));
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
       if (viewer) void viewer.resume();

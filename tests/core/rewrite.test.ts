@@ -32,7 +32,7 @@ test('a kernel runs its body for the grid, with its bounds, and notes its pointe
   expect(code).toMatch(
     /^void k\(int\* p, int n\) \{ .*glider_emu_note_pointer\("k", "p", [^;]*; glider_emu::run_grid\(/,
   );
-  expect(code).toMatch(/max_threads\(64\)\}, \[=\]\(\) mutable \{ \*p = n; \}\);\}$/);
+  expect(code).toMatch(/max_threads\(64\), 0\}, \[=\]\(\) mutable \{ \*p = n; \}\);\}$/);
 });
 
 test('a template is wrapped but not listed, and a declaration is neither', () => {

@@ -88,6 +88,12 @@ __global__ void walled(const int* cells, int* next, int width, int height) {
     assert.deepEqual(findings(pasted), findings(report));
   },
 
+  async 'takes a Life rule that leaves few cells alive for what it is, though its border comes out empty'(lab) {
+    const sparse = edited(lab.example, 'neighbours == 3 || (alive && neighbours == 2)', 'alive && neighbours == 8');
+    const { life } = await lab.perform(verifyFile(lab.write('sparse.cu', sparse)));
+    assert.deepEqual([life!.verdict, life!.rule, life!.edges], ['correct', 'B/S8', 'torus']);
+  },
+
   async 'calls a Life kernel wrong for a race, whatever its cells are'(lab) {
     assertOk(await lab.perform(verifyFile(lab.write('tiled.cu', tiled))));
     for (const [name, source] of [

@@ -10,9 +10,10 @@ import { conway } from '../../extension/core/life/model/rule';
 import { nearestSize, square } from '../../extension/core/life/model/sizes';
 import type { StepperPlan } from '../../extension/core/life/model/stepper-plan';
 import { judgeFile } from '../../extension/core/operations/verify';
-import { withBug, type Lab } from '../support/lab';
+import { edited, withBug, type Lab } from '../support/lab';
 import { boardOf, picture, populationOf, stepByHand } from '../support/life';
 import { Panel } from '../support/panel';
+import { until } from '../support/processes';
 import type { Cases } from './case';
 
 interface LifeKernel {
@@ -113,7 +114,7 @@ export const viewerCases: Cases = {
   async 'viewer: paints exactly the cells that a kernel gets wrong'(lab) {
     await using panel = new Panel(lab);
     await panel.adopt(withBug(lab.example, 'wrongCell'));
-    await panel.after({ type: 'showWrong', isOn: true }, { type: 'reset' });
+    await panel.after({ type: 'reset' });
     const before = panel.cells;
     const { wrongCells, frame } = await panel.after({ type: 'step' });
     const right = stepByHand(before, { ...before, rule: conway, edges: 'torus' });
@@ -123,7 +124,44 @@ export const viewerCases: Cases = {
     assert.deepEqual(new Uint32Array(new Uint8Array(frame.wrong!).buffer), wrong.words);
 
     await panel.adopt(lab.example);
-    assert.equal((await panel.after({ type: 'step' })).wrongCells, 0);
+    assert.equal(panel.status.board!.showsWrong, false);
+    assert.equal((await panel.after({ type: 'showWrong', isOn: true }, { type: 'step' })).wrongCells, 0);
+  },
+
+  async 'viewer: steps back through changes of code to the generations as they were'(lab) {
+    await using panel = new Panel(lab);
+    const seen = new Map<number, Board>();
+    for (const source of [lab.example, withBug(lab.example, 'wrongCell'), edited(lab.example, '== 2', '== 4')]) {
+      await panel.adopt(source);
+      const from = seen.size;
+      if (from === 0) await panel.after({ type: 'reset' });
+      panel.board.handle({ type: 'speed', speed: 5 });
+      await panel.after({ type: 'play' });
+      await until('it has played', () => seen.set(panel.frame.generation, panel.cells).size > from + 3);
+      await panel.after({ type: 'pause' });
+    }
+    let compared = 0;
+    while (panel.frame.generation > 0) {
+      const { generation } = await panel.after({ type: 'back' });
+      if (!seen.has(generation)) continue;
+      assert.deepEqual(panel.cells, seen.get(generation), `generation ${generation}`);
+      compared++;
+    }
+    assert.ok(compared > 5);
+  },
+
+  async 'viewer: offers the whole board again after a kernel that took a smaller one'(lab) {
+    const sized = (side: number) =>
+      edited(lab.example, '__global__', `// glider: life width=${side} height=${side}\n__global__`);
+    await using panel = new Panel(lab);
+    await panel.adopt(sized(256));
+    await panel.after({ type: 'step' });
+    const whole = panel.cells;
+    await panel.adopt(sized(64));
+    assert.match(panel.status.notice!.text, /cropped to 64×64/);
+    await panel.adopt(sized(256));
+    await panel.after({ type: 'undo' });
+    assert.deepEqual(panel.cells, whole);
   },
 
   async 'viewer: a board that coasts is at the generation that its frames say'(lab) {

@@ -50,6 +50,7 @@ test('a pattern file opens on the built-in engine, takes edits, is saved, and ou
   await page.keyboard.press('Escape');
 
   await editor.press('Age colours');
+  await viewer.getByLabel('Speed').focus();
   for (let step = 0; step < 31; step++) await page.keyboard.press('n');
   await editor.shows({ Generation: '31' });
   await page.keyboard.press('b');
@@ -74,6 +75,9 @@ test('a pattern file opens on the built-in engine, takes edits, is saved, and ou
 
   await editor.press('Board…');
   await viewer.getByLabel('Width').fill('200');
+  await viewer.getByLabel('Rule').fill('B9');
+  await editor.press('Apply');
+  await viewer.getByRole('alert').getByText('"B9" is not a rule').waitFor();
   await viewer.getByLabel('Rule').fill('B36/S23');
   await viewer.getByLabel('Edges').selectOption('Dead');
   await editor.screenshot('viewer-light-board');
@@ -103,11 +107,9 @@ test("a kernel's board shows its blocks and its wrong cells, and keeps a drawing
   await editor.screenshot('viewer-dark-grid');
 
   await editor.press('Age colours');
-  await editor.press('Wrong cells');
-  await editor.shows({ Wrong: '0' });
   await editor.edit(example, ...bugs.wrongCell);
   await viewer.getByText(/This kernel is wrong/).waitFor();
-  expect(await viewer.locator('.notice code').textContent()).toMatch(/^(\n[.O] [.O] [.O]){3}$/);
+  await viewer.getByRole('img', { name: /^((alive|dead), ){8}(alive|dead)$/ }).waitFor();
   await editor.press('Reset');
   await editor.press('Step');
   await until('it finds wrong cells', async () => Number(await editor.figure('Wrong')) > 10);
@@ -127,4 +129,56 @@ test("a kernel's board shows its blocks and its wrong cells, and keeps a drawing
   await editor.shows({ Population });
   await editor.reload();
   await editor.shows({ Population, Generation: '0', Rate: 'paused' });
+});
+
+async function drawLine(editor: Editor) {
+  await editor.press('Clear');
+  await editor.shows({ Population: '0' });
+  await editor.press('Draw');
+  await drag(editor, [0.3, 0.5], [0.7, 0.6]);
+  await until('the line is drawn', async () => Number(await editor.figure('Population')) > 5);
+}
+
+test('a drawing keeps its preview tab', async () => {
+  const editor = await Editor.launch({ files: { 'one.rle': gun, 'two.rle': gun } });
+  await editor.command('View: Show Explorer');
+  await editor.page.getByRole('treeitem', { name: 'one.rle' }).click();
+  await editor.shows({ Population: '36' });
+  await drawLine(editor);
+  await editor.page.getByRole('treeitem', { name: 'two.rle' }).click();
+  await editor.tab('two.rle').waitFor();
+  expect(await editor.tab('one.rle').count()).toBe(1);
+});
+
+test('a drawing outlives a visit to another file, and the viewer follows a rename', async () => {
+  const source = readFileSync(path.resolve(import.meta.dirname, '../../examples', example), 'utf8');
+  const files = { 'first.cu': source, 'second.cu': source };
+  const editor = await Editor.launch({ files, settings: { 'glider.life.boardSize': 128 } });
+  const { viewer, page } = editor;
+  const visualize = async (name: string) => {
+    await editor.open(name);
+    await editor.lens('Visualize').click();
+    await editor.tab(`Life: ${name}`).waitFor();
+  };
+  await visualize('first.cu');
+  await until('the board plays', async () => (await editor.generation()) > 0);
+  await drawLine(editor);
+  await editor.tab('first.cu').click();
+  await editor.command('View: Show Explorer');
+  const Population = await editor.figure('Population');
+  await visualize('second.cu');
+  await until('the other board plays', async () => (await editor.generation()) > 0);
+  await editor.tab('second.cu').click();
+  await visualize('first.cu');
+  await editor.shows({ Population, Rate: 'paused' });
+
+  await editor.command('View: Show Explorer');
+  await page.getByRole('treeitem', { name: 'first.cu' }).click();
+  await page.keyboard.press('F2');
+  await page.locator('.explorer-item input').fill('moved.cu');
+  await page.keyboard.press('Enter');
+  await editor.tab('Life: moved.cu').waitFor();
+  await editor.edit('moved.cu', ...bugs.wrongCell);
+  await viewer.getByText(/This kernel is wrong/).waitFor();
+  await editor.shows({ Population });
 });

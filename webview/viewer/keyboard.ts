@@ -2,7 +2,7 @@ import { actionsFor, keyOf, type Situation } from './actions';
 import { send } from './host';
 
 function isTyping(target: EventTarget | null): boolean {
-  return target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+  return target instanceof HTMLElement && target.matches('form input, form select');
 }
 
 /** `now` gives the situation at the time of each key. */
@@ -11,7 +11,9 @@ export function listenToKeyboard(now: () => Situation): void {
     const { target } = event;
     const key = keyOf(event);
     // Space presses a focused button. A paste comes as an event of its own, which needs no leave to read the clipboard.
-    const isTaken = (isTyping(target) && key !== 'Escape') || (target instanceof HTMLButtonElement && key === 'Space');
+    const isChoosing = target instanceof HTMLSelectElement && event.key.startsWith('Arrow');
+    const isTaken =
+      isChoosing || (isTyping(target) && key !== 'Escape') || (target instanceof HTMLButtonElement && key === 'Space');
     const copiesText = key === 'Ctrl+C' && getSelection()?.isCollapsed === false;
     if (isTaken || copiesText || key === 'Ctrl+V' || (event.altKey && key.length > 1) || !now().status.board) return;
     const action = Object.values(actionsFor(now()))

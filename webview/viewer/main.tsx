@@ -7,8 +7,8 @@ import type { Notice, ViewerStatus } from '../../extension/core/life/viewer/view
 import { actionsFor, type Controls, type Situation } from './actions';
 import { Figures } from './figures';
 import { listenToHost, send, store, stored } from './host';
-import { Icon } from './icons';
 import { listenToKeyboard } from './keyboard';
+import { NoticeBox } from './notice';
 import { Overlay } from './overlay';
 import { listenToPointer } from './pointer';
 import { Sheet } from './sheets';
@@ -19,27 +19,6 @@ import './viewer.css';
 import './sheets.css';
 
 const firstControls: Controls = { tool: 'pan', ages: false, graph: true, launchGrid: false, ...stored().looks };
-
-function NoticeBox({ notice, canDismiss }: { notice: Notice; canDismiss: boolean }): JSX.Element {
-  // A wrong cell's neighbourhood needs its columns to line up.
-  const [words, cells] = notice.text.split(/((?:\n[.O#] [.O#] [.O#]){3})$/);
-  const dismiss = (): void => {
-    send({ type: 'dismiss' });
-  };
-  return (
-    <div class={`notice ${notice.tone}`}>
-      <p>
-        {words}
-        {cells && <code class="cells">{cells}</code>}
-      </p>
-      {canDismiss && (
-        <button aria-label="Dismiss" title="Dismiss" onClick={dismiss}>
-          <Icon name="close" />
-        </button>
-      )}
-    </div>
-  );
-}
 
 function Viewer(): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -109,6 +88,7 @@ function Viewer(): JSX.Element {
   const { board } = status;
   const actions = actionsFor(situation);
   const notice = trouble ?? status.notice ?? (board ? undefined : { tone: 'info', text: 'Getting the board ready…' });
+  const noticeBox = notice && <NoticeBox notice={notice} canDismiss={board !== undefined && !trouble} />;
   const closeSheet = (): void => {
     change({ sheet: undefined });
     canvas.current?.focus();
@@ -132,11 +112,13 @@ function Viewer(): JSX.Element {
           {board && view && (
             <Overlay board={board} view={view} controls={controls} pointed={hover && stage?.cellAt(hover)} />
           )}
-          <div role="status">
-            {notice && <NoticeBox notice={notice} canDismiss={board !== undefined && !trouble} />}
-          </div>
+          <div role="status">{notice?.tone !== 'error' && noticeBox}</div>
           {board && sheet && <Sheet name={sheet} board={board} actions={actions} onClose={closeSheet} />}
         </main>
+      </div>
+      {/* An error stays, and may be about any cell, so it covers none. */}
+      <div class="beside" role="status">
+        {notice?.tone === 'error' && noticeBox}
       </div>
       <Figures status={status} counts={counts} census={graph ? census : undefined} onNotes={toggleNotes} />
     </>

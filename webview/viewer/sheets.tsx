@@ -1,6 +1,7 @@
 // What opens over the board: its settings, the list of keys, and a pattern's own comments.
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { notARule, parseRule } from '../../extension/core/life/model/rule';
 import type { BoardStatus } from '../../extension/core/life/viewer/viewer-protocol';
 import type { Actions, Controls } from './actions';
 import { send } from './host';
@@ -21,6 +22,7 @@ function BoardForm({ board, onDone }: { board: BoardStatus; onDone: () => void }
   });
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => form.current?.querySelector('input')?.focus(), []);
+  const [refusal, setRefusal] = useState<string>();
   const isKernel = board.kernel !== undefined;
   const field = (name: keyof typeof texts): Field => ({
     value: texts[name],
@@ -30,6 +32,10 @@ function BoardForm({ board, onDone }: { board: BoardStatus; onDone: () => void }
   });
   const apply = (event: Event): void => {
     event.preventDefault();
+    if (!parseRule(texts.rule)) {
+      setRefusal(notARule(texts.rule));
+      return;
+    }
     const edges = edgeKinds.find((kind) => kind === texts.edges) ?? board.edges;
     const seed = texts.seed === '' ? undefined : Number(texts.seed);
     send({
@@ -50,6 +56,7 @@ function BoardForm({ board, onDone }: { board: BoardStatus; onDone: () => void }
       <label>
         Rule <input type="text" required spellcheck={false} disabled={isKernel} {...field('rule')} />
       </label>
+      {refusal !== undefined && <p role="alert">{refusal}</p>}
       <label>
         Edges
         <select disabled={isKernel} {...field('edges')}>

@@ -115,7 +115,8 @@ export function readBehaviour(probes: Probe[], stated: { rule?: Rule; edges?: Ed
   // By chance that is nearer a torus, though nothing wraps.
   const clamps = border.every((cell) => cell.now === nextState(rule, cell.was, clampedNeighbours(cell)));
   const likely: Edges[] = frozenSides > 2 ? ['frozen'] : clamps ? ['dead'] : ['torus', 'dead'];
-  const choices = stated.edges ? [stated.edges] : likely;
+  const exact = (['torus', 'dead'] as const).find((edges) => border.every((cell) => isRight(edges, cell)));
+  const choices = stated.edges ? [stated.edges] : exact ? [exact] : likely;
   const best = choices
     .map((edges) => ({ edges, right: border.filter((cell) => isRight(edges, cell)).length }))
     .reduce((a, b) => (b.right > a.right ? b : a));
@@ -127,7 +128,7 @@ export function readBehaviour(probes: Probe[], stated: { rule?: Rule; edges?: Ed
     rule,
     edges: best.edges,
     coversBoard,
-    clearsBorder: border.every(({ now }) => now === 0) && inner.some(({ now }) => now === 1),
+    clearsBorder: !exact && border.every(({ now }) => now === 0) && inner.some(({ now }) => now === 1),
     agreement: (followers(rule) + best.right) / (inner.length + border.length),
     looksLikeLife: fit.explained > (isTidy ? 0.04 : 0.5) && coversBoard && inner.every(({ now }) => now !== 'neither'),
   };

@@ -51,3 +51,7 @@ export function formatRule({ birth, survival }: Rule): string {
 export function nextState(rule: Rule, alive: number, neighbours: number): number {
   return ((alive ? rule.survival : rule.birth) >> neighbours) & 1;
 }
+
+export function notARule(text: string): string {
+  return `"${text}" is not a rule that Glider runs. It takes two-state B/S rules, such as B36/S23.`;
+}

@@ -119,19 +119,27 @@ export function boardFor(pattern: PatternFile, size: Size): Board {
   return placed;
 }
 
-const writers: Record<string, ((board: Board, world: World) => string) | undefined> = {
-  '.rle': writeRle,
-  '.cells': writePlaintext,
-  '.txt': writePlaintext,
+const plaintext = { write: writePlaintext, nameMark: '!Name: ', commentMark: '!' };
+const writers: Record<
+  string,
+  { write: (board: Board, world: World) => string; nameMark: string; commentMark: string } | undefined
+> = {
+  '.rle': { write: writeRle, nameMark: '#N ', commentMark: '#C ' },
+  '.cells': plaintext,
+  '.txt': plaintext,
 };
 
 /** The most cells that fit in one JavaScript string as text. */
 const mostSavedCells = 2 ** 28;
 
 /** Checks now that `file` names a format, and returns the function that writes it. */
-export function patternSaver(file: string, world: World): (board: Board) => Promise<void> {
-  const write = writers[path.extname(file).toLowerCase()];
-  if (!write)
+export function patternSaver(
+  file: string,
+  world: World,
+  { name, comments = [] }: Pick<Pattern, 'name' | 'comments'> = {},
+): (board: Board) => Promise<void> {
+  const writer = writers[path.extname(file).toLowerCase()];
+  if (!writer)
     throw new Failure(
       'input',
       'bad-argument',
@@ -144,5 +152,16 @@ export function patternSaver(file: string, world: World): (board: Board) => Prom
       `Glider saves boards of up to 16384×16384 cells, and this one is ${formatSize(world)}.`,
     );
   }
-  return (board) => writeOutput(file, write(board, world));
+  const notes = [
+    ...(name === undefined ? [] : [writer.nameMark + name]),
+    ...comments.map((one) => writer.commentMark + one),
+  ]
+    .map((line) => `${line}\n`)
+    .join('');
+  // Golly reads #CXRLE only from a file's first lines.
+  return (board) =>
+    writeOutput(
+      file,
+      writer.write(board, world).replace(/^(#CXRLE.*\n)?/, (first) => first + notes),
+    );
 }

@@ -56,11 +56,14 @@ function escaped(text: string): string {
   return text.replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** Dashes tell curves apart where colours run out, and mark those that ran on the CPU. */
-function penOf(curve: Curve, rank: number, { lines, text }: Palette): { colour: string; dashes: string } {
+/** Dashes tell curves apart where colours run out, and mark those that ran on the CPU. Rungs leave the first colours to kernels. */
+function penOf(curve: Curve, curves: Curve[], { lines, text }: Palette): { colour: string; dashes: string } {
   if (curve.kind === 'loop') return { colour: text, dashes: '2 4' };
   if (curve.kind === 'engine') return { colour: text, dashes: curve.device === 'cpu' ? '7 4' : 'none' };
-  return { colour: lines[rank % lines.length] ?? text, dashes: rank < lines.length ? 'none' : '10 3 2 3' };
+  const ofKind = (kind: Curve['kind']): Curve[] => curves.filter((one) => one.kind === kind);
+  const colours = curve.kind === 'kernel' ? lines : lines.slice(Math.min(ofKind('kernel').length, lines.length / 2));
+  const rank = ofKind(curve.kind).indexOf(curve);
+  return { colour: colours[rank % colours.length] ?? text, dashes: rank < colours.length ? 'none' : '10 3 2 3' };
 }
 
 /** Empty until there is a point. */
@@ -92,8 +95,8 @@ export function drawChart(sweep: Sweep, width: number, palette: Palette): string
     text((left + right) / 2, bottom + 32, 'middle', "the board's side"),
   ];
   const curves = sweep.curves.map((curve, rank) => {
-    const { colour, dashes } = penOf(curve, rank, palette);
-    const pen = `fill="none" stroke="${colour}" stroke-width="2" stroke-dasharray="${dashes}"`;
+    const { colour, dashes } = penOf(curve, sweep.curves, palette);
+    const pen = `fill="none" stroke="${colour}" stroke-width="${curve.kind === 'kernel' ? 4 : 2}" stroke-dasharray="${dashes}"`;
     const [keyX, keyY] = [
       left + ((rank % columns) * (right - left)) / columns,
       bottom + 60 + 20 * Math.floor(rank / columns),

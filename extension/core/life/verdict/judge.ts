@@ -32,7 +32,7 @@ export interface Judgement {
   /** For a correct kernel: the board on which it is to be timed, and has been verified. */
   timedSize?: Size;
   /** For an unbound one. */
-  likeliest?: FailedSearch['likeliest'];
+  search?: FailedSearch;
 }
 
 export async function lifeModuleOf(run: Run, module: Module): Promise<LifeModule> {
@@ -61,7 +61,7 @@ function unbound(subject: LifeKernel, tried: string[]): Failure {
   ] as const;
   const attempt =
     tried.length === 0
-      ? 'By itself it finds only kernels that take up to three buffers and three whole numbers.'
+      ? "By itself it finds only kernels that take up to three buffers, with the board's size in up to three whole numbers or in constants."
       : `It tried ${plural(tried.length, 'launch', 'launches')} with ${listWords(
           ways.flatMap(([sign, words]) => (sign.test(all) ? words : [])),
           'and',
@@ -98,14 +98,16 @@ async function judgeOn(
         : await findBinding(run, built, subject.kernel, subject.written, bindings);
     if (!search.binding) {
       const { message, place } = unbound(subject, search.tried);
-      const cause = search.fault && (await explain(search.fault.fault));
+      // A fault under any other call says more of the call than of the kernel.
+      const cause =
+        search.fault?.step === search.tried[0] && search.fault ? await explain(search.fault.fault) : undefined;
       const related = cause && [
         { ...subject.place, ...cause.place, message: `Called as ${spellStep(search.fault?.step)}: ${cause.message}` },
       ];
       return {
         ...judgement,
         life: { verdict: 'unbound' },
-        likeliest: search.likeliest,
+        search,
         failure: new Failure('code', 'unbound', message, place, related),
       };
     }
@@ -145,7 +147,7 @@ async function judgeCells(
   }
   const first = await judgeOn(run, bindings, built, subject);
   const code = first.failure?.code;
-  const faultedUnbound = code === 'unbound' && first.failure?.related !== undefined;
+  const faultedUnbound = first.search?.fault !== undefined;
   const isWorthIt = code === 'out-of-bounds' || code === 'wrong-cell' || faultedUnbound;
   const emulated = isWorthIt && !built.module.backend.pinpointsFaults ? await onEmulator() : undefined;
   if (!emulated) return first;
@@ -172,7 +174,7 @@ async function withCheck(
   judgement: Judgement,
   onEmulator: () => Promise<LifeModule | undefined>,
 ): Promise<Judgement> {
-  const { subject, built, binding, likeliest, life, failure } = judgement;
+  const { subject, built, binding, search: { likeliest } = {}, life, failure } = judgement;
   const step = binding ?? likeliest?.step;
   const isWorthIt = binding
     ? judgement.isSafe && mayRace(binding, built)
@@ -205,8 +207,8 @@ export async function judge(
   onEmulator: () => Promise<LifeModule | undefined>,
 ): Promise<Judgement> {
   const judgement = await withCheck(run, await judgeCells(run, bindings, built, subject, onEmulator), onEmulator);
-  const { failure, life, binding, likeliest } = judgement;
-  const step = binding ?? likeliest?.step;
+  const { failure, life, binding, search } = judgement;
+  const step = binding ?? search?.likeliest?.step;
   if (life?.verdict !== 'wrong' || !failure || !step || subject.step) return judgement;
   const { blame, code, message, place, related } = failure;
   return {

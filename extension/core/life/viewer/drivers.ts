@@ -21,6 +21,8 @@ export interface Driver {
   kernel?: string;
   device: string;
   isEmulated: boolean;
+  /** Whether it steps as the reference does. */
+  isCorrect: boolean;
   mostCells: number;
   /** The sizes that it takes, in words. */
   sizes: string;
@@ -66,7 +68,7 @@ async function planWithin(
   return plan;
 }
 
-export function kernelDriver(run: Run, { subject, built }: Judgement, binding: Binding): Driver {
+export function kernelDriver(run: Run, { subject, built, life }: Judgement, binding: Binding): Driver {
   const { backend, unit } = built.module;
   const { rule, edges, claims } = binding;
   return {
@@ -75,6 +77,7 @@ export function kernelDriver(run: Run, { subject, built }: Judgement, binding: B
     kernel: subject.name,
     device: backend.report.name,
     isEmulated: !backend.hasRealTimes,
+    isCorrect: life?.verdict === 'correct',
     mostCells: mostCarriedCells,
     sizes: describeClaims(claims),
     fit: (world) => ({ ...nearestSize(world, claims), rule, edges }),
@@ -93,6 +96,7 @@ export async function engineDriver(run: Run): Promise<Driver> {
     on: backend ?? host,
     device: backend?.report.name ?? 'CPU',
     isEmulated: false,
+    isCorrect: true,
     mostCells,
     sizes: `any shape, with at most the cells of ${formatSize({ width: side, height: side })}`,
     fit: (world) => world,

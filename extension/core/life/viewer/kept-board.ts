@@ -10,6 +10,8 @@ export interface Kept {
   story: Story;
   isPlaying: boolean;
   speed: number;
+  /** A hash of the pattern file that the viewer is open on. */
+  source?: string;
 }
 
 const mostPlainBytes = 16 * 2 ** 20;
@@ -29,6 +31,7 @@ const schema = z.object({
   version: z.literal(1),
   isPlaying: z.boolean(),
   speed: z.number().min(0),
+  source: z.string().optional(),
   story: z.object({
     world: z.object({
       ...size,
@@ -38,6 +41,7 @@ const schema = z.object({
     soup: count.optional(),
     marks: z.array(z.object({ generation: count, patches: z.array(patch), cells: board.optional() })).min(1),
     generation: count,
+    past: z.object({ until: count }).optional(),
     notes: z.object({ name: z.string(), comments: z.array(z.string()) }).optional(),
   }),
 });
@@ -56,8 +60,10 @@ export async function packKept(kept: Kept): Promise<string | undefined> {
   for (const spared of [latest, undefined]) {
     const slim = withoutCheckpoints(kept.story, (mark) => mark !== spared);
     if (storyBytes(slim) > mostPlainBytes) continue;
+    const until = slim.past?.until ?? Infinity;
+    const past = spared && spared.generation >= until ? { until } : undefined;
     const json = JSON.stringify(
-      { version: 1, ...kept, story: rewound(slim, markedGeneration(slim)) },
+      { version: 1, ...kept, story: { ...rewound(slim, markedGeneration(slim)), steppedBy: undefined, past } },
       (_, value: unknown) =>
         value instanceof Uint32Array
           ? Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('base64')
@@ -73,8 +79,8 @@ export async function packKept(kept: Kept): Promise<string | undefined> {
 export function unpackKept(text: string): Kept | undefined {
   try {
     const json = gunzipSync(Buffer.from(text, 'base64'), { maxOutputLength: 4 * mostPlainBytes }).toString();
-    const { story, isPlaying, speed } = schema.parse(JSON.parse(json));
-    return liesOnItsBoard(story) ? { story, isPlaying, speed } : undefined;
+    const { story, isPlaying, speed, source } = schema.parse(JSON.parse(json));
+    return liesOnItsBoard(story) ? { story, isPlaying, speed, source } : undefined;
   } catch {
     return undefined;
   }

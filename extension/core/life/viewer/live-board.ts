@@ -11,7 +11,8 @@ import type { Binding } from '../binder/binding';
 import type { Area, Size } from '../model/board';
 import { windowFor } from '../model/frame';
 import { conway } from '../model/rule';
-import { patternSaver, type PatternFile } from '../patterns/pattern-files';
+import { sameSize } from '../model/sizes';
+import type { PatternFile } from '../patterns/pattern-files';
 import type { Judgement } from '../verdict/judge';
 import { BoardEditor, pauses, type Effect } from './board-editor';
 import { copyAsRle } from './board-export';
@@ -21,7 +22,8 @@ import { Feed } from './frame-queue';
 import { packKept, unpackKept } from './kept-board';
 import { carriedOver, storyOfPattern } from './new-stories';
 import { Pace } from './pace';
-import { Playhead } from './playhead';
+import { PatternSource } from './pattern-source';
+import { mostCheckpointCells, Playhead } from './playhead';
 import { newStory, type Story } from './story';
 import type { BoardCommand, Notice, ToViewer } from './viewer-protocol';
 
@@ -33,6 +35,9 @@ export class LiveBoard {
   private head?: Playhead;
   /** The board until there is something to step it. */
   private opening: Story;
+  /** The board as it was before a kernel that takes only a smaller one. */
+  private uncropped?: Story;
+  private readonly source = new PatternSource();
   private isFresh = true;
   private isPlaying = true;
   private readonly pace = new Pace(30);
@@ -71,29 +76,38 @@ export class LiveBoard {
       await old?.close();
       const driver = kernelDriver(this.newRun(settings), judgement, binding);
       const story = old?.story ?? this.opening;
-      this.head = new Playhead(driver, carriedOver(story, driver.fit(story.world)));
-      this.head.isChecking = old?.isChecking ?? false;
-      this.notices.board = undefined;
-      await this.head.leastStep();
+      const head = (this.head = new Playhead(driver, carriedOver(story, driver.fit(story.world))));
+      // Wrong cells come on with a wrong kernel, and go with it.
+      const wantsChecks = old?.isChecking === true && old.driver.isCorrect;
+      head.isChecking = wantsChecks || (!driver.isCorrect && head.cells <= mostCheckpointCells);
+      this.notices.board = this.isFresh ? undefined : this.guardCropped(story, head);
+      await head.leastStep();
     });
   }
 
   /**
-   * Shows a pattern, paused, or else a soup, on the built-in engine. The first time, a board that the page has kept
-   * takes the pattern's place.
+   * Shows a pattern, paused, or else a soup, on the built-in engine. A board that came from the same file stays, and
+   * so does one that the page has kept.
    */
   openPattern(settings: Settings, read?: () => Promise<PatternFile>): void {
     this.enqueue(async () => {
-      this.notices = {};
       const driver = this.head?.driver ?? (await engineDriver(this.newRun(settings)));
       const isKept = !this.head && !this.isFresh;
-      const pattern = isKept ? undefined : await read?.();
-      if (pattern) this.isPlaying = false;
+      if (isKept || (!this.head && !read)) {
+        await driver.plan(this.opening.world);
+        this.head = new Playhead(driver, this.opening);
+      }
+      const pattern = await read?.();
+      if (this.notices.board?.tone === 'error') this.notices.board = undefined;
+      this.notices.code = undefined;
+      if (!pattern || (!this.source.take(pattern) && this.head)) return;
+      this.isPlaying = false;
       if (this.head) {
-        if (pattern) this.show(await this.editor.load(pattern, this.head));
+        this.notices.board = { tone: 'info', text: 'The file has changed. Undo brings back the board as it was.' };
+        this.show(await this.editor.load(pattern, this.head));
         return;
       }
-      const { story, focus } = pattern ? storyOfPattern(pattern, this.opening.world, driver) : { story: this.opening };
+      const { story, focus } = storyOfPattern(pattern, this.opening.world, driver);
       await driver.plan(story.world);
       this.head = new Playhead(driver, story);
       this.show({ focus });
@@ -124,8 +138,16 @@ export class LiveBoard {
   /** As RLE or plaintext, by the file's name. */
   save(file: string): void {
     this.onBoard(async (head) => {
-      await patternSaver(file, head.story.world)(await head.read());
-      this.notices.board = { tone: 'info', text: `Saved generation ${formatCount(head.story.generation)} as ${file}.` };
+      const { world, generation } = head.story;
+      await this.source.save(file, world, () => head.read());
+      const saved = `Saved generation ${formatCount(generation)} as ${file}.`;
+      this.notices.board =
+        world.edges === 'frozen'
+          ? {
+              tone: 'warning',
+              text: `${saved} No pattern format has a frozen border, so choose that again under Board… when you open it.`,
+            }
+          : { tone: 'info', text: saved };
     });
   }
 
@@ -202,7 +224,27 @@ export class LiveBoard {
     if (!kept) return;
     [this.opening, this.isPlaying, this.isFresh] = [kept.story, kept.isPlaying, false];
     this.pace.setSpeed(kept.speed);
+    this.source.hash = kept.source;
     this.onBoard((head) => head.moveTo(carriedOver(kept.story, head.driver.fit(kept.story.world))));
+  }
+
+  /** Sets aside a board that no longer fits, and offers it once it does again. */
+  private guardCropped(before: Story, { driver, story: { world } }: Playhead): Notice | undefined {
+    const { uncropped } = this;
+    if (uncropped && sameSize(driver.fit(uncropped.world), uncropped.world)) {
+      this.editor.undos.push(uncropped);
+      this.uncropped = undefined;
+      return {
+        tone: 'info',
+        text: `Undo brings back the ${formatSize(uncropped.world)} board as it was before it was cropped.`,
+      };
+    }
+    if (world.width >= before.world.width && world.height >= before.world.height) return undefined;
+    this.uncropped ??= before;
+    return {
+      tone: 'info',
+      text: `The board is cropped to ${formatSize(world)}. All of it is kept for when the kernel takes ${formatSize(this.uncropped.world)} again.`,
+    };
   }
 
   private show({ warning, isNew, focus }: Effect): void {
@@ -300,7 +342,8 @@ export class LiveBoard {
     clearTimeout(this.keepTimer);
     const keep = async (): Promise<void> => {
       const { head, isPlaying, pace } = this;
-      const kept = head && (await packKept({ story: head.story, isPlaying, speed: pace.speed }));
+      const kept =
+        head && (await packKept({ story: head.story, isPlaying, speed: pace.speed, source: this.source.hash }));
       if (!head || this.closing.signal.aborted) return;
       this.post({ type: 'keep', kept });
       if (kept === undefined && this.wasKept) {

@@ -5,7 +5,7 @@ import { formatSize } from '../../base/format';
 import { centredStart, type Area, type Point, type Size, type World } from '../model/board';
 import { describeEdges } from '../model/describe';
 import { stampPatch, type Patch } from '../model/patch';
-import { conway, formatRule, parseRule, sameRule } from '../model/rule';
+import { conway, formatRule, notARule, parseRule, sameRule } from '../model/rule';
 import { sameSize } from '../model/sizes';
 import { gridOf, parsePattern, placementOn, ruleOf, type PatternFile } from '../patterns/pattern-files';
 import { mostCarriedCells, type Driver } from './drivers';
@@ -85,7 +85,8 @@ export function carriedOver(story: Story, world: World): Story {
       [stampPatch(patch.marked, { x: patch.x + dx, y: patch.y + dy }, world) ?? []]
         .flat()
         .map((one) => ({ ...one, alive: patch.alive }));
-    return { ...story, world, marks: story.marks.map((mark) => ({ ...mark, patches: mark.patches.flatMap(moved) })) };
+    const marks = story.marks.map((mark) => ({ ...mark, patches: mark.patches.flatMap(moved) }));
+    return { ...story, world, marks, steppedBy: undefined, past: undefined };
   }
   const corner = { x: centredStart(cells.width, world.width), y: centredStart(cells.height, world.height) };
   return { ...newStory(world, undefined, stampPatch(cells, corner, world), generation), notes: story.notes };
@@ -94,8 +95,7 @@ export function carriedOver(story: Story, world: World): Story {
 export async function storyOfSettings(settings: BoardSettings, head: Playhead): Promise<Outcome> {
   const { width, height, edges, seed } = settings;
   const rule = parseRule(settings.rule);
-  if (!rule)
-    throw refusal(`"${settings.rule}" is not a rule that Glider runs. It takes two-state B/S rules, such as B36/S23.`);
+  if (!rule) throw refusal(notARule(settings.rule));
   const { driver } = head;
   const world = driver.fit({ width, height, edges, rule });
   await driver.plan(world);

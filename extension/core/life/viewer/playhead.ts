@@ -1,13 +1,22 @@
 // Keeps a board in a worker at the latest generation of its story, and makes it again when either changes.
 import { Failure } from '../../base/failure';
-import { formatSize } from '../../base/format';
+import { formatCount, formatSize } from '../../base/format';
 import { OpenBoard, type BoardView } from '../engine/open-board';
 import type { Board } from '../model/board';
 import type { FrameWindow } from '../model/frame';
 import type { LaunchMap } from '../model/launch-map';
 import type { Patch } from '../model/patch';
 import type { Driver } from './drivers';
-import { firstGeneration, markedGeneration, rewound, withCheckpoint, withPatch, type Story } from './story';
+import {
+  checkpointGeneration,
+  firstGeneration,
+  markedGeneration,
+  rewound,
+  takenOver,
+  withCheckpoint,
+  withPatch,
+  type Story,
+} from './story';
 
 /** A larger board is not copied out of its worker as it plays, nor held against the reference. */
 export const mostCheckpointCells = 2 ** 26;
@@ -26,7 +35,9 @@ export class Playhead {
   constructor(
     readonly driver: Driver,
     public story: Story,
-  ) {}
+  ) {
+    this.story = takenOver(story, driver);
+  }
 
   get cells(): number {
     return this.story.world.width * this.story.world.height;
@@ -69,8 +80,7 @@ export class Playhead {
     const { leastStep, nsPerGeneration } = await this.board();
     const { story } = this;
     const earlier = rewound(story, Math.max(firstGeneration(story), story.generation - leastStep));
-    const from = earlier.marks.findLast(({ cells }) => cells)?.generation ?? firstGeneration(story);
-    const seconds = ((earlier.generation - from) * nsPerGeneration) / 1e9;
+    const seconds = ((earlier.generation - checkpointGeneration(earlier)) * nsPerGeneration) / 1e9;
     if (this.cells > mostCheckpointCells && Number.isFinite(seconds) && seconds > mostReplaySeconds) {
       const message = `A ${formatSize(story.world)} board has no checkpoints, so a step back would take ${Math.round(seconds)} s.`;
       throw new Failure('input', 'too-large', message);
@@ -83,7 +93,7 @@ export class Playhead {
     await this.driver.plan(story.world);
     const before = this.story;
     await this.close();
-    this.story = story;
+    this.story = takenOver(story, this.driver);
     try {
       await this.board();
     } catch (error) {
@@ -133,8 +143,30 @@ export class Playhead {
     return this.isChecking && this.cells <= mostCheckpointCells ? this.story.world : undefined;
   }
 
+  /** Has whatever made the story's past make it again, if a replay would otherwise start there. */
+  private async bridgePast(): Promise<void> {
+    const { story } = this;
+    if (!story.past || checkpointGeneration(story) >= story.past.until) return;
+    const { until, steppedBy, past } = story.past;
+    if (!steppedBy) {
+      const message = `Generation ${formatCount(story.generation)} came from code or a rule that has changed since, so it cannot be shown again.`;
+      throw new Failure('input', 'bad-argument', message);
+    }
+    const then = {
+      ...story,
+      steppedBy,
+      past,
+      world: { ...story.world, rule: steppedBy.world.rule, edges: steppedBy.world.edges },
+    };
+    const old = new Playhead(steppedBy.driver, rewound(then, until));
+    const cells = await old.read().finally(() => old.close());
+    const later = story.marks.filter(({ generation }) => generation > until);
+    this.story = { ...story, marks: [...withCheckpoint(old.story, cells).marks, ...later] };
+  }
+
   private async board(): Promise<OpenBoard> {
     if (this.open) return this.open;
+    await this.bridgePast();
     const { driver, story } = this;
     const plan = await driver.plan(story.world);
     const marks = story.marks.slice(
@@ -161,7 +193,7 @@ export class Playhead {
     const runUp = runUpSteps * open.leastStep;
     if (story.generation - at > 2 * runUp && this.cells <= mostCheckpointCells) {
       await replayTo(story.generation - runUp);
-      this.story = { ...withCheckpoint(rewound(story, at), await open.read()), generation: story.generation };
+      this.story = { ...story, marks: withCheckpoint(rewound(story, at), await open.read()).marks };
     }
     await replayTo(story.generation, this.checkedWorld);
     return open;

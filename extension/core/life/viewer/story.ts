@@ -2,6 +2,8 @@
 // can be made again from this, which is how a board steps back, undoes, and outlives its worker and its window.
 import type { Board, World } from '../model/board';
 import { applyPatch, type Patch } from '../model/patch';
+import { sameRule } from '../model/rule';
+import type { Driver } from './drivers';
 
 export interface Mark {
   generation: number;
@@ -9,6 +11,18 @@ export interface Mark {
   patches: readonly Patch[];
   /** A checkpoint: the whole board, after the patches. */
   cells?: Board;
+}
+
+interface Stepping {
+  driver: Driver;
+  world: World;
+}
+
+/** The generations that other code or another rule made. Only that can make them again, and a reload forgets it. */
+export interface Past {
+  until: number;
+  steppedBy?: Stepping;
+  past?: Past;
 }
 
 /** Never changed in place, so that an undo can hold an older one for next to nothing. */
@@ -19,6 +33,9 @@ export interface Story {
   /** At least one, in order, and none beyond `generation`. */
   marks: readonly Mark[];
   generation: number;
+  /** Since `past`. */
+  steppedBy?: Stepping;
+  past?: Past;
   /** What the pattern's file says about itself. It is only ever shown as text. */
   notes?: { name: string; comments: string[] };
 }
@@ -47,7 +64,29 @@ export function isDrawnOn({ marks }: Story, after = -1): boolean {
 
 /** The story as it was at an earlier generation. */
 export function rewound(story: Story, generation: number): Story {
-  return { ...story, generation, marks: story.marks.filter((mark) => mark.generation <= generation) };
+  const past = story.past && { ...story.past, until: Math.min(story.past.until, generation) };
+  return { ...story, generation, past, marks: story.marks.filter((mark) => mark.generation <= generation) };
+}
+
+/** Where a replay starts. */
+export function checkpointGeneration(story: Story): number {
+  return story.marks.findLast(({ cells }) => cells)?.generation ?? firstGeneration(story);
+}
+
+/** The story as this driver carries it on. */
+export function takenOver(story: Story, driver: Driver): Story {
+  const { world, steppedBy, past, generation } = story;
+  const isAlike =
+    !steppedBy ||
+    ((steppedBy.driver === driver || (steppedBy.driver.isCorrect && driver.isCorrect)) &&
+      steppedBy.world.edges === world.edges &&
+      sameRule(steppedBy.world.rule, world.rule));
+  const hasStepped = generation > (past?.until ?? firstGeneration(story));
+  return {
+    ...story,
+    steppedBy: { driver, world },
+    past: hasStepped && !isAlike ? { until: generation, steppedBy, past } : past,
+  };
 }
 
 function withMark(story: Story, change: (mark: Mark) => Mark): Story {
