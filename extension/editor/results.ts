@@ -86,7 +86,8 @@ class ResultsPanel {
     else {
       const { series, buffer, origin } = message;
       const { kernels } = await glider.performAside(file, { operation: 'values', file, series, origin });
-      const { values } = kernels?.[0]?.buffers?.find(({ name }) => name === buffer) ?? {};
+      const { values } =
+        kernels?.find((kernel) => kernel.series === series)?.buffers?.find(({ name }) => name === buffer) ?? {};
       if (file === this.file && values) this.post({ type: 'values', series, buffer, values });
     }
   }

@@ -56,7 +56,7 @@ export async function checkStep(run: Run, built: LifeModule, step: Step): Promis
       await replayOf(run, { backend: module.backend, module, plan }, options),
     );
     return onePerLine(findings.filter(isError)).map(
-      ({ code = '', message, related, file, line, column, endColumn }) =>
+      ({ code, message, related, file, line, column, endColumn }) =>
         new Failure('code', code, message, { file, line, column, endColumn }, related),
     );
   } catch (error) {
