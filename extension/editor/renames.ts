@@ -4,16 +4,21 @@ import * as vscode from 'vscode';
 import { isFolder } from '../core/base/files';
 import type { Glider, Subscription } from './glider';
 
+/** Where `file` is once `from`, which is that file or a folder above it, is called `to`. */
+export function movedPath(file: string, from: string, to: string): string {
+  return path.join(to, path.relative(from, file));
+}
+
 async function follow(glider: Glider, from: string, to: string): Promise<void> {
   const { runs, programRuns, gateway } = glider;
-  const moved = (file: string): string => path.join(to, path.relative(from, file));
+  const moved = (file: string): string => movedPath(file, from, to);
   const known = runs.filesAt(from).map((file) => ({ file, operation: runs.stateOf(file)?.operation }));
   for (const { file } of known) runs.forget(file);
 
   const inside = (await isFolder(to))
     ? await vscode.workspace.findFiles(new vscode.RelativePattern(to, '**/*.{cu,cuh}'), null)
     : [vscode.Uri.file(to)];
-  for (const { fsPath } of inside) await gateway.followRename(path.join(from, path.relative(to, fsPath)), fsPath);
+  for (const { fsPath } of inside) await gateway.followRename(movedPath(fsPath, to, from), fsPath);
 
   for (const { file, operation } of known.filter((one) => /\.cuh?$/.test(moved(one.file)))) {
     const program = programRuns.get(file);

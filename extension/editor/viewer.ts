@@ -1,9 +1,11 @@
 // The Visualize command. A window has one viewer for kernels, and any number for pattern files.
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { isInside } from '../core/base/files';
 import { followedIn } from '../core/life/viewer/viewer-commands';
 import type { Glider, Subscription } from './glider';
 import { registerPatternEditor } from './pattern-editor';
+import { movedPath } from './renames';
 import { configurationFor } from './settings';
 import { ViewerPanel } from './viewer-panel';
 
@@ -76,8 +78,8 @@ export function registerViewer(glider: Glider): Subscription[] {
     }),
     vscode.workspace.onDidRenameFiles(({ files }) => {
       const renamed = (file: string): string => {
-        const move = files.find(({ oldUri }) => `${file}${path.sep}`.startsWith(oldUri.fsPath + path.sep));
-        return move ? move.newUri.fsPath + file.slice(move.oldUri.fsPath.length) : file;
+        const move = files.find(({ oldUri }) => isInside(oldUri.fsPath, file));
+        return move ? movedPath(file, move.oldUri.fsPath, move.newUri.fsPath) : file;
       };
       viewer?.moveTo(renamed(viewer.followed.file));
       setAside = new Map(Array.from(setAside, ([file, kept]) => [renamed(file), kept]));

@@ -184,12 +184,7 @@ async function withCheck(
   const findings = await checkStep(run, emulated, step);
   const race = findings.find(({ code }) => code === 'race');
   if (race && (binding ?? likeliest?.isAttested)) {
-    const cells =
-      binding && failure
-        ? ` ${failure.message}`
-        : binding
-          ? ' Its cells came out right here, and may not on another run.'
-          : '';
+    const cells = binding ? ` ${failure?.message ?? 'Its cells came out right here, and may not on another run.'}` : '';
     const wrong = new Failure('code', race.code, race.message + cells, race.place, race.related);
     return { ...judgement, life: { ...life, verdict: 'wrong' }, failure: wrong, timedSize: undefined };
   }
