@@ -8,13 +8,19 @@ import { useLab } from '../support/project';
 import { activated, example, glider, script, toolkitVersions, tools } from './tools';
 
 const lab = useLab();
-const kernels = lab.write(
-  'kernels.cu',
-  `#include <cuda_fp16.h>\n// glider: turn<<<1, 32>>>(random(32), zeros(32))
-  __global__ void turn(const __half* in, float* out) {
-    __shared__ float tile[32]; tile[threadIdx.x] = __half2float(in[threadIdx.x]); __syncthreads(); out[threadIdx.x] = tile[31 - threadIdx.x];
-  }`,
+const kernelFile = (name: string, body: string) =>
+  lab.write(
+    name,
+    `#include <cuda_fp16.h>\n// glider: turn<<<1, 32>>>(random(32), zeros(32))
+    __global__ void turn(const __half* in, float* out) { ${body} }`,
+  );
+const direct = kernelFile('direct.cu', 'out[threadIdx.x] = __half2float(in[31 - threadIdx.x]);');
+const tiled = kernelFile(
+  'tiled.cu',
+  '__shared__ float tile[32]; tile[threadIdx.x] = __half2float(in[threadIdx.x]); __syncthreads(); out[threadIdx.x] = tile[31 - threadIdx.x];',
 );
+/** Their NVRTC gives shared memory wider addresses than their nvcc does, so nvcc builds a kernel that uses it. */
+const addressesSharedWidely = ['12.1', '13.0'];
 
 describe.for(toolkitVersions)('CUDA %s', (version) => {
   const prefix = tools[`cuda${version}`];
@@ -22,15 +28,19 @@ describe.for(toolkitVersions)('CUDA %s', (version) => {
 
   test.for(['by its path', 'activated'])('builds with NVRTC and nvcc, and reports resources: %s', (how) => {
     const isActivated = how === 'activated';
-    const build = (...words: string[]) =>
-      glider(['build', kernels, ...words, ...(isActivated ? [] : ['--nvcc', nvcc])], {
+    const builds = [
+      { words: [direct], compiler: 'nvrtc', sharedBytes: 0 },
+      { words: [tiled], compiler: addressesSharedWidely.includes(version) ? 'nvcc' : 'nvrtc', sharedBytes: 128 },
+      { words: [tiled, '--no-nvrtc'], compiler: 'nvcc', sharedBytes: 128 },
+    ];
+    for (const { words, compiler, sharedBytes } of builds) {
+      const report = glider(['build', ...words, ...(isActivated ? [] : ['--nvcc', nvcc])], {
         environment: isActivated ? activated(prefix) : {},
       });
-    for (const [compiler, report] of Object.entries({ nvrtc: build(), nvcc: build('--no-nvrtc') })) {
       expect(report).toMatchObject({
         diagnostics: [],
         build: { compiler },
-        kernels: [{ name: 'turn', sharedBytes: 128, architecture: 'sm_75' }],
+        kernels: [{ name: 'turn', sharedBytes, architecture: 'sm_75' }],
       });
       expect(report.kernels![0]!.registers).toBeGreaterThan(0);
     }
