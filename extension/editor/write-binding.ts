@@ -17,9 +17,8 @@ async function writeBinding(glider: Glider, root: vscode.TextDocument, wanted?: 
 
   // The kernel may be in a header.
   const document = await vscode.workspace.openTextDocument(judged.file ?? file);
-  const kernel = outline(document.uri.fsPath, document.getText()).kernels.find(({ name }) =>
-    namesKernel(name, judged.name),
-  );
+  const own = outline(document.uri.fsPath, document.getText());
+  const kernel = own.kernels.find(({ name }) => namesKernel(name, judged.name));
   if (!kernel) throw new Error(`${judged.name} is no longer in the file.`);
   const written = lifeDirectiveAbove(document.getText().split('\n'), kernel.firstLine - 1);
   const binding = judged.life?.binding?.split('\n');
@@ -32,7 +31,7 @@ async function writeBinding(glider: Glider, root: vscode.TextDocument, wanted?: 
   edit.insert(
     document.uri,
     range.start,
-    (binding ?? draftBinding(kernel)).map((line) => `${indent}${line}\n`).join(''),
+    (binding ?? draftBinding(kernel, { outlines: [own] })).map((line) => `${indent}${line}\n`).join(''),
   );
   await vscode.workspace.applyEdit(edit);
 }

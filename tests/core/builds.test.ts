@@ -59,7 +59,11 @@ test.for([
   ['k<<<1, 1>>>(zeros(1))', 'k takes 2 arguments (int* p, short n), and this launch gives 1.'],
   ['k<<<1, 1>>>(5, 1)', 'The parameter p is a pointer'],
   ['k<<<1, 1>>>(zeros(1), 1 << 15)', '1 << 15 is 32768, which does not fit the parameter n'],
-  ['k<<<1, 1>>>(ones(1), 1)', 'A buffer is random(n), normal(n), zeros(n), constant(n), counting(n) or npy('],
+  ['k<<<1, 1>>>(values(1, 2, min=0), 1)', 'values has no option "min"'],
+  [
+    'k<<<1, 1>>>(ones(1), 1)',
+    'A buffer is random(n), normal(n), zeros(n), constant(n), counting(n), values(1, 2) or npy(',
+  ],
   ['k<<<1, 1>>>(random(1, low=2), 1)', 'random has no option "low"'],
   ['k<<<3 / 4, 1>>>(zeros(1), 1)', 'The launch has no blocks'],
   ['k<<<1, variable>>>(zeros(1), 1)', 'variable has no value here'],

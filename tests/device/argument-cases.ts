@@ -32,6 +32,16 @@ export const argumentCases: Cases = {
     assert.deepEqual([...new Set(kinds)].sort(), [2, 3, 4, 5]);
   },
 
+  async 'gives a buffer just the values that are listed'(lab) {
+    const source = (table: string) => `#define LAST 7
+      // glider: copy<<<1, 4>>>(${table}, zeros(4))
+      __global__ void copy(const short* table, int* out) { out[threadIdx.x] = table[threadIdx.x]; }`;
+    const [, out] = await lab.launch(lab.write('listed.cu', source('values(-1, 0, 2 * 3, LAST)')), 'copy');
+    assert.deepEqual([...new Int32Array(out!)], [-1, 0, 6, 7]);
+    const [error] = errorsOf(await lab.save('too-wide.cu', source('values(1, 2, 3, 40000)')));
+    assert.match(error!.message, /^40000 does not fit this buffer's elements/);
+  },
+
   async 'fills and reads halves and bfloat16s'(lab) {
     const source = `#include <cuda_fp16.h>\n#include <cuda_bf16.h>
       // glider: keep<<<1, 1>>>(constant(1, value=-1.5), counting(3), 0.1, zeros(2), zeros(1))

@@ -9,6 +9,7 @@ import { coverageCases } from './coverage-cases';
 import { debugCases } from './debug-cases';
 import { editCases } from './edit-cases';
 import { engineCases } from './engine-cases';
+import { evidenceCases } from './evidence-cases';
 import { faultCases } from './fault-cases';
 import { gpuCases } from './gpu-cases';
 import { hostCases } from './host-cases';
@@ -38,6 +39,7 @@ const deviceCases = Object.entries({
   ...captureCases,
   ...moveCases,
   ...bindingCases,
+  ...evidenceCases,
   ...slipCases,
   ...editCases,
   ...tuneCases,

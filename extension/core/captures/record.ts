@@ -115,7 +115,9 @@ function groupsOf({ kernels }: TraceSummary): Capture['groups'] {
 }
 
 /** Each process has kept its own costliest. */
-async function costliestIn(draft: string): Promise<Omit<Recording, 'command' | 'launches' | 'groups'> | undefined> {
+export async function costliestIn(
+  draft: string,
+): Promise<Omit<Recording, 'command' | 'launches' | 'groups'> | undefined> {
   let best: (Awaited<ReturnType<typeof costliestIn>> & { costNs: number }) | undefined;
   for (const folder of await listFolder(draft)) {
     const records = await recordsIn(path.join(folder, 'records'));
@@ -134,6 +136,19 @@ async function costliestIn(draft: string): Promise<Omit<Recording, 'command' | '
   await rm(path.join(best.folder, 'records'));
   const { folder, launch, regions, changes } = best;
   return { folder, launch, regions, changes, arguments: best.arguments };
+}
+
+/** As variables of the environment. */
+export function recorderSettings(
+  unit: Unit,
+  { draft, kernel, launch = 0, mostBytes }: { draft: string; kernel: string; launch?: number; mostBytes: number },
+): Record<string, string> {
+  const variables = variablesOf(unit).filter(({ text }) => !/\bconst\b[^*]*$/.test(text));
+  return {
+    ...{ GLIDER_CAPTURE_FOLDER: draft, GLIDER_CAPTURE_KERNEL: kernel, GLIDER_CAPTURE_LAUNCH: String(launch) },
+    GLIDER_CAPTURE_VARIABLES: variables.map(({ name }) => name).join(' '),
+    GLIDER_CAPTURE_BYTES: String(Math.floor(mostBytes)),
+  };
 }
 
 async function injectionOf(backend: Backend): Promise<Record<string, string>> {
@@ -177,12 +192,14 @@ export async function record(
     ...options.arguments.map(shellWord),
   ].join(' ');
   const wanted = kernel.name + options.kernel.slice(baseName(options.kernel).length);
-  const variables = variablesOf(unit).filter(({ text }) => !/\bconst\b[^*]*$/.test(text));
   const environment = {
-    ...{ ...backend.programEnvironment, ...injection, GLIDER_CAPTURE_FOLDER: draft, GLIDER_CAPTURE_KERNEL: wanted },
-    GLIDER_CAPTURE_VARIABLES: variables.map(({ name }) => name).join(' '),
-    GLIDER_CAPTURE_LAUNCH: String(options.launch ?? 0),
-    GLIDER_CAPTURE_BYTES: String(Math.floor(run.settings.mostCaptureBytes)),
+    ...{ ...backend.programEnvironment, ...injection },
+    ...recorderSettings(unit, {
+      draft,
+      kernel: wanted,
+      launch: options.launch,
+      mostBytes: run.settings.mostCaptureBytes,
+    }),
   };
   const folder = options.folder ?? path.dirname(unit.file);
   const request = { command: program?.command ?? ['/bin/sh', '-c', command], folder, environment, timeoutSeconds };

@@ -73,8 +73,8 @@ export type Fill =
   | { kind: 'file'; file: string; offset: number }
   /** A part of the plan's `captured` memory. */
   | { kind: 'captured'; id: string; offset: number; holdsPointers: boolean }
-  /** These two are for a variable: a value, and what its definition gives it. */
   | { kind: 'bytes'; bytes: Uint8Array }
+  /** What a variable's definition gives it. */
   | { kind: 'initial' };
 
 /** Other first contents than the plan's own, for a second look at two launches. */

@@ -67,6 +67,10 @@ export function parserOf(text: string, place: Place): Parser {
   return new Parser({ source, start: 0, end: text.length });
 }
 
+export function assignmentFromText(text: string, place: Place): Assignment {
+  return parseAssignment(parserOf(text, place));
+}
+
 export function launchFromText(text: string, place: Place, lets: readonly Let[]): LaunchDirective {
   return parseLaunch(parserOf(text, place), lets, [], []);
 }
@@ -81,14 +85,19 @@ function follows(previous: DirectiveLine | undefined, line: DirectiveLine): bool
 export function parseDirectives(outlines: readonly Outline[], keywords: readonly GroupKeyword[] = []): Directives {
   const directives: Directives = { launches: [], groups: new Map(), lets: [], sources: [], flags: [], mistakes: [] };
   const conditions: Expression[] = [];
+  /** Those in a group hold only there, and are not among the `lasting`. */
   let assignments: readonly Assignment[] = [];
+  let lasting = assignments;
   const groupWords = keywords.map(({ word }) => word);
   for (const { directiveLines, kernels } of outlines) {
     let group: Group | undefined;
     /** The launch that the lines below may add to. Null, if it had a mistake. */
     let open: LaunchDirective | null | undefined;
     for (const [index, line] of directiveLines.entries()) {
-      if (!follows(directiveLines[index - 1], line)) group = open = undefined;
+      if (!follows(directiveLines[index - 1], line)) {
+        group = open = undefined;
+        assignments = lasting;
+      }
       try {
         const parser = new Parser(line);
         const keyword = (word: string): boolean =>
@@ -96,6 +105,7 @@ export function parseDirectives(outlines: readonly Outline[], keywords: readonly
         const opener = keywords.find(({ word }) => keyword(word));
         if (opener) {
           const { place } = parser;
+          assignments = lasting;
           const below = kernels.find((kernel) => kernel.place.line > place.line);
           group = { ...opener.parse(parser), launches: [], below, lets: directives.lets, place };
           ensure(directives.groups, opener.word, () => []).push(group);
@@ -105,6 +115,7 @@ export function parseDirectives(outlines: readonly Outline[], keywords: readonly
         } else if (keyword('set')) {
           const assignment = parseAssignment(parser);
           assignments = [...assignments, assignment];
+          if (!group) lasting = assignments;
           if (open && !open.assignments.some(({ name }) => name === assignment.name))
             open.assignments = [...open.assignments, assignment];
         } else if (keyword('sources')) directives.sources.push(...parser.words());

@@ -9,6 +9,8 @@ import { namesKernel, type Unit } from './unit';
 
 const numberType = String.raw`(?:const |unsigned |long |std ?:: ?)*(?:int|unsigned|long|size_t|float|double|auto|u?int\d+_t)`;
 
+const bracedDim3 = /\b(dim3 \w+) ?(?:= ?(?:dim3 ?)?)?\{([^{}]*)\}/g;
+
 export class LaunchSite {
   /** Each comes after those that it uses. */
   private readonly lets = new Map<string, string>();
@@ -22,7 +24,7 @@ export class LaunchSite {
     templateArguments: [],
   };
 
-  constructor(kernel: KernelOutline, unit: Unit) {
+  constructor(kernel: KernelOutline, unit: Pick<Unit, 'outlines'>) {
     this.atFileScope = new Set(definitionsOf(unit).keys());
     const list = (tokens: Token[], angles: boolean): string[] => splitAtCommas(tokens, angles).map(spell);
     for (const { code, functions } of unit.outlines) {
@@ -30,7 +32,9 @@ export class LaunchSite {
         const angle = code[chevron - 1]?.text === '>' ? matching(code, chevron - 1) : chevron;
         if (!namesKernel(spell(code.slice(start, angle)), kernel.name)) continue;
         const from = functions.findLast(({ body }) => body && body.open < start)?.body?.open ?? start;
-        this.statements = spell(code.slice(from, start)).split(/ ?[;{}] ?/);
+        this.statements = spell(code.slice(from, start))
+          .replace(bracedDim3, '$1($2)')
+          .split(/ ?[;{}] ?/);
         this.parts = {
           configuration: list(configuration, false),
           arguments: list(code.slice(open + 1, close), false),
@@ -51,13 +55,8 @@ export class LaunchSite {
   /** The block's sides, in numbers and names from file scope alone. */
   blockSides(): string[] | undefined {
     const text = this.parts.configuration[1];
-    const inline = (side: string): string =>
-      side.replace(/\w+/g, (word) => {
-        const value = this.lets.get(word);
-        return value === undefined ? word : /^\w+$/.test(value) ? inline(value) : `(${inline(value)})`;
-      });
     const sides = (this.sidesOf(text ?? '') ?? [text]).map((side) => this.translate(side));
-    return sides.every((side) => side !== undefined) ? sides.map(inline) : undefined;
+    return sides.every((side) => side !== undefined) ? sides.map((side) => this.inlined(side)) : undefined;
   }
 
   /** What the same function launches before this, without template arguments. */
@@ -67,6 +66,10 @@ export class LaunchSite {
 
   get isFound(): boolean {
     return this.parts.configuration.length > 0;
+  }
+
+  get hasOneBlock(): boolean {
+    return /^(1|dim3\(1(, 1)*\))$/.test(this.inlined(this.configuration(0) ?? ''));
   }
 
   /** Whether the launch gives a block as many threads as one of its arguments says, such as a row's length. */
@@ -113,6 +116,13 @@ export class LaunchSite {
     return used.reverse().map(([name, value]) => ({ name, value, isGuess: this.guesses.has(name) }));
   }
 
+  private inlined(text: string): string {
+    return text.replace(/\w+/g, (word) => {
+      const value = this.lets.get(word);
+      return value === undefined ? word : /^\w+$/.test(value) ? this.inlined(value) : `(${this.inlined(value)})`;
+    });
+  }
+
   private initialiserOf(name: string): string | undefined {
     const form = new RegExp(
       String.raw`^(?:static |constexpr )*(?:${numberType} (?:const )?(?:.*, ?)?)?${/^\w+$/.test(name) ? name : '$^'} ?= ?(?!=)(.*)`,
@@ -127,7 +137,12 @@ export class LaunchSite {
     const rest =
       /^dim3 ?\((.*)/.exec(text)?.[1] ??
       this.statements.map((statement) => form.exec(statement)?.[1]).findLast(Boolean);
-    return rest === undefined ? undefined : splitAtCommas(untilClose(rest), false).map(spell);
+    const sides = rest === undefined ? [] : splitAtCommas(untilClose(rest), false).map(spell);
+    for (const statement of this.statements) {
+      const [, name, axis = '', value = ''] = /^(\w+) ?\. ?([xyz]) ?= ?(?!=)(.*)/.exec(statement) ?? [];
+      if (name === text) sides['xyz'.indexOf(axis)] = value;
+    }
+    return sides.length > 0 ? Array.from(sides, (side: string | undefined) => side ?? '1') : undefined;
   }
 
   /** Nothing, if it needs something that is known only when the program runs. */

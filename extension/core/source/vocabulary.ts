@@ -51,6 +51,7 @@ export const buffers = explainedWords('function', {
   zeros: ['zeros(size, …)', 'A buffer of zeros. Several sizes multiply, and give it a heat map.'],
   constant: ['constant(size, …, value=1)', 'A buffer that holds one value.'],
   counting: ['counting(size, …)', 'A buffer of 0, 1, 2 and so on.'],
+  values: ['values(1, 2, …)', 'A buffer of just these numbers, such as a small table.'],
   npy: ['npy("file.npy")', "A buffer from a NumPy file of the parameter's type."],
 });
 
@@ -65,7 +66,9 @@ export const bufferOptions: Record<string, Word[] | undefined> = {
     seed: ['seed=7', 'Another seed gives other numbers.'],
     ...typeOption,
   }),
-  ...Object.fromEntries(['zeros', 'counting', 'npy'].map((name) => [name, explainedWords('option', typeOption)])),
+  ...Object.fromEntries(
+    ['zeros', 'counting', 'values', 'npy'].map((name) => [name, explainedWords('option', typeOption)]),
+  ),
   random: explainedWords('option', {
     min: ['min=-1', 'The lower end of the range.'],
     max: ['max=1', 'The upper end of the range.'],

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { listWords } from '../base/format';
 import { isReal, type BufferPlan, type Column, type Fill, type ScalarType } from '../protocol/plan';
-import { nameOfType, rangeOf } from '../protocol/scalars';
+import { encodeScalar, nameOfType, rangeOf } from '../protocol/scalars';
 import { evaluate, evaluateAmount, evaluateCount, type Scope, type Value } from '../source/evaluate';
 import { badDirective, type Expression } from '../source/expression';
 import { readNpyHeader } from './npy';
@@ -24,6 +24,7 @@ const fillOptions: Record<string, string[] | undefined> = {
   zeros: ['type'],
   constant: ['value', 'type'],
   counting: ['type'],
+  values: ['type'],
   npy: ['type'],
 };
 
@@ -137,6 +138,29 @@ function planFile({ operands, place }: Call, { elementBytes, columns }: Element)
   return { shape: [...sides, last], fill: { kind: 'file', file, offset } };
 }
 
+function planValues({ operands, place }: Call, element: Element, scope: Scope): Pick<BufferPlan, 'shape' | 'fill'> {
+  const [column, ...more] = element.columns;
+  if (
+    !column ||
+    more.length > 0 ||
+    column.type.kind === 'other' ||
+    column.count * column.type.bytes < element.elementBytes
+  )
+    throw badDirective(
+      'values is for a buffer of plain numbers. Say what it holds, as in values(1, 2, type=int).',
+      place,
+    );
+  const { type, count } = column;
+  if (operands.length % count !== 0)
+    throw badDirective(`An element here has ${count} numbers, and ${operands.length} do not make whole ones.`, place);
+  const encoded = operands.map((operand) => {
+    const value = evaluate(operand, scope);
+    checkFits(value, type, operand, "this buffer's elements");
+    return encodeScalar(value, type);
+  });
+  return { shape: [operands.length / count], fill: { kind: 'bytes', bytes: new Uint8Array(Buffer.concat(encoded)) } };
+}
+
 /** `index` is the buffer's rank in its launch, which seeds it. */
 export function planContents(
   call: Call,
@@ -147,7 +171,7 @@ export function planContents(
   const allowed = isBufferWord(call.name) ? fillOptions[call.name] : undefined;
   if (!allowed)
     throw badDirective(
-      'A buffer is random(n), normal(n), zeros(n), constant(n), counting(n) or npy("file.npy").',
+      'A buffer is random(n), normal(n), zeros(n), constant(n), counting(n), values(1, 2) or npy("file.npy").',
       call.place,
     );
   for (const [name, { place }] of call.named) {
@@ -155,6 +179,7 @@ export function planContents(
       throw badDirective(`${call.name} has no option "${name}", only ${listWords(allowed, 'and')}.`, place);
   }
   if (call.name === 'npy') return planFile(call, element);
+  if (call.name === 'values') return planValues(call, element, scope);
   return {
     shape: call.operands.map((side) => evaluateCount(side, scope, 1)),
     fill: planFill(call, element.columns, scope, index),

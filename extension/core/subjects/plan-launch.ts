@@ -18,7 +18,12 @@ import type { UnsetVariable } from './subject';
 /** How many times over the cache is read to flush it. Its policy is not to drop exactly the oldest line. */
 const flushTurns = 3;
 
-export function planVariable(slot: VariableSlot, directive: LaunchDirective, module: Module): VariablePlan | undefined {
+export function planVariable(
+  slot: VariableSlot,
+  directive: LaunchDirective,
+  module: Module,
+  planner = new Planner(module),
+): VariablePlan | undefined {
   const { name, value, outline } = slot;
   const found = module.variables.get(slot.row);
   if (!found || found.type.pointsAtConst) {
@@ -29,7 +34,6 @@ export function planVariable(slot: VariableSlot, directive: LaunchDirective, mod
     throw new Failure('machine', 'untranslatable', message, value.place);
   }
   const { type, ...entry } = found;
-  const planner = new Planner(module);
   const scope = planner.scope(directive.lets);
   const element = { elementBytes: type.bytes, columns: planner.columnsOf({ ...type, count: 1 }, slot) };
   const isPointer = outline.text.includes('*');
@@ -65,15 +69,19 @@ export function flushBytesOf({ options }: LaunchDirective, { backend }: Module):
   return options.cache === 'cold' && backend.runsOwnKernels ? flushTurns * backend.info.cacheBytes : undefined;
 }
 
-export function planLaunch(directive: LaunchDirective, module: Module): LaunchPlan {
-  const { unit } = module;
+export function requireVariables({ assignments }: LaunchDirective, { unit }: Module): void {
   const known = variablesOf(unit).map(({ name }) => name);
-  for (const { name, place } of directive.assignments)
+  for (const { name, place } of assignments)
     if (!known.some((one) => namesKernel(name, one)))
       throw badDirective(
         `There is no __device__ or __constant__ variable named ${name}.${known.length > 0 ? ` This file has ${listWords(known, 'and')}.` : ''}`,
         place,
       );
+}
+
+export function planLaunch(directive: LaunchDirective, module: Module): LaunchPlan {
+  const { unit } = module;
+  requireVariables(directive, module);
   const planner = new Planner(module);
   return {
     ...(directive.configuration

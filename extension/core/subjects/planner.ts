@@ -244,7 +244,8 @@ export class Planner {
 
   private pointer(expression: Expression, type: ParameterType, slot: Slot, scope: Scope): Argument {
     const [{ text, place }, { name }] = [expression, slot];
-    if (this.given.buffers.includes(text)) return { buffer: text };
+    const given = text.replaceAll(' ', '');
+    if (this.given.buffers.includes(given)) return { buffer: given };
     if (Object.hasOwn(this.given.shared, text)) return this.shared(expression, type, slot, scope);
     if (['nullptr', 'NULL', '0'].includes(text)) return new Uint8Array(8);
     if (expression.kind !== 'call' || expression.operands.length === 0) {

@@ -70,6 +70,10 @@ function fillAsPlanned(device: Device, plan: BufferPlan, pointer: Pointer, draw:
     fillFromFile(device, pointer, fill.file, { offset: fill.offset, bytes: bytesOf(plan) });
     return;
   }
+  if (fill.kind === 'bytes') {
+    device.native.write(pointer.buffer, pointer.offset, fill.bytes);
+    return;
+  }
   const hasGaps = columns.reduce((sum, { type, count }) => sum + type.bytes * count, 0) < elementBytes;
   if (fill.kind === 'zeros' || hasGaps) device.native.fill(pointer.buffer, 0);
   for (const [rank, one] of columnsOf(device, plan, pointer).entries()) {

@@ -5,6 +5,8 @@ import { frameBytes, type FrameWindow } from '../../core/life/model/frame';
 import { bytesAt, suggestSize } from '../../core/life/model/largest-board';
 import type { Patch } from '../../core/life/model/patch';
 import {
+  boardNames,
+  rowsOf,
   encodeLayout,
   layoutBytes,
   poisonByte,
@@ -16,8 +18,9 @@ import {
 } from '../../core/life/model/stepper-plan';
 import { encodeInts } from '../../core/protocol/plan';
 import { encodeScalar } from '../../core/protocol/scalars';
-import type { DeviceCommand, Pointer } from '../device/addon';
+import type { DeviceCommand, Pointer, Sample } from '../device/addon';
 import { Buffers, type Device } from '../device/device';
+import { allocateBoard, type DeviceBoard } from './device-board';
 import type { Stepper } from './stepper';
 
 /** As `life::Plane` in native/life/cells.h. */
@@ -30,8 +33,10 @@ const mostCountingThreads = 2 ** 18;
 
 export class DeviceStepper implements Stepper {
   private readonly buffers: Buffers;
-  private board: Pointer;
-  private next: Pointer;
+  private board: DeviceBoard;
+  private next: DeviceBoard;
+  /** Those that give variables other contents than a board's. */
+  private readonly settings: DeviceCommand[];
   /** Where frames and counts land. It grows as needed, so that playing allocates nothing. */
   private landing?: { pointer: Pointer; bytes: number; owner: Buffers };
 
@@ -39,19 +44,16 @@ export class DeviceStepper implements Stepper {
     private readonly device: Device,
     private readonly plan: DeviceStepperPlan,
   ) {
-    const { layout, guardBytes, labels, workBytes = 0 } = plan;
-    const bytes = layoutBytes(layout) + 2 * guardBytes;
+    const { layout, labels, variables = [], workBytes = 0 } = plan;
     device.requireRoom(stepperBytes(plan), `A ${formatSize(layout)} board needs`, (freeBytes) =>
       suggestSize(layout, (size) => bytesAt(plan, size) + headroomBytes <= freeBytes),
     );
     this.buffers = new Buffers(device);
-    const allocate = (label: string): Pointer => {
-      const { buffer } = this.buffers.allocate(bytes, label);
-      if (guardBytes > 0) device.native.fill(buffer, poisonByte);
-      return { buffer, offset: guardBytes };
-    };
-    this.board = allocate(labels.board);
-    this.next = allocate(labels.next);
+    this.board = allocateBoard(device, this.buffers, plan, labels.board);
+    this.next = allocateBoard(device, this.buffers, plan, labels.next);
+    this.settings = variables.flatMap((one) =>
+      one.board ? [] : { from: this.buffers.addVariable(one).buffer, to: device.variable(one).live },
+    );
     for (const buffer of plan.buffers) this.buffers.add(buffer);
     if (workBytes > 0) this.buffers.pointers.set('work', this.buffers.allocate(workBytes, 'work'));
   }
@@ -61,7 +63,7 @@ export class DeviceStepper implements Stepper {
     using staging = new Buffers(this.device);
     const bits = start && 'board' in start ? this.stage(staging, start.board) : new Uint8Array(8);
     const seed = encodeScalar(start && 'soup' in start ? start.soup : 0, { kind: 'unsigned', bytes: 8 });
-    for (const cells of [this.board, this.next]) {
+    for (const { cells } of [this.board, this.next]) {
       if (start) this.onBoard('store_board', cells, this.units, [bits, seed]);
       else this.onBoard('clear_board', cells, this.units, []);
     }
@@ -71,7 +73,8 @@ export class DeviceStepper implements Stepper {
     using staging = new Buffers(this.device);
     const numbers = [x, y, marked.width, marked.height, Number(alive)].map((value) => encodeInts(value));
     const more = [this.stage(staging, marked), ...numbers];
-    for (const cells of [this.board, this.next]) this.onBoard('patch_board', cells, marked.width * marked.height, more);
+    for (const { cells } of [this.board, this.next])
+      this.onBoard('patch_board', cells, marked.width * marked.height, more);
   }
 
   step(generations: number): void {
@@ -80,34 +83,47 @@ export class DeviceStepper implements Stepper {
       const count = Math.floor(left / stride.generations);
       left -= count * stride.generations;
       // After two strides the buffers are back in their places, so the pair can be repeated natively.
-      if (count >= 2)
-        this.device.native.run([...this.takeStride(stride), ...this.takeStride(stride)], Math.floor(count / 2));
-      if (count % 2 === 1) this.device.native.run(this.takeStride(stride), 1);
+      const take = (): DeviceCommand[] => {
+        const { prepare, timed, finish } = this.takeStride(stride);
+        return [...prepare, ...timed, ...finish];
+      };
+      if (count >= 2) this.device.native.run([...take(), ...take()], Math.floor(count / 2));
+      if (count % 2 === 1) this.device.native.run(take(), 1);
     }
     if (left > 0) throw new Error(`This stepper cannot go ${plural(generations, 'generation')} on.`);
   }
 
-  /** The operations of one stride. The stepper counts them as done, so the caller must run them. */
-  takeStride({ launches }: Stride): DeviceCommand[] {
-    const operations = this.device.operations(
-      launches,
-      new Map([...this.buffers.pointers, ['board', this.board], ['next', this.next]]),
-    );
+  /** The launches of one stride, with the copies to and from variables. The stepper counts them as done, so the caller must run them. */
+  takeStride({ launches }: Stride): Sample & { finish: DeviceCommand[] } {
+    const boards = { board: this.board, next: this.next };
+    const pointers = new Map(this.buffers.pointers);
+    const [prepare, finish]: [DeviceCommand[], DeviceCommand[]] = [[...this.settings], []];
+    for (const name of boardNames) {
+      const { cells, rows, copyable } = boards[name];
+      pointers.set(name, cells);
+      if (rows) pointers.set(rowsOf(name), rows);
+      for (const variable of this.plan.variables?.filter(({ board }) => board?.name === name) ?? []) {
+        const { live } = this.device.variable(variable);
+        const own = copyable(variable.board?.isPointer ? 'address' : 'cells');
+        prepare.push({ from: own, to: live });
+        if (!variable.board?.isPointer) finish.push({ from: live, to: own });
+      }
+    }
     if (this.plan.result === 'next') [this.board, this.next] = [this.next, this.board];
-    return operations;
+    return { prepare, timed: this.device.operations(launches, pointers), finish };
   }
 
   /** Marks the cells that the next stride must write, so that any it leaves out will show. */
   poisonOutput(keepBorder: boolean): void {
     if (this.plan.result === 'next')
-      this.onBoard('poison_board', this.next, this.units, [encodeInts(Number(keepBorder))]);
+      this.onBoard('poison_board', this.next.cells, this.units, [encodeInts(Number(keepBorder))]);
   }
 
   /** Describes a write into a guard zone, if there was one. */
   strayWrite(): string | undefined {
     const { guardBytes, layout } = this.plan;
     const untouched = Buffer.alloc(guardBytes, poisonByte);
-    for (const { buffer } of [this.board, this.next]) {
+    for (const { buffer } of [this.board.cells, this.next.cells]) {
       const touches = (offset: number): boolean => !untouched.equals(this.device.read({ buffer, offset }, guardBytes));
       if (touches(0)) return 'The kernel writes before the start of its board.';
       if (touches(guardBytes + layoutBytes(layout))) return 'The kernel writes past the end of its board.';
@@ -132,7 +148,7 @@ export class DeviceStepper implements Stepper {
     const { left, top, columns, rows, side } = window;
     const out = this.landingFor(frameBytes(window));
     const numbers = [left, top, columns, rows, side === 1 ? planes[plane] : side].map((value) => encodeInts(value));
-    this.onBoard(side === 1 ? 'cut_bits' : 'cut_density', this.board, columns * rows, [out, ...numbers]);
+    this.onBoard(side === 1 ? 'cut_bits' : 'cut_density', this.board.cells, columns * rows, [out, ...numbers]);
     return this.device.read(out, frameBytes(window));
   }
 
@@ -144,7 +160,7 @@ export class DeviceStepper implements Stepper {
     const bytes = 8 * blockThreads;
     const totals = this.landingFor(bytes);
     this.device.native.write(totals.buffer, 0, new Uint8Array(bytes));
-    this.onBoard('count_population', this.board, squares(side), [totals, encodeInts(side)]);
+    this.onBoard('count_population', this.board.cells, squares(side), [totals, encodeInts(side)]);
     return Number(new BigUint64Array(this.device.read(totals, bytes).buffer).reduce((sum, part) => sum + part));
   }
 

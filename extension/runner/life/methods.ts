@@ -14,7 +14,7 @@ export function lifeMethods(device: () => Device, timeoutSeconds: number): LifeM
     plan.kind === 'host' ? new HostStepper(plan) : new DeviceStepper(device(), plan);
   return {
     vectorPaths: () => addon.vectorPaths(),
-    probe: ({ plan, soup }) => probe(device(), plan, soup),
+    probe: ({ plan, soup, rule }) => probe(device(), plan, soup, rule),
     trial({ plan, world, start, steps }) {
       using stepper = stepperFor(plan);
       // Packed cells have no value that could stand for "never written".

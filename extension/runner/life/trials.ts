@@ -1,5 +1,7 @@
 // Holds a stepper against the reference, or times it. Core decides what the outcome means.
 import { cellAt, emptyBoard, wordsPerRow, type Board, type World } from '../../core/life/model/board';
+import { lifeChoices } from '../../core/life/model/directive';
+import { conway, type Rule } from '../../core/life/model/rule';
 import type { DeviceStepperPlan, Start } from '../../core/life/model/stepper-plan';
 import { isBeyondReference, type Probe, type Trial } from '../../core/life/model/trial';
 import type { Budget, Fault, Samples } from '../../core/protocol/calls';
@@ -11,14 +13,26 @@ import { DeviceStepper } from './device-stepper';
 import { HostStepper } from './host-stepper';
 import type { Stepper } from './stepper';
 
-export function probe(device: Device, plan: DeviceStepperPlan, soup: number): Probe {
+/** The reference's board one generation before a stride's end, under each kind of edge. */
+function leadUpsOf(board: Board, rule: Rule, generations: number): Probe['leadUps'] {
+  const { width, height } = board;
+  return lifeChoices.edges.map((edges) => {
+    const reference = HostStepper.reference({ width, height, rule, edges });
+    reference.load({ board });
+    reference.step(generations - 1);
+    return { edges, board: reference.read() };
+  });
+}
+
+export function probe(device: Device, plan: DeviceStepperPlan, soup: number, rule = conway): Probe {
+  const generations = plan.strides[0]?.generations ?? 1;
   using stepper = new DeviceStepper(device, plan);
   stepper.load({ soup });
   const before = stepper.read();
   stepper.poisonOutput(false);
   let fault: Fault | undefined;
   try {
-    stepper.step(plan.strides[0]?.generations ?? 1);
+    stepper.step(generations);
   } catch (error) {
     fault = faultOf(error);
     // A device that can name the instruction has stopped only that thread, and the others' cells can be read.
@@ -26,6 +40,7 @@ export function probe(device: Device, plan: DeviceStepperPlan, soup: number): Pr
   }
   return {
     before,
+    leadUps: generations > 1 ? leadUpsOf(before, rule, generations) : undefined,
     after: stepper.read(),
     neither: stepper.read('neither'),
     unwritten: stepper.read('unwritten'),
@@ -95,7 +110,7 @@ export function timeSteppers(
       const stepper = new DeviceStepper(device, plan);
       steppers.push(stepper);
       stepper.load({ soup: 1 });
-      return plan.strides.slice(0, 1).map((stride) => () => ({ prepare: [], timed: stepper.takeStride(stride) }));
+      return plan.strides.slice(0, 1).map((stride) => () => stepper.takeStride(stride));
     });
     const { nanoseconds, byTimestamps } = takeSamples(device, sources, budget, timeoutSeconds);
     const perGeneration = nanoseconds.map((samples, rank) =>

@@ -71,6 +71,11 @@ LaunchCapture::LaunchCapture(const GliderEmuKernel& kernel, const GliderEmuShape
   number_ = recorder->nextNumber();
   isSaving_ = recorder->wants(launch, number_, memory) &&
               recorder->begin(launch, number_, memory, captured_variables());
+  // Whoever wants only what the kernel is given has no use for the launch, or for the rest of the program.
+  if (std::getenv("GLIDER_CAPTURE_STOPS")) {
+    if (isSaving_) recorder->end(0, 0, 0);
+    _exit(0);
+  }
   if (isSaving_) warmUp();
   startNs_ = processor_ns();
 }

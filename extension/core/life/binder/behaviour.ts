@@ -11,7 +11,7 @@ export interface Behaviour {
   agreement: number;
   /** Whether the launch reached every part of the board. */
   coversBoard: boolean;
-  /** Whether the whole board was stepped, with cells that follow their neighbours. */
+  /** Whether the cells follow their neighbours. */
   looksLikeLife: boolean;
   /** Whether every cell of the border came out dead, so that the board is really what lies inside that. */
   clearsBorder: boolean;
@@ -93,7 +93,12 @@ function writesEverywhere(inner: Cell[]): boolean {
   return new Set(inner.map(patchOf)).size === new Set(inner.filter(({ now }) => now !== 'unwritten').map(patchOf)).size;
 }
 
-export function readBehaviour(probes: Probe[], stated: { rule?: Rule; edges?: Edges }): Behaviour {
+interface Stated {
+  rule?: Rule;
+  edges?: Edges;
+}
+
+function readGeneration(probes: Probe[], stated: Stated): Behaviour {
   const parts = probes.map(splitCells);
   const [inner, border] = [parts.flatMap((part) => part.inner), parts.flatMap((part) => part.border)];
   // A kernel that skips cells expects them to be dead already, or to keep their state.
@@ -123,13 +128,25 @@ export function readBehaviour(probes: Probe[], stated: { rule?: Rule; edges?: Ed
   // Counting a few wrong cells hides most of a rule. So does calling a padded kernel as a plain one, but
   // that also leaves holes in the output.
   const isTidy = probes.every(({ strayWrite }) => strayWrite === undefined) && !skipsCells;
-  const coversBoard = writesEverywhere(inner);
   return {
     rule,
     edges: best.edges,
-    coversBoard,
+    coversBoard: writesEverywhere(inner),
     clearsBorder: !exact && border.every(({ now }) => now === 0) && inner.some(({ now }) => now === 1),
     agreement: (followers(rule) + best.right) / (inner.length + border.length),
-    looksLikeLife: fit.explained > (isTidy ? 0.04 : 0.5) && coversBoard && inner.every(({ now }) => now !== 'neither'),
+    looksLikeLife: fit.explained > (isTidy ? 0.04 : 0.5) && inner.every(({ now }) => now !== 'neither'),
   };
+}
+
+/** A step of several generations does not show which rule made it, so that is taken to be Conway's. */
+export function readBehaviour(probes: Probe[], stated: Stated): Behaviour {
+  const readings = (probes[0]?.leadUps ?? []).flatMap(({ edges }, at) =>
+    edges === (stated.edges ?? edges)
+      ? readGeneration(
+          probes.map((probe) => ({ ...probe, before: probe.leadUps?.[at]?.board ?? probe.before })),
+          { rule: stated.rule ?? conway, edges },
+        )
+      : [],
+  );
+  return readings.sort((a, b) => b.agreement - a.agreement)[0] ?? readGeneration(probes, stated);
 }

@@ -1,21 +1,19 @@
 // How to call a kernel so that it steps Glider's board. Directives and the binder both give one.
-import type { Place } from '../../base/diagnostic';
+import { listWords } from '../../base/format';
 import type { Module } from '../../device/module';
 import type { Launch } from '../../protocol/plan';
 import { encodeScalar } from '../../protocol/scalars';
 import { evaluate, evaluateCount } from '../../source/evaluate';
 import { badDirective, type Expression } from '../../source/expression';
-import type { LaunchDirective } from '../../source/launch-directive';
-import { findKernel } from '../../source/unit';
-import { kernelOf, Planner } from '../../subjects/planner';
-import type { ParameterType } from '../../toolchain/table';
+import { Planner } from '../../subjects/planner';
 import type { Size } from '../model/board';
 import type { LifeDirective, LifeOptions } from '../model/directive';
 import type { LaunchMap, Ownership } from '../model/launch-map';
 import type { Edges } from '../model/report';
 import { formatRule, type Rule } from '../model/rule';
 import { claimOptions, type Claims } from '../model/sizes';
-import type { BoardKernels, DeviceStepperPlan, Layout } from '../model/stepper-plan';
+import { boardNames, rowsOf, type BoardKernels, type DeviceStepperPlan, type Layout } from '../model/stepper-plan';
+import { planStepVariables, usesOf } from './step-uses';
 
 /** The launches of one step, and the options that were written for them. */
 export type Step = Omit<LifeDirective, 'below'>;
@@ -26,6 +24,8 @@ export interface Binding extends Step {
   claims: Claims;
   /** Absent where Glider cannot tell which thread writes a cell. */
   ownership?: Ownership;
+  /** For a kernel that is told how many generations to take, and is bound with 1: the call that asks for more. */
+  repeated?: Step;
 }
 
 /** A file's kernels and Glider's board kernels, built for one device. */
@@ -45,22 +45,6 @@ export function countOption(step: Step, module: Module, name: NumberOption, leas
 
 export function generationsOf(step: Step, module: Module): number {
   return countOption(step, module, 'generations', 1) ?? 1;
-}
-
-/** Each argument of the step that is exactly `name`, with its parameter. */
-export function usesOf(
-  name: string,
-  { launches }: Step,
-  module: Module,
-): { type: ParameterType; label: string; place: Place }[] {
-  return launches.flatMap((launch: LaunchDirective) =>
-    launch.arguments.flatMap(({ text, place }, index) => {
-      const type = text === name ? kernelOf(launch, module).parameters[index] : undefined;
-      return type
-        ? { type, place, label: findKernel(module.unit, launch.kernel)?.parameters[index]?.name ?? name }
-        : [];
-    }),
-  );
 }
 
 export function layoutOf(step: Step, module: Module, size: Size): Layout {
@@ -95,7 +79,7 @@ export function plannerFor(module: Module, { width, height }: Size): Planner {
   const values = { width: BigInt(width), height: BigInt(height) };
   // The third buffer has an element for each cell of a padded board.
   const scratch = (values.width + 2n) * (values.height + 2n);
-  return new Planner(module, { values, buffers: ['board', 'next'], shared: { scratch } });
+  return new Planner(module, { values, buffers: [...boardNames, ...boardNames.map(rowsOf)], shared: { scratch } });
 }
 
 export function planStep(
@@ -106,10 +90,13 @@ export function planStep(
 ): DeviceStepperPlan {
   const planner = plannerFor(module, size);
   const launches = step.launches.map((launch) => planner.launch(launch));
-  const [board, next] = [usesOf('board', step, module)[0], usesOf('next', step, module)[0]];
+  const [boards, nexts] = [usesOf('board', step, module), usesOf('next', step, module)];
+  const [[board], [next], layout] = [boards, nexts, layoutOf(step, module, size)];
   return {
     ...{ kind: 'device', boardKernels, guardBytes },
-    layout: layoutOf(step, module, size),
+    layout,
+    variables: planStepVariables(step, module, planner, layout),
+    hasRowTables: [...boards, ...nexts].some(({ isAddress }) => isAddress),
     strides: [{ generations: generationsOf(step, module), launches }],
     result: step.options.result ?? (next ? 'next' : 'board'),
     // The two buffers swap after each step, so a name fits one of them only in the first.
@@ -122,7 +109,9 @@ export function planStep(
 export function mainLaunchOf({ strides }: DeviceStepperPlan): Launch | undefined {
   const launches = strides[0]?.launches ?? [];
   const takes = (launch: Launch, name: string): boolean =>
-    launch.arguments.some((one) => 'buffer' in one && one.buffer === name);
+    launch.arguments
+      .flatMap((one) => (one instanceof Uint8Array ? [] : 'buffer' in one ? [one] : one.pointers))
+      .some(({ buffer }) => buffer === name || buffer === rowsOf(name));
   return launches.find((launch) => takes(launch, 'board') && takes(launch, 'next')) ?? launches.at(-1);
 }
 
@@ -136,11 +125,24 @@ export function launchMapOf({ ownership }: Pick<Binding, 'ownership'>, plan: Dev
   );
 }
 
+/** Such as "cells = board". */
+function settingsOf({ launches }: Pick<Step, 'launches'>): string[] {
+  const set = new Map(launches.flatMap(({ assignments }) => assignments.map(({ name, value }) => [name, value.text])));
+  return Array.from(set, (one) => one.join(' = '));
+}
+
+/** On one line. */
+export function spellStep(step: Step): string {
+  const [launches, settings] = [step.launches.map(({ text }) => text).join(' then '), settingsOf(step)];
+  return settings.length > 0 ? `${launches} with ${listWords(settings, 'and')}` : launches;
+}
+
 /** The binding as comments that can be pasted above the kernel. */
 export function formatBinding({ rule, edges, claims, optionTexts, launches }: Binding): string {
   const options = new Map([['edges', edges], ['rule', formatRule(rule)], ...claimOptions(claims), ...optionTexts]);
   const lines = [
     ['life', ...Array.from(options, (option) => option.join('='))].join(' '),
+    ...settingsOf({ launches }).map((text) => `set ${text}`),
     ...launches.map(({ text }) => text),
   ];
   return lines.map((line) => `// glider: ${line}`).join('\n');

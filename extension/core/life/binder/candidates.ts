@@ -1,39 +1,37 @@
 // The steps that might call a kernel as Life, the likeliest first. Names and text only order and prune the search.
+import type { Glimpse } from '../../captures/glimpse';
 import type { Module } from '../../device/module';
-import type { KernelOutline } from '../../source/outline';
-import type { ParameterType } from '../../toolchain/table';
 import type { LifeOptions } from '../model/directive';
-import {
-  describeParameters,
-  guessBuffers,
-  guessSizes,
-  hasOnlyBuffersAndSizes,
-  launchText,
-  pictureName,
-  type Parameter,
-} from './guess-arguments';
-import { guessLayouts } from './guess-layouts';
-import { guessShapes, type ValueOf } from './guess-shapes';
+import { guessSizes, isNamedAsSize, sidesHolding, type SizeGuess } from './guess-arguments';
+import { guessExtra, seenText } from './guess-extras';
+import { guessLayouts, type LayoutGuess } from './guess-layouts';
+import { guessShapes, type ShapeGuess, type ValueOf } from './guess-shapes';
 import { hintsOf, type Hints } from './hints';
+import { Inputs, type Input } from './inputs';
+import { heightName, isOtherThanSize, widthName } from './names';
+import { ghostCalls, guessWirings, spellCall, spellPartner, type Wiring } from './wirings';
 
 export interface Candidate {
   /**
-   * Steps that are the same on a square board. Each is the options of a life directive, and then its launches, a
-   * line each.
+   * Steps that are the same on a square board. Each is the options of a life directive, and then its other
+   * lines.
    */
   variants: string[];
   /** The share of cells that must be right before the others are blamed on the kernel. Above 1 for a weak guess. */
   leastAgreement: number;
   /** Whether a fault may be the guess's doing even so. */
   mayFault: boolean;
+  /** Whether it is exactly the program's launch, and so was meant to step the whole board. */
+  isProgramsOwn?: boolean;
+  /** Whether a number that it takes for a side may be something else. */
+  areSidesDoubtful?: boolean;
 }
 
 const mostCandidates = 48;
-/** For a kernel that reads its sizes from memory. */
-const sizesInMemory = 'constant(2, value=width)';
-
-/** For a picture that the kernel draws as it goes. */
-const pixels = 'zeros(4 * width * height)';
+const mostOwnCandidates = 8;
+/** A larger board of one fixed size would take the emulator minutes to verify. */
+const mostOwnCells = 2 ** 22;
+const mostGenerations = 1000;
 
 /** The same calls for a kernel whose outermost cells are no part of the board, but a ring round it. */
 export function insideRing(candidate: Candidate): Candidate {
@@ -50,169 +48,225 @@ export function insideRing(candidate: Candidate): Candidate {
   return { ...candidate, variants, mayFault: true };
 }
 
-/** Two buffers of one cell type and one or two integers; or, in a promising kernel, up to three of each. */
-export function couldBeLife(parameters: readonly ParameterType[], { isPromising, code }: Hints): boolean {
-  const [a, b, ...more] = parameters.filter(({ isPointer }) => isPointer);
-  const sizes = parameters.filter(({ isPointer }) => !isPointer).length;
-  if (!a || more.length > 1 || !hasOnlyBuffersAndSizes(parameters)) return false;
+/** Two buffers of one cell type and one or two integers; or any buffer, in a kernel that seems to count neighbours. */
+export function couldBeLife(hints: Hints, module: Module): boolean {
+  const { all, buffers } = new Inputs(hints.kernel, module);
+  const [a, b, ...more] = buffers.filter(({ isVariable }) => !isVariable);
+  const numbers = all.filter(({ isBuffer, isVariable }) => !isBuffer && !isVariable);
+  const areSizes = numbers.length <= 3 && numbers.every(({ kind }) => kind === 'signed' || kind === 'unsigned');
   const isPair =
-    more.length === 0 && a.bytes === b?.bytes && a.kind === b.kind && !(a.pointsAtConst && b.pointsAtConst);
-  return isPair ? isPromising || sizes === 1 || sizes === 2 : isPromising && /[=<>]3\b|case3/.test(code);
+    a && more.length === 0 && a.bytes === b?.bytes && a.kind === b.kind && !(a.pointsAtConst && b.pointsAtConst);
+  const isUsual = isPair && areSizes && (hints.isPromising || numbers.length === 1 || numbers.length === 2);
+  return isUsual === true || (buffers.length > 0 && hints.countsNeighbours);
 }
 
-/** Which buffers the kernel gets, and what runs before it. */
-interface Wiring {
-  buffers: string[];
-  cell: Parameter;
-  /** The launch that counts neighbours into `scratch`. */
-  counter?: (configuration: string, sizes: string[]) => string;
+/** All but the launch's shape. */
+interface Plan {
+  wiring: Wiring;
+  layout: LayoutGuess;
+  sizes: SizeGuess;
+  /** The options that say how many generations a step takes. */
+  pace: string[];
+  rank: number;
 }
 
-class Guesser {
-  private readonly parameters: Parameter[];
+function likeliest(ranked: { candidate: Candidate; rank: number }[], most: number): Candidate[] {
+  const inOrder = ranked.sort((a, b) => a.rank - b.rank).map(({ candidate }) => candidate);
+  const seen = new Set<string | undefined>();
+  return inOrder.filter(({ variants: [first] }) => !seen.has(first) && seen.add(first)).slice(0, most);
+}
+
+/** `written` holds the options of a life directive that has no launch. */
+export class Guesser {
+  private readonly inputs: Inputs;
+  private readonly wirings: Wiring[];
   private readonly valueOf: ValueOf;
 
   constructor(
     private readonly hints: Hints,
     private readonly module: Module,
+    private readonly written: LifeOptions,
+    private readonly glimpse?: Glimpse,
   ) {
-    this.parameters = this.parametersOf(hints.kernel);
+    this.inputs = new Inputs(hints.kernel, module, glimpse);
+    this.wirings = guessWirings(hints, this.inputs, module);
     this.valueOf = (name) =>
       /^\d+$/.test(name) || module.values.has(name) ? Number(module.values.get(name) ?? name) : undefined;
   }
 
-  candidates(written: LifeOptions): Candidate[] {
-    const { hints, parameters, valueOf } = this;
-    const ranked = this.wirings().flatMap(({ buffers, cell, counter }, wiringRank) =>
-      guessLayouts(hints, valueOf, cell, written).flatMap((layout, layoutRank) => {
-        const { across } = layout;
-        const isSized = written.width ?? written.height ?? buffers.includes(sizesInMemory);
-        const allSizes =
-          isSized && parameters.every(({ isPointer }) => isPointer)
-            ? [{ orders: [[]], options: [], isAttested: true, areSidesNamed: false }]
-            : guessSizes(hints, parameters, across, valueOf);
-        return allSizes.flatMap((sizes, sizeRank) =>
-          guessShapes(hints, valueOf, cell.bytes).map((shape, shapeRank) => {
-            const options = [
-              ...layout.options,
-              ...sizes.options,
-              ...(shape.multiple && sizes.options.length === 0 ? [`multiple=${shape.multiple}`] : []),
-            ];
-            const mayBeOblong =
-              sizes.orders.length > 1 || sizes.options.length > 0 || (sizes.orders[0] ?? []).length > 1;
-            const configurations = [
-              shape.configure(across, 'height'),
-              ...(shape.hasAxes && mayBeOblong ? [shape.configure('height', across)] : []),
-            ];
-            const steps = (order: string[], more: string[] = []): string[] =>
-              configurations.map((configuration) =>
-                [
-                  [...options, ...more].join(' '),
-                  ...(layout.ghostThreads ? this.ghostLaunches(order, layout.ghostThreads) : []),
-                  ...(counter ? [counter(configuration, order)] : []),
-                  launchText(hints.kernel, parameters, configuration, buffers, order),
-                ].join('\n'),
-              );
-            const [meant = [], ...others] = sizes.orders;
-            // Columns first is rows first with the sides swapped, but only one of the two draws the board as it is meant.
-            const byColumns =
-              sizes.areSidesNamed && across === 'width' && !written.order ? steps(meant, ['order=column']) : [];
-            const isBold = counter !== undefined || sizes.options.length > 0;
-            const candidate = {
-              variants: [...steps(meant), ...byColumns, ...others.flatMap((order) => steps(order))],
-              leastAgreement:
-                shape.isAttested && sizes.isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,
-              mayFault:
-                buffers.length > 2 ||
-                hints.uses('extern') ||
-                layout.ghostThreads !== undefined ||
-                sizes.options.length > 0,
-            };
-            return {
-              candidate: layout.isRinged ? insideRing(candidate) : candidate,
-              rank: 1.2 * wiringRank + layoutRank + 1.3 * sizeRank + 1.1 * shapeRank,
-            };
-          }),
-        );
-      }),
+  /** Whether the kernel takes something that its cells may depend on, and that only its program can supply. */
+  get needsProgram(): boolean {
+    const { extras = [], sizes = [] } = this.wirings[0] ?? {};
+    const isInvented = (one: Input): boolean => guessExtra(one, this.hints).trust === 'invented';
+    return extras.some(isInvented) || (sizes.length > 1 && !sizes.every(isNamedAsSize));
+  }
+
+  /** Calls for boards of any size that the kernel allows. */
+  candidates(): Candidate[] {
+    const { hints, valueOf } = this;
+    const ranked = this.plans((wiring, layout) => this.sizesFor(wiring, layout)).flatMap((plan) => {
+      const { wiring, layout, sizes, pace } = plan;
+      const extras = new Map(wiring.extras.map((one) => [one, guessExtra(one, hints)]));
+      const trusts = [...extras.values()].map(({ trust }) => trust);
+      if (trusts.includes('tied')) return [];
+      const isBold = wiring.counter !== undefined || sizes.options.length > 0 || pace.length > 0;
+      return guessShapes(hints, valueOf, wiring.cell.bytes, this.glimpse).map((shape, shapeRank) => {
+        const isAttested = shape.isAttested && sizes.isAttested && !trusts.includes('invented');
+        const candidate = {
+          variants: this.variantsOf(plan, shape, (input) => extras.get(input)?.text),
+          areSidesDoubtful: wiring.sizes.length > 1 && !wiring.sizes.every(isNamedAsSize),
+          leastAgreement: isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,
+          mayFault:
+            this.inputs.buffers.length > 2 ||
+            hints.uses('extern') ||
+            layout.ghostThreads !== undefined ||
+            sizes.options.length > 0,
+        };
+        return { candidate: layout.isRinged ? insideRing(candidate) : candidate, rank: plan.rank + 1.1 * shapeRank };
+      });
+    });
+    return likeliest(ranked, mostCandidates);
+  }
+
+  /** The program's launch as it was, on a board of the program's size. Only how that lies in memory is guessed. */
+  ownCandidates(): Candidate[] {
+    if (!this.glimpse) return [];
+    const { grid, block, sharedBytes } = this.glimpse;
+    const spell = (sides: number[]): string => `dim3(${sides.join(', ')})`.replace(/(, 1)+\)/, ')');
+    const configuration = [spell(grid), spell(block), ...(sharedBytes > 0 ? [sharedBytes] : [])].join(', ');
+    const shape = { configure: () => configuration, hasAxes: false, isAttested: true };
+    const ranked = this.plans((wiring, layout) => this.seenSizes(wiring, layout)).map((plan) => {
+      const { wiring, layout } = plan;
+      const extraOf = (input: Input): string | undefined => {
+        const { text, trust } = guessExtra(input, this.hints);
+        return !input.isBuffer && trust === 'harmless' && this.hints.generationCounts.includes(input.name)
+          ? text
+          : seenText(input);
+      };
+      const isWhole = wiring.extras.every((one) => guessExtra(one, this.hints).trust !== 'invented');
+      const candidate = {
+        ...{ variants: this.variantsOf(plan, shape, extraOf), mayFault: wiring.counter !== undefined },
+        leastAgreement: isWhole ? Math.max(0.5, layout.leastAgreement) : 2,
+        isProgramsOwn: wiring.extras.every(({ isBuffer }) => isBuffer),
+      };
+      return { candidate: layout.isRinged ? insideRing(candidate) : candidate, rank: plan.rank };
+    });
+    return likeliest(ranked, mostOwnCandidates);
+  }
+
+  private plans(sizesFor: (wiring: Wiring, layout: LayoutGuess) => SizeGuess[]): Plan[] {
+    return this.wirings.flatMap((wiring, wiringRank) =>
+      guessLayouts(this.hints, this.valueOf, wiring.cell, this.written).flatMap((layout, layoutRank) =>
+        sizesFor(wiring, layout).flatMap((sizes, sizeRank) =>
+          this.pacesOf(wiring).map((pace, paceRank) => ({
+            ...{ wiring, layout, sizes, pace },
+            rank: 1.2 * wiringRank + layoutRank + 1.3 * sizeRank + 0.4 * paceRank,
+          })),
+        ),
+      ),
     );
-    const inOrder = ranked.sort((a, b) => a.rank - b.rank).map(({ candidate }) => candidate);
-    return inOrder
-      .filter((one, at) => inOrder.findIndex(({ variants }) => variants[0] === one.variants[0]) === at)
-      .slice(0, mostCandidates);
   }
 
-  private parametersOf(kernel: KernelOutline): Parameter[] {
-    return describeParameters(kernel, this.module.kernels.get(kernel.name)?.parameters ?? []);
-  }
-
-  /** The kernel's partners that take the same sizes, and this many buffers. */
-  private partnersWith(pointers: number): KernelOutline[] {
-    const count = (parameters: Parameter[], wanted: boolean): number =>
-      parameters.filter(({ isPointer }) => isPointer === wanted).length;
-    return this.hints.partners.filter((partner) => {
-      const own = this.parametersOf(partner);
-      return (
-        hasOnlyBuffersAndSizes(own) &&
-        count(own, true) === pointers &&
-        count(own, false) === count(this.parameters, false)
-      );
+  /** Two buffers that change places in each generation may end either way round. */
+  private pacesOf({ roles }: Wiring): string[][] {
+    const count = this.hints.generationCounts.find((text) => {
+      const value = this.valueOf(text) ?? 0;
+      return value > 1 && value <= mostGenerations;
     });
+    if (count === undefined || this.written.generations) return [[]];
+    const several = `generations=${count}`;
+    return [[several], ...([...roles.values()].includes('next') ? [[several, 'result=board']] : []), []];
   }
 
-  private wirings(): Wiring[] {
-    const { hints, parameters } = this;
-    const wire = (roles: string[], written: string, counter?: Wiring['counter']): Wiring[] =>
-      guessBuffers(hints.kernel, parameters, roles, written).flatMap((buffers) => {
-        const cell = parameters.filter(({ isPointer }) => isPointer)[buffers.indexOf('board')];
-        return cell ? { buffers, cell, counter } : [];
-      });
-    const mayCount = (partner: KernelOutline): boolean => hints.isPromising && !hintsOf(partner, hints.unit).statesRule;
-    const counters = this.partnersWith(2)
-      .filter(mayCount)
-      .slice(-2)
-      .reverse()
-      .flatMap((partner) => {
-        const own = this.parametersOf(partner);
-        return guessBuffers(partner, own, ['board', 'scratch'], 'scratch')
-          .slice(0, 1)
-          .map(
-            (buffers) => (configuration: string, sizes: string[]) =>
-              launchText(partner, own, configuration, buffers, sizes),
-          );
-      });
-    const drawsPixels = parameters.some(({ isPointer, name }) => isPointer && pictureName.test(name));
-    return [
-      ...wire(['board', 'next'], 'next'),
-      ...(drawsPixels ? wire(['board', 'next', pixels], 'next').slice(0, 1) : []),
-      ...counters.flatMap((counter) => [
-        ...(drawsPixels ? wire(['board', 'scratch', pixels], 'board', counter).slice(0, 1) : []),
-        ...wire(['board', 'scratch', 'next'], 'next', counter).slice(0, 2),
-        ...wire(['board', 'scratch'], 'board', counter),
-      ]),
-      ...(parameters.every(({ isPointer }) => isPointer)
-        ? wire(['board', sizesInMemory, 'next'], 'next').slice(0, 3)
-        : []),
-      ...wire(['board'], 'board'),
+  private constantNumbers(): [text: string, value: number][] {
+    const texts = [...this.hints.constants, ...this.hints.tokens.map(({ text }) => text)].filter(
+      (text) => !isOtherThanSize(text),
+    );
+    return texts.flatMap((text): [string, number][] =>
+      this.valueOf(text) === undefined ? [] : [[text, this.valueOf(text) ?? 0]],
+    );
+  }
+
+  private sizesFor({ sizes, cell }: Wiring, layout: LayoutGuess): SizeGuess[] {
+    const { hints, valueOf, written } = this;
+    if ((written.width ?? written.height) && sizes.length === 0)
+      return [{ orders: [[]], options: [], isAttested: true }];
+    const guesses = guessSizes(
+      hints,
+      sizes.map(({ name }) => name),
+      cell,
+      layout.across,
+      valueOf,
+    );
+    if (cell.elements === undefined) return guesses;
+    // An array has one size, whatever else the kernel is told.
+    const orders = sizes.length === 0 ? [[]] : (guesses[0]?.orders ?? []);
+    return sidesHolding(cell.elements, this.constantNumbers(), layout.ghostThreads ? 1 : 0).map((options) => ({
+      orders,
+      options,
+      isAttested: true,
+    }));
+  }
+
+  private seenSizes({ sizes, cell }: Wiring, layout: LayoutGuess): SizeGuess[] {
+    const { grid, block } = this.glimpse ?? { grid: [], block: [] };
+    const cells = (cell.seen?.elements ?? Infinity) * (layout.across === 'width' ? 1 : 8 * cell.bytes);
+    if (cells > mostOwnCells) return [];
+    const widthFirst = sizes.toSorted(
+      (a, b) =>
+        Number(heightName.test(a.name) || widthName.test(b.name)) -
+        Number(heightName.test(b.name) || widthName.test(a.name)),
+    );
+    const values = [
+      ...widthFirst.map(({ seen }) => Number(seen?.values[0])),
+      ...grid.map((blocks, axis) => blocks * (block[axis] ?? 1)),
     ];
+    const [given, launched] = [values.slice(0, sizes.length), values.slice(sizes.length)].map((some) =>
+      some.map((value): [string, number] => [String(value), value]),
+    );
+    const numbers = [...(given ?? []), ...this.constantNumbers(), ...(launched ?? [])];
+    const orders = [sizes.map((one) => seenText(one) ?? '0')];
+    return sidesHolding(cells, numbers, layout.ghostThreads ? 1 : 0).map((options) => ({
+      orders,
+      options,
+      isAttested: true,
+    }));
   }
 
-  /** The partners that copy a board's edges into its padding. They have one buffer, and both read and write it. */
-  private ghostLaunches(sizes: string[], threads: string): string[] {
-    return this.partnersWith(1).flatMap((partner) => {
-      const parameters = this.parametersOf(partner);
-      const { code } = hintsOf(partner, this.hints.unit);
-      const buffer = parameters.find(({ isPointer }) => isPointer)?.name ?? '';
-      if (!code.includes(`=${buffer}[`) || /[=<>]3\b/.test(code)) return [];
-      const configuration = code.includes('Idx.y')
-        ? 'dim3(ceil_div(width + 2, 16), ceil_div(height + 2, 16)), dim3(16, 16)'
-        : `ceil_div(${threads}, 64), 64`;
-      return launchText(partner, parameters, configuration, ['board'], sizes);
-    });
+  private variantsOf(
+    { wiring, layout, sizes, pace }: Plan,
+    shape: ShapeGuess,
+    extraOf: (input: Input) => string | undefined,
+  ): string[] {
+    const { across, ghostThreads } = layout;
+    const { hints, inputs, module } = this;
+    const multiple = shape.multiple && sizes.options.length === 0 ? [`multiple=${shape.multiple}`] : [];
+    const options = [...layout.options, ...sizes.options, ...multiple, ...pace];
+    const [meant = [], ...others] = sizes.orders;
+    const mayBeOblong = others.length > 0 || sizes.options.length > 0 || meant.length !== 1;
+    const configurations = [
+      shape.configure(across, 'height'),
+      ...(shape.hasAxes && mayBeOblong ? [shape.configure('height', across)] : []),
+    ];
+    const ghosts = (order: string[]): string[] =>
+      (ghostThreads === undefined ? [] : ghostCalls(hints, inputs, module)).flatMap((call) => {
+        const configuration = hintsOf(call.inputs.kernel, hints.unit).code.includes('Idx.y')
+          ? 'dim3(ceil_div(width + 2, 16), ceil_div(height + 2, 16)), dim3(16, 16)'
+          : `ceil_div(${ghostThreads ?? ''}, 64), 64`;
+        return spellPartner(call, configuration, order, module);
+      });
+    const steps = (order: string[], more: string[] = []): string[] =>
+      configurations.map((configuration) =>
+        [
+          [...options, ...more].join(' '),
+          ...ghosts(order),
+          ...(wiring.counter ? spellPartner(wiring.counter, configuration, order, module) : []),
+          ...spellCall(wiring, configuration, order, extraOf),
+        ].join('\n'),
+      );
+    // Columns first is rows first with the sides swapped, but only one of the two draws the board as it is meant.
+    const byColumns =
+      sizes.areSidesNamed && across === 'width' && !this.written.order ? steps(meant, ['order=column']) : [];
+    return [...steps(meant), ...byColumns, ...others.flatMap((order) => steps(order))];
   }
-}
-
-/** `written` holds the options of a life directive that has no launch. */
-export function candidatesFor(hints: Hints, module: Module, written: LifeOptions): Candidate[] {
-  return new Guesser(hints, module).candidates(written);
 }

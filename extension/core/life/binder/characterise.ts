@@ -8,33 +8,32 @@ import { rangeOf } from '../../protocol/scalars';
 import { badDirective, partsOf, type Expression } from '../../source/expression';
 import { evaluateDim3 } from '../../subjects/planner';
 import type { Size } from '../model/board';
-import { conway } from '../model/rule';
+import type { Rule } from '../model/rule';
 import { nearestSize, square, type Claims } from '../model/sizes';
 import type { DeviceStepperPlan } from '../model/stepper-plan';
 import type { Probe } from '../model/trial';
 import { readBehaviour } from './behaviour';
-import {
-  countOption,
-  generationsOf,
-  layoutOf,
-  plannerFor,
-  planStep,
-  usesOf,
-  type Binding,
-  type LifeModule,
-  type Step,
-} from './binding';
+import { countOption, layoutOf, plannerFor, planStep, type Binding, type LifeModule, type Step } from './binding';
 import { findOwnership } from './ownership';
+import { usesOf } from './step-uses';
 
 export const probeSize = square(128);
 /** Wide enough that a probe's stray accesses land in it, and the worker lives on. */
 export const probeGuardBytes = 256 * 1024;
 const leastProbedCells = 8192;
+/** A launch that the device refuses even for this is a mistake, and no limit. */
+const leastLaunchableSide = 16;
 /** Beyond this, `y * width + x` overflows an int. */
 const mostIntSide = 46340;
 
-export function probeStep(run: Run, { module }: LifeModule, plan: DeviceStepperPlan, soup = 1): Promise<Probe> {
-  return run.call(module.backend, 'probe', { plan, soup });
+export function probeStep(
+  run: Run,
+  { module }: LifeModule,
+  plan: DeviceStepperPlan,
+  rule?: Rule,
+  soup = 1,
+): Promise<Probe> {
+  return run.call(module.backend, 'probe', { plan, soup, rule });
 }
 
 function mentions(name: string, expressions: Expression[], step: Step): boolean {
@@ -54,19 +53,23 @@ function gridsAt(side: number, step: Step, module: Module): number[] {
 }
 
 /** The smallest side that the blocks tile exactly: only from such a side does the grid grow in proportion. */
-function wholeSide(step: Step, module: Module): number | undefined {
+function wholeSide(step: Step, module: Module, margin = 0): number | undefined {
   // A prime, so that no block size gives such a ratio by chance.
   const scale = 1009;
-  for (let side = 1; side <= 1024; side++) {
-    const [small, large] = [gridsAt(side, step, module), gridsAt(side * scale, step, module)];
+  for (let side = 1 + margin; side <= 1024; side++) {
+    const [small, large] = [gridsAt(side - margin, step, module), gridsAt(side * scale - margin, step, module)];
     if (small.every((blocks, axis) => [1, scale, scale * scale].includes((large[axis] ?? 0) / blocks))) return side;
   }
   return undefined;
 }
 
-/** Whether threads beyond the board do nothing: one more block along each axis must change no cell. */
+/** Whether threads beyond the board do nothing: more blocks along each axis must change no cell. An eighth more pass the end of `scratch`. */
 async function hasBoundsGuard(run: Run, built: LifeModule, plan: DeviceStepperPlan, usual: Probe): Promise<boolean> {
-  const widen = ([x, y, z]: Dim3, [, threadsY]: Dim3): Dim3 => [x + 1, y > 1 || threadsY > 1 ? y + 1 : y, z];
+  const widen = ([x, y, z]: Dim3, [, threadsY]: Dim3): Dim3 => [
+    x + Math.ceil(x / 8),
+    y > 1 || threadsY > 1 ? y + 1 : y,
+    z,
+  ];
   const strides = plan.strides.map((stride) => ({
     ...stride,
     launches: stride.launches.map((launch) => ({ ...launch, grid: widen(launch.grid, launch.block) })),
@@ -84,7 +87,7 @@ async function hasBoundsGuard(run: Run, built: LifeModule, plan: DeviceStepperPl
 }
 
 function largestLaunchable(max: number, multiple: number, step: Step, module: Module): number {
-  for (let side = max; side > probeSize.width; side = 2 ** Math.ceil(Math.log2(side) - 1)) {
+  for (let side = max; side >= leastLaunchableSide; side = 2 ** Math.ceil(Math.log2(side) - 1)) {
     try {
       const planner = plannerFor(module, square(Math.max(1, Math.floor(side / multiple)) * multiple));
       for (const launch of step.launches) planner.launch(launch);
@@ -103,11 +106,12 @@ export function cautiousClaims(step: Step, module: Module): Claims {
     countOption(step, module, name, 1);
   const [width = option('height'), height = width] = [option('width'), option('height')];
   const fixed: Size | undefined = width === undefined || height === undefined ? undefined : { width, height };
-  const given = launches.flatMap((launch) => launch.arguments);
+  const given = launches.flatMap((launch) => [...launch.arguments, ...launch.assignments.map(({ value }) => value)]);
   const all = [
     ...given,
     ...launches.flatMap(({ configuration }) => (configuration ? [configuration.grid, configuration.block] : [])),
   ];
+  const numbers = given.filter((one) => one.kind !== 'call' || one.name !== 'zeros');
   const sidesIn = (expressions: Expression[]): number =>
     ['width', 'height'].filter((name) => mentions(name, expressions, step)).length;
   if (!fixed && sidesIn(all) === 0) {
@@ -116,16 +120,19 @@ export function cautiousClaims(step: Step, module: Module): Claims {
       place,
     );
   }
-  const { packed, unitBytes } = layoutOf(step, module, probeSize);
+  const { packed, unitBytes, pad } = layoutOf(step, module, probeSize);
   const word = packed ? 8 * unitBytes : 1;
-  let multiple = option('multiple') ?? (fixed ? 1 : (wholeSide(step, module) ?? 1));
+  const stated = option('multiple') ?? (fixed ? 1 : wholeSide(step, module));
+  const ringed = stated === undefined && pad > 0 && !packed ? wholeSide(step, module, 2 * pad) : undefined;
+  let multiple = stated ?? ringed ?? 1;
   for (const whole = multiple; !options.multiple && multiple % word !== 0;) multiple += whole;
   const typeLimits = ['width', 'height']
     .flatMap((name) => usesOf(name, step, module))
     .map(({ type }) => (type.kind === 'float' ? Infinity : Number(rangeOf(type)[1])));
   return {
-    isSquare: options.shape ? options.shape === 'square' : sidesIn(given) === 1 || sidesIn(all) === 1,
+    isSquare: options.shape ? options.shape === 'square' : sidesIn(numbers) === 1 || sidesIn(all) === 1,
     multiple,
+    margin: ringed && 2 * pad,
     powersOfTwo: options.sides === 'pow2',
     min: option('min') ?? 1,
     max:
@@ -142,23 +149,19 @@ export async function characterise(run: Run, built: LifeModule, step: Step, know
   const claims = cautiousClaims(step, module);
   const size = nearestSize(probeSize, claims);
   const plan = planStep(step, built, size, probeGuardBytes);
-  const { multiple } = claims;
+  const whole = claims.multiple - (claims.margin ?? 0);
   const roundsUp =
-    gridsAt(multiple + (plan.layout.packed ? 8 * plan.layout.unitBytes : 1), step, module).join() !==
-    gridsAt(multiple, step, module).join();
-  const mayTakeAnySize = multiple > 1 && roundsUp && !options.multiple && !claims.fixed;
-  const probe = known ?? (await probeStep(run, built, plan));
+    gridsAt(whole + (plan.layout.packed ? 8 * plan.layout.unitBytes : 1), step, module).join() !==
+    gridsAt(whole, step, module).join();
+  const mayTakeAnySize = claims.multiple > 1 && roundsUp && !options.multiple && !claims.fixed;
+  const probe = known ?? (await probeStep(run, built, plan, options.rule));
   if (mayTakeAnySize && !probe.fault && (await hasBoundsGuard(run, built, plan, probe)))
-    claims.multiple = plan.layout.packed ? 8 * plan.layout.unitBytes : 1;
+    Object.assign(claims, { multiple: plan.layout.packed ? 8 * plan.layout.unitBytes : 1, margin: undefined });
   const probes = [probe];
   // One soup on a small board does not have every count of neighbours.
   while (!options.rule && !probe.fault && probes.length < Math.min(100, leastProbedCells / (size.width * size.height)))
-    probes.push(await probeStep(run, built, plan, probes.length + 1));
-  // One step of several generations does not show which rule made it.
-  const { rule, edges } =
-    generationsOf(step, module) === 1
-      ? readBehaviour(probes, options)
-      : { rule: options.rule ?? conway, edges: options.edges ?? 'torus' };
+    probes.push(await probeStep(run, built, plan, options.rule, probes.length + 1));
+  const { rule, edges } = readBehaviour(probes, options);
   const ownership = probe.fault ? undefined : await findOwnership(run, built, plan);
   return { ...step, rule, edges, claims, ownership };
 }

@@ -1,31 +1,48 @@
-// What a kernel's parameters might stand for.
+// Which of a kernel's inputs might be its boards, and what its sizes might stand for.
 import type { KernelOutline } from '../../source/outline';
-import type { ParameterType } from '../../toolchain/table';
 import type { ValueOf } from './guess-shapes';
 import type { Hints } from './hints';
+import type { Input } from './inputs';
+import {
+  counterName,
+  heightName,
+  isOtherThanSize,
+  outputName,
+  pictureName,
+  ruleName,
+  sizeName,
+  totalName,
+  widthName,
+  wordsOf,
+} from './names';
 
-export type Parameter = ParameterType & { name: string };
-
-const sizeName = /size|width|height|rows?|col|side|dim|len|cells|total|count|words|pitch|^_?[nmwhxy]_?$|^n_?[xy]$/i;
 const otherThanSide = /block|tile|thread|live|dead|wall/i;
-export const widthName = /width|col|^w$|x$/i;
-export const heightName = /height|rows|^h$|y$/i;
-export const totalName = /total|cells|area|count|len/i;
-export const outputName = /out|next|new|dst|dest|buf|res|tmp|temp|updated/i;
-export const pictureName = /pix|colou?r|rgb|image|img|screen|canvas|bitmap/i;
-export const extraName = /per_?thread|gen|iter|step/i;
+const pitchName = /pitch|stride/i;
 
-export function describeParameters(kernel: KernelOutline, types: readonly ParameterType[]): Parameter[] {
-  return types.map((type, index) => ({ ...type, name: kernel.parameters[index]?.name ?? '' }));
+export function isNamedAsSize({ name }: Input): boolean {
+  return [sizeName, widthName, heightName, pitchName].some((form) => form.test(name));
 }
 
-export function hasOnlyBuffersAndSizes(parameters: readonly ParameterType[]): boolean {
-  const scalars = parameters.filter(({ isPointer }) => !isPointer);
-  return scalars.length <= 3 && scalars.every(({ kind }) => kind === 'signed' || kind === 'unsigned');
+/** One whose name says nothing is taken for a size, unless the program gave it a value that is none of its `board`'s. */
+export function sizesAmong(inputs: Input[], board?: Input): Input[] {
+  const whole = inputs.filter(
+    ({ name, isBuffer, kind, count }) =>
+      !isBuffer && count === 1 && (kind === 'signed' || kind === 'unsigned') && !isOtherThanSize(name),
+  );
+  const valueOf = ({ seen }: Input): number => Number(seen?.values[0]);
+  const fitsBoard = (one: Input): boolean =>
+    !board?.seen ||
+    valueOf(one) === board.seen.elements ||
+    whole.some((other) =>
+      [0, 2].some((ring) => (valueOf(one) + ring) * (valueOf(other) + ring) === board.seen?.elements),
+    );
+  return whole.filter(
+    (one) => isNamedAsSize(one) || (!one.isVariable && one.bytes > 1 && whole.length <= 3 && fitsBoard(one)),
+  );
 }
 
 export interface SizeGuess {
-  /** Values for the integer parameters. They are all the same on a square board. */
+  /** Values for the inputs that are sizes. They are all the same on a square board. */
   orders: string[][];
   /** Of a life directive, for sizes that are compiled in. */
   options: string[];
@@ -34,19 +51,22 @@ export interface SizeGuess {
   isAttested: boolean;
 }
 
-function compiledSizes({ constants, tokens }: Hints, valueOf: ValueOf): SizeGuess[] {
+function compiledSizes({ constants, tokens, site }: Hints, valueOf: ValueOf): SizeGuess[] {
   const literals = tokens.flatMap(({ text }) => (/^\d{2,}$/.test(text) ? text : []));
-  const sides = [...new Set([...constants.filter((name) => !otherThanSide.test(name)), ...literals])]
+  const numbers = [...new Set([...constants.filter((name) => !otherThanSide.test(name)), ...literals])];
+  const isOfBlock = (name: string): number => Number(site.blockSides()?.includes(name) ?? false);
+  const sides = numbers
     .filter((name) => (valueOf(name) ?? 0) >= 4 && (valueOf(name) ?? 0) <= 8192)
+    .sort((a, b) => isOfBlock(a) - isOfBlock(b))
     .slice(0, 4);
-  const doubt = ([width = '', height = '']: string[]): number =>
-    width === height
-      ? sizeName.test(width) && !widthName.test(width) && !heightName.test(width)
-        ? 1
-        : 3
-      : widthName.test(width) && heightName.test(height)
-        ? 0
-        : 2;
+  const byName = (width: string, height: string): number => {
+    if (width !== height) return widthName.test(width) && heightName.test(height) ? 0 : 2;
+    return sizeName.test(width) && !widthName.test(width) && !heightName.test(width) ? 1 : 3;
+  };
+  const doubt = ([width = '', height = '']: string[]): number => {
+    const isCounted = numbers.some((name) => valueOf(name) === (valueOf(width) ?? 0) * (valueOf(height) ?? 0));
+    return byName(width, height) + 0.8 * (isOfBlock(width) + isOfBlock(height)) - 1.5 * Number(isCounted);
+  };
   return sides
     .flatMap((width) => sides.map((height) => [width, height]))
     .sort((a, b) => doubt(a) - doubt(b))
@@ -58,17 +78,36 @@ function compiledSizes({ constants, tokens }: Hints, valueOf: ValueOf): SizeGues
     }));
 }
 
+/** The ways in which two of `numbers` are the sides of `cells` cells, with `pad` more on every side. */
+export function sidesHolding(cells: number, numbers: [text: string, value: number][], pad: number): string[][] {
+  const root = Math.sqrt(cells) - 2 * pad;
+  const all = [...numbers, [String(root), root] as const].filter(
+    ([, value], at, list) =>
+      Number.isInteger(value) && value >= 3 && list.findIndex((other) => other[1] === value) === at,
+  );
+  return all.flatMap(([width, across]) =>
+    all.flatMap(([height, down]) =>
+      (across + 2 * pad) * (down + 2 * pad) === cells ? [[`width=${width}`, `height=${height}`]] : [],
+    ),
+  );
+}
+
 /** `across` is a row's length in elements, which for packed cells is not the width. */
-export function guessSizes(hints: Hints, parameters: Parameter[], across: string, valueOf: ValueOf): SizeGuess[] {
-  const all = parameters.filter(({ isPointer }) => !isPointer).map(({ name }) => name);
-  if (all.length === 0) return compiledSizes(hints, valueOf);
-  const extra = all.length > 1 ? all.findIndex((name) => extraName.test(name)) : -1;
-  const names = all.filter((_, index) => index !== extra);
+export function guessSizes(hints: Hints, names: string[], cell: Input, across: string, valueOf: ValueOf): SizeGuess[] {
+  if (names.length === 0) {
+    const compiled = compiledSizes(hints, valueOf);
+    const ofLaunch = { orders: [[]], options: [], isAttested: compiled.length === 0 };
+    return hints.uses('gridDim') || (compiled.length === 0 && hints.uses('blockDim'))
+      ? compiled.toSpliced(1, 0, ofLaunch)
+      : compiled;
+  }
   const [first = '', second = ''] = names;
   const isAttested = names.every((name) => sizeName.test(name));
   const guess = (orders: string[][], areSidesNamed = false): SizeGuess => ({
-    ...{ options: [], isAttested, areSidesNamed },
-    orders: orders.map((order) => (extra < 0 ? order : order.toSpliced(extra, 0, '1'))),
+    options: [],
+    isAttested,
+    areSidesNamed,
+    orders,
   });
   // A kernel that divides the width itself takes it in cells.
   const rows =
@@ -86,8 +125,12 @@ export function guessSizes(hints: Hints, parameters: Parameter[], across: string
           orders: guess([[total]]).orders,
         })),
       ];
-    if (names.length === 3)
-      return guess([names.map((name) => (widthName.test(name) ? row : heightName.test(name) ? 'height' : total))]);
+    const meaningOf = (name: string, pitch: string): string =>
+      pitchName.test(name) ? pitch : widthName.test(name) ? row : heightName.test(name) ? 'height' : total;
+    if (names.length >= 3)
+      return (names.some((name) => pitchName.test(name)) ? [`${row} * ${cell.bytes}`, row] : [row]).map((pitch) =>
+        guess([names.map((name) => meaningOf(name, pitch))]),
+      );
     const orders = [
       [row, 'height'],
       ['height', row],
@@ -105,50 +148,48 @@ export function guessSizes(hints: Hints, parameters: Parameter[], across: string
   });
 }
 
-function permutations(items: string[]): string[][] {
-  return items.length <= 1
-    ? [items]
-    : items.flatMap((item, at) => permutations(items.toSpliced(at, 1)).map((rest) => [item, ...rest]));
+/** Each way to take `count` of the items, in some order. */
+function arrangements<Item>(items: Item[], count: number): Item[][] {
+  if (count === 0) return [[]];
+  return items.flatMap((item, at) => arrangements(items.toSpliced(at, 1), count - 1).map((rest) => [item, ...rest]));
 }
 
-/** The ways to give `roles` to the pointers, the likeliest first. Only the `written` role cannot be const. */
+const mostBuffers = 8;
+
+/**
+ * The ways to give `roles` to some of the buffers, the likeliest first. Only the `written` role cannot be const.
+ * A buffer is left over only if it is unlike the board, or its name says that it is something else.
+ */
 export function guessBuffers(
   kernel: KernelOutline,
-  parameters: Parameter[],
+  buffers: Input[],
   roles: string[],
   written: string,
-): string[][] {
-  const pointers = parameters.filter(({ isPointer }) => isPointer);
-  if (pointers.length !== roles.length) return [];
+): Map<Input, string>[] {
   const code = kernel.body.map(({ text }) => text).join(' ');
   const isAssigned = (name: string): boolean =>
-    new RegExp(String.raw`(^|[;{})] |else )${name} \[[^;=]*\] =(?! =)`).test(code);
-  const pointerFor = (order: string[], role: string): Parameter | undefined => pointers[order.indexOf(role)];
-  const likelihood = (order: string[]): number => {
-    const { name = '' } = pointerFor(order, written) ?? {};
-    const fitting = order.filter((role) => {
-      const form = role.startsWith('zeros') ? pictureName : /neighbo|count|sum|dim|size/i;
-      return role !== 'board' && role !== 'next' && form.test(pointerFor(order, role)?.name ?? '');
-    });
-    return 2 * Number(isAssigned(name)) + Number(outputName.test(name)) + 2 * fitting.length;
-  };
-  return permutations(roles)
-    .filter((order) => {
-      const [board, next] = [pointerFor(order, 'board'), pointerFor(order, 'next')];
-      const areAlike = !next || (board?.bytes === next.bytes && board.kind === next.kind);
-      return areAlike && [1, 2, 4, 8].includes(board?.bytes ?? 0) && !pointerFor(order, written)?.pointsAtConst;
-    })
-    .sort((a, b) => likelihood(b) - likelihood(a));
-}
-
-export function launchText(
-  kernel: KernelOutline,
-  parameters: Parameter[],
-  configuration: string,
-  buffers: string[],
-  sizes: string[],
-): string {
-  const queues = { buffers: [...buffers], sizes: [...sizes] };
-  const given = parameters.map(({ isPointer }) => (isPointer ? queues.buffers : queues.sizes).shift());
-  return `${kernel.name}<<<${configuration}>>>(${given.join(', ')})`;
+    new RegExp(String.raw`(^|[;{})] |else )(\w+ \. )?${name} \[[^;=]*\] =(?! =)`).test(code);
+  const isOther = ({ name }: Input): boolean =>
+    pictureName.test(name) || [counterName, ruleName].some((form) => form.test(wordsOf(name)));
+  const areAlike = (a: Input, b: Input): boolean =>
+    a.bytes === b.bytes && a.kind === b.kind && (a.seen?.elements ?? a.elements) === (b.seen?.elements ?? b.elements);
+  const rated = arrangements(buffers.slice(0, mostBuffers), roles.length).flatMap((chosen) => {
+    const [board, next, scratch, output] = ['board', 'next', 'scratch', written].map(
+      (role) => chosen[roles.indexOf(role)],
+    );
+    if (!board || !output || output.pointsAtConst || ![1, 2, 4, 8].includes(board.bytes)) return [];
+    const left = buffers.filter((one) => !chosen.includes(one) && !isOther(one) && areAlike(one, board));
+    if ((next && !areAlike(board, next)) || (!next && left.length > 0)) return [];
+    const signs = [
+      ...[2 * Number(isAssigned(output.name)), Number(outputName.test(output.name))],
+      2 * Number(/neighbo|count|sum/i.test(scratch?.name ?? '')),
+      ...chosen.map((one) => -3 * Number(isOther(one)) - Number(one.isVariable)),
+      Math.log2(board.seen?.elements ?? board.elements ?? 4096),
+    ];
+    return {
+      roles: new Map(chosen.map((one, at) => [one, roles[at] ?? ''])),
+      likelihood: signs.reduce((a, b) => a + b),
+    };
+  });
+  return rated.sort((a, b) => b.likelihood - a.likelihood).map((one) => one.roles);
 }

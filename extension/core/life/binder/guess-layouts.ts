@@ -1,8 +1,8 @@
 // The ways in which a kernel might keep its board.
-import type { ParameterType } from '../../toolchain/table';
 import type { LifeOptions } from '../model/directive';
 import type { ValueOf } from './guess-shapes';
 import type { Hints } from './hints';
+import type { Input } from './inputs';
 
 export interface LayoutGuess {
   /** Of a life directive. */
@@ -43,30 +43,50 @@ function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf): str
     .map(([alive, dead]) => [`alive=${alive}`, `dead=${dead}`]);
 }
 
+/** The two values of the program's own board, with the rarer alive first. */
+function seenStates({ seen }: Input): string[][] {
+  const counts = new Map<string, number>();
+  for (const text of seen?.values.map(String) ?? []) counts.set(text, (counts.get(text) ?? 0) + 1);
+  const [rare, common, ...more] = [...counts].sort((a, b) => a[1] - b[1]).map(([text]) => text);
+  if (rare === undefined || common === undefined || more.length > 0 || [rare, common].sort().join() === '0,1')
+    return [];
+  const pairs =
+    rare === '0'
+      ? [[common, rare]]
+      : [
+          [rare, common],
+          [common, rare],
+        ];
+  return pairs.map(([alive = '', dead = '']) => [`alive=${alive}`, `dead=${dead}`]);
+}
+
 /** The likeliest first. What a directive has `written` is not guessed. */
-export function guessLayouts(hints: Hints, valueOf: ValueOf, cell: ParameterType, written: LifeOptions): LayoutGuess[] {
+export function guessLayouts(hints: Hints, valueOf: ValueOf, cell: Input, written: LifeOptions): LayoutGuess[] {
   const { code, isPromising } = hints;
   const across = `width / ${8 * cell.bytes}`;
   if (written.cells && written.cells !== 'values') return [{ ...plain, across }];
   if (written.pad) return ghostThreads.map((threads) => ({ ...plain, ghostThreads: threads }));
   if (!isPromising) return [plain];
-  const states = (written.alive ?? written.dead) ? [] : stateOptions(hints, valueOf);
+  const seen = seenStates(cell);
+  const states = (written.alive ?? written.dead) ? [] : [...seen, ...stateOptions(hints, valueOf)];
   const valued = states.map((options) => ({ ...plain, options, leastAgreement: 0.5 }));
   const wall = hints.constants.find((name) => wallName.test(name) && code.includes(`=${name}`));
   const walled = (wall === undefined ? [] : [...states.slice(0, 1), []]).map((options) => ({
     ...{ ...plain, isRinged: true, leastAgreement: 0.9 },
     options: [...options, `wall=${wall ?? ''}`],
   }));
-  const padded = /\+2\b/.test(code)
-    ? ghostThreads.map((threads) => ({ ...plain, options: ['pad=1'], ghostThreads: threads, leastAgreement: 0.9 }))
-    : [];
+  // A kernel that neither wraps nor tests for the first row may count on a ring.
+  const padded =
+    /\+2\b/.test(code) || !/%|[<>=]0\b/.test(code.replace(/(?<![<>=!])=0\b/g, ''))
+      ? ghostThreads.map((threads) => ({ ...plain, options: ['pad=1'], ghostThreads: threads, leastAgreement: 0.9 }))
+      : [];
   const mayPack = !written.cells && /<<|>>/.test(code) && (cell.kind === 'signed' || cell.kind === 'unsigned');
   const packed = (mayPack ? ['bits', 'bits_msb'] : []).map((cells) => ({
     options: [`cells=${cells}`],
     across,
     leastAgreement: 0.97,
   }));
-  return /[=?:]'/.test(code) || states[0]?.some((option) => /=\w*(alive|dead)/i.test(option))
+  return seen.length > 0 || /[=?:]'/.test(code) || states[0]?.some((option) => /=\w*(alive|dead)/i.test(option))
     ? [...walled, ...valued.slice(0, 1), plain, ...padded, ...packed, ...valued.slice(1)]
     : [...walled, plain, ...padded, ...packed, ...valued];
 }

@@ -1,4 +1,5 @@
 // The launch shapes that might cover a board with a kernel's threads.
+import type { LaunchShape } from '../../protocol/plan';
 import type { Hints } from './hints';
 
 export interface ShapeGuess {
@@ -41,12 +42,33 @@ function countsPerThread({ constants, code, isPromising }: Hints, valueOf: Value
   return [...named, '1', ...counts.filter((name) => !named.includes(name) && !/block|tile/i.test(name))].slice(0, 3);
 }
 
-export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number): ShapeGuess[] {
+/** For a kernel that never asks which block it is in, or which thread, or that the file gives only one block. */
+function narrowShapes(hints: Hints, launched: string[] | undefined, shared: (cells: string) => string): ShapeGuess[] {
+  const [hasThreads, isFlat] = [hints.uses('threadIdx'), !hints.code.includes('Idx.y')];
+  const shape = (configure: ShapeGuess['configure'], hasAxes = !isFlat): ShapeGuess => ({
+    configure,
+    hasAxes,
+    isAttested: true,
+  });
+  const each = (across: string, down: string): string => (isFlat ? `${across} * ${down}` : `dim3(${across}, ${down})`);
+  if (hints.uses('this_grid') || hints.uses('this_thread_block')) return [];
+  if (!hasThreads)
+    return [hints.uses('blockIdx') ? shape((across, down) => `${each(across, down)}, 1`) : shape(() => '1, 1', false)];
+  if (hints.uses('blockIdx') && !hints.site.hasOneBlock) return [];
+  const oneBlock = (threads: ShapeGuess['configure']): ShapeGuess =>
+    shape((across, down) => `1, ${threads(across, down)}${shared(`2 * (${across} + 2) * (${down} + 2)`)}`);
+  const striding = oneBlock(() => (launched ? `dim3(${launched.join(', ')})` : isFlat ? '256' : 'dim3(16, 16)'));
+  const all = [oneBlock(each), ...(isFlat ? [oneBlock((_, down) => down)] : [])];
+  return /\+=blockDim|stride/i.test(hints.code) ? [striding, ...all] : [...all, striding];
+}
+
+/** `seen` is the program's own launch. */
+export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: LaunchShape): ShapeGuess[] {
   const { code, site } = hints;
   const isTiled = hints.uses('__shared__');
   const shared = (cells: string): string =>
     isTiled && hints.uses('extern') ? `, ${cells} * ${Math.max(4, cellBytes)}` : '';
-  const launched = site.blockSides();
+  const launched = site.blockSides() ?? (site.hasBlockOfArgument ? undefined : seen?.block.slice(0, 2).map(String));
   const counts = countsPerThread(hints, valueOf);
 
   const tiles = ([x = '', y = '1']: string[], isAttested: boolean): ShapeGuess[] => {
@@ -86,12 +108,18 @@ export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number): 
   const isFlat = code.includes('Idx.x') && !code.includes('Idx.y');
   const [threads] = launched?.length === 1 || launched?.slice(1).every((side) => side === '1') ? launched : [];
   const flat = [...(threads === undefined ? [] : lines(threads, true)), ...lines('256', !isTiled)];
-  if (isFlat) return site.hasBlockOfArgument || !code.includes('blockDim') ? [rows, ...flat] : [...flat, rows];
+  const narrow = narrowShapes(hints, launched, shared);
+  // With more blocks than it was written for, such a kernel would race with itself.
+  if (narrow.length > 0 && !(hints.uses('blockIdx') && hints.uses('threadIdx') && hints.generationCounts.length === 0))
+    return narrow;
+  if (isFlat)
+    return [...(site.hasBlockOfArgument || !code.includes('blockDim') ? [rows, ...flat] : [...flat, rows]), ...narrow];
   const named = sidesIn(hints, valueOf);
   const sides = [...new Set(isTiled ? [...named, '16', '32'] : ['32', ...named, '16'])];
   return [
     ...(launched ? tiles(launched, true) : []),
     ...sides.flatMap((side) => tiles([side, side], !isTiled || (!launched && named.includes(side)))),
     ...flat.slice(0, 1),
+    ...narrow,
   ];
 }

@@ -5,7 +5,10 @@ import type { Token } from '../../source/lexer';
 import type { KernelOutline, Outline } from '../../source/outline';
 import { definitionsOf } from '../../source/overrides';
 import { isDeviceCode } from '../../source/syntax';
+import { lastName } from '../../source/reach';
 import type { Unit } from '../../source/unit';
+import { variablesOf } from '../../source/variables';
+import { birthName, generationsName, ruleName, wordsOf } from './names';
 
 const lifeWords = /life|conway|\bgol\b|neighbou?r|alive|generation/i;
 /** Stencils have neighbours too, and genetic algorithms generations. */
@@ -27,17 +30,23 @@ function reachedBy({ body }: KernelOutline, { outlines }: Pick<Unit, 'outlines'>
   return reached;
 }
 
-const joined = (tokens: Token[]): string => tokens.map(({ text }) => text).join('');
+/** With no spaces, and with `3 == count` turned round. */
+const joined = (tokens: Token[]): string =>
+  tokens
+    .map(({ text }) => text)
+    .join('')
+    .replace(/\b(\d)==(\w+)/g, '$2==$1');
 
 /** Whether it is worth offering to visualize, before anything is compiled. */
 export function resemblesLife(kernel: KernelOutline, outline: Outline): boolean {
   const pointers = kernel.parameters.filter(({ text }) => /[*[]/.test(text)).length;
-  if (pointers < 1 || pointers > 3) return false;
   const speaksOfLife = lifeWords.test(outline.source.text);
   // A wrong guess would keep Run from running the program.
   if (pointers === 2 && (outline.main ? sureLifeWords.test(outline.source.text) : speaksOfLife)) return true;
   const code = joined(reachedBy(kernel, { outlines: [outline] }));
-  return /[=<>]3\b/.test(code) && (speaksOfLife || (code.includes('==3') && /==2\b/.test(code)));
+  const statesConway = code.includes('==3') && /[=<]2\b/.test(code);
+  if (pointers < 1 || pointers > 3) return statesConway && sureLifeWords.test(outline.source.text);
+  return /[=<>]3\b/.test(code) && (speaksOfLife || (statesConway && /==2\b/.test(code)));
 }
 
 export class Hints {
@@ -50,6 +59,7 @@ export class Hints {
   readonly speaksOfLife: boolean;
   /** Whether there is any reason to try more than the plainest launches. */
   readonly isPromising: boolean;
+  private readonly isInLifeFile: boolean;
   private readonly definitions: Map<string, Token[]>;
 
   constructor(
@@ -62,16 +72,48 @@ export class Hints {
     this.code = joined(this.tokens);
     this.site = new LaunchSite(kernel, unit);
     this.definitions = definitionsOf(unit);
-    this.constants = this.numericAmong(this.tokens.map(({ text }) => text));
-    this.speaksOfLife =
-      isDeclared ||
-      unit.outlines.some(({ source }) => source.file === kernel.place.file && lifeWords.test(source.text));
+    const declared = [
+      ...variablesOf(unit).flatMap(({ name, head }) => (this.uses(lastName(name)) ? head.map(({ text }) => text) : [])),
+      ...kernel.parameters.flatMap(({ text }) => text.split(/\W+/)),
+    ];
+    this.constants = this.numericAmong([...this.tokens.map(({ text }) => text), ...declared]);
+    const text = unit.outlines.find(({ source }) => source.file === kernel.place.file)?.source.text ?? '';
+    this.speaksOfLife = isDeclared || lifeWords.test(text);
+    this.isInLifeFile = isDeclared || sureLifeWords.test(text);
     this.isPromising = this.speaksOfLife || this.code.includes('==3');
   }
 
   /** Whether it compares something with both 2 and 3, in a file that speaks of Life. */
   get statesRule(): boolean {
     return this.speaksOfLife && /[=<>]3\b/.test(this.code) && /[=<>]2\b/.test(this.code);
+  }
+
+  get comparesWithThree(): boolean {
+    return this.isPromising && /[=<>]3\b|case3/.test(this.code);
+  }
+
+  /** Whether it may be Life though it takes more than boards and sizes. Its rule may be in a table. */
+  get countsNeighbours(): boolean {
+    const isTelling = ({ text }: Token): boolean =>
+      [ruleName, birthName, /neighbo/].some((form) => form.test(wordsOf(text)));
+    return this.comparesWithThree || (this.isInLifeFile && this.tokens.some(isTelling));
+  }
+
+  /** Constants and numbers up to which it counts generations. */
+  get generationCounts(): string[] {
+    const loops = Array.from(this.code.matchAll(/for\([^;]*;(\w+)<=?(\w+);/g), ([, counter = '', bound = '']) => ({
+      counter,
+      bound,
+    }));
+    return loops.flatMap(({ counter, bound }) =>
+      /^[gt]$/.test(counter) || (generationsName.test(counter + ' ' + bound) && !/per_?thread/i.test(bound))
+        ? bound
+        : [],
+    );
+  }
+
+  isInitialised(variable: string): boolean {
+    return variablesOf(this.unit).some(({ name, isInitialised }) => isInitialised && lastName(name) === variable);
   }
 
   uses(word: string): boolean {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { writeAtomically } from '../../base/files';
 import { keepRecent } from '../../base/maps';
+import type { Glimpse } from '../../captures/glimpse';
 import { hashOf } from '../../toolchain/cache';
 
 const storedSchema = z.object({ version: z.literal(1), step: z.string() });
@@ -22,6 +23,8 @@ export class BindingMemory<Failed> {
   private readonly steps = new Map<string, string>();
   /** Searches that found nothing, by a key that covers the kernel's code. */
   private readonly failures = new Map<string, Failed>();
+  /** By a key that covers the program's code. */
+  private readonly glimpses = new Map<string, Glimpse | undefined>();
 
   async recall(folder: string | undefined, key: string): Promise<string | undefined> {
     if (this.steps.has(key) || folder === undefined) return this.steps.get(key);
@@ -45,6 +48,11 @@ export class BindingMemory<Failed> {
 
   keepFailure(key: string, failed: Failed): void {
     keepRecent(this.failures, key, failed, 200);
+  }
+
+  async glimpse(key: string, take: () => Promise<Glimpse | undefined>): Promise<Glimpse | undefined> {
+    keepRecent(this.glimpses, key, this.glimpses.has(key) ? this.glimpses.get(key) : await take(), 16);
+    return this.glimpses.get(key);
   }
 
   private fileOf(folder: string, key: string): string {

@@ -3,6 +3,7 @@ import type { Budget, Method, Samples } from '../../protocol/calls';
 import type { Board, World } from './board';
 import type { Frame, FrameWindow } from './frame';
 import type { Patch } from './patch';
+import type { Rule } from './rule';
 import type { DeviceStepperPlan, Start, StepperPlan } from './stepper-plan';
 import type { Probe, Trial, TrialRequest } from './trial';
 
@@ -28,7 +29,8 @@ export interface Coast {
 export interface LifeMethods {
   /** Those of the CPU engine that this processor can run, fastest first. */
   vectorPaths: (params: null) => string[];
-  probe: (params: { plan: DeviceStepperPlan; soup: number }) => Probe;
+  /** `rule` is for the lead-ups, and by default Conway's. */
+  probe: (params: { plan: DeviceStepperPlan; soup: number; rule?: Rule }) => Probe;
   /** Steps beside the reference. */
   trial: (params: TrialRequest) => Trial;
   /** Each sample is of one generation of a soup. */

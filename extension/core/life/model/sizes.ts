@@ -6,6 +6,8 @@ export interface Claims {
   isSquare: boolean;
   /** Of each side. */
   multiple: number;
+  /** The cells of a ring round the board, if it is a side with those that must be such a multiple. */
+  margin?: number;
   powersOfTwo: boolean;
   min: number;
   max: number;
@@ -13,10 +15,11 @@ export interface Claims {
   fixed?: Size;
 }
 
-function nearestSide(side: number, { multiple, powersOfTwo, min, max }: Claims): number {
-  const least = Math.max(Math.min(side, max), min, multiple);
+function nearestSide(side: number, { multiple, margin = 0, powersOfTwo, min, max }: Claims): number {
+  const least = Math.max(Math.min(side, max), min, multiple - margin);
   if (powersOfTwo) return Math.min(2 ** Math.ceil(Math.log2(least)), 2 ** Math.floor(Math.log2(max)));
-  return Math.min(Math.ceil(least / multiple), Math.max(1, Math.floor(max / multiple))) * multiple;
+  const count = Math.min(Math.ceil((least + margin) / multiple), Math.max(1, Math.floor((max + margin) / multiple)));
+  return count * multiple - margin;
 }
 
 /** The smallest claimed size that holds `size`, or else the largest that is claimed. */
@@ -43,7 +46,11 @@ export function describeClaims(claims: Claims): string {
   if (claims.fixed) return `exactly ${formatSize(claims.fixed)}`;
   return [
     claims.isSquare ? 'square' : 'any shape',
-    ...(claims.powersOfTwo ? ['a power of two'] : claims.multiple > 1 ? [`a multiple of ${claims.multiple}`] : []),
+    ...(claims.powersOfTwo
+      ? ['a power of two']
+      : claims.multiple > 1
+        ? [`${claims.margin ? `${claims.margin} less than ` : ''}a multiple of ${claims.multiple}`]
+        : []),
     ...(claims.min > 1 ? [`at least ${claims.min}`] : []),
     `at most ${largestSide(claims)}`,
   ].join(', ');
@@ -54,7 +61,8 @@ export function claimOptions(claims: Claims): [string, string][] {
   if (claims.fixed) return [];
   return [
     ['shape', claims.isSquare ? 'square' : 'any'],
-    ['multiple', String(claims.multiple)],
+    // No option states a margin, which is found again from the launch.
+    ...(claims.margin ? [] : [['multiple', String(claims.multiple)] as [string, string]]),
     ['max', String(largestSide(claims))],
   ];
 }

@@ -1,5 +1,12 @@
 // Plans for stepping a board. Like every plan they are plain data.
-import { encodeInts, totalBytes, type BufferPlan, type Entry, type Launch } from '../../protocol/plan';
+import {
+  encodeInts,
+  totalBytes,
+  type BufferPlan,
+  type Entry,
+  type Launch,
+  type VariablePlan,
+} from '../../protocol/plan';
 import type { Board, Size, World } from './board';
 
 /** How a kernel keeps its board. native/life/cells.h explains each field. */
@@ -43,6 +50,20 @@ export interface Stride {
   launches: Launch[];
 }
 
+export const boardNames = ['board', 'next'] as const;
+export type BoardName = (typeof boardNames)[number];
+
+/** The buffer that has a pointer to each row of a board, or to each column if those lie together. */
+export function rowsOf(name: string): string {
+  return `rows(${name})`;
+}
+
+/** It gets its contents before each stride. */
+export interface StepVariable extends VariablePlan {
+  /** An array gets a copy of that board, and is copied back afterwards. A pointer gets its address. */
+  board?: { name: BoardName; isPointer: boolean };
+}
+
 export interface DeviceStepperPlan {
   kind: 'device';
   layout: Layout;
@@ -50,10 +71,13 @@ export interface DeviceStepperPlan {
   /** Longest first. */
   strides: Stride[];
   /** Where a stride leaves the new generation. */
-  result: 'next' | 'board';
+  result: BoardName;
   /** The kernel's own names for the two, for messages. */
   labels: { board: string; next: string };
   buffers: BufferPlan[];
+  variables?: StepVariable[];
+  /** Whether anything takes `rowsOf` a board, or its address from memory. */
+  hasRowTables?: boolean;
   /** Of one more buffer, "work", which starts with no known contents. */
   workBytes?: number;
   /** Poisoned space on each side of both boards. */

@@ -8,6 +8,8 @@ import type { Start, StepperPlan } from './stepper-plan';
 /** What a stride made of a soup, with its output poisoned first. */
 export interface Probe {
   before: Board;
+  /** For a stride of several generations: what its last one should have started from. */
+  leadUps?: { edges: Edges; board: Board }[];
   after: Board;
   /** Cells that are neither alive nor dead, and those of them that were never written. */
   neither: Board;

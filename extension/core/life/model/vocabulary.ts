@@ -36,6 +36,7 @@ export const lifeNames = explainedWords('value', {
   board: ['board', 'The buffer that holds this generation.'],
   next: ['next', 'The buffer for the next generation.'],
   scratch: ['scratch', "A third buffer of the board's size, which the step's launches share."],
+  rows: ['rows(board)', 'A table of pointers to the rows of `board` or `next`, for a parameter such as `int**`.'],
   width: ['width', "The board's width, in cells."],
   height: ['height', "The board's height, in cells."],
 });

@@ -10,7 +10,8 @@ import { decodeScalar } from '../../protocol/scalars';
 import { reachOf } from '../../source/reach';
 import { findKernel } from '../../source/unit';
 import { isError } from '../../toolchain/builder';
-import { planStep, usesOf, type LifeModule, type Step } from '../binder/binding';
+import { generationsOf, planStep, type LifeModule, type Step } from '../binder/binding';
+import { usesOf } from '../binder/step-uses';
 import { cautiousClaims } from '../binder/characterise';
 import { nearestSize, square } from '../model/sizes';
 import { layoutBytes } from '../model/stepper-plan';
@@ -20,11 +21,16 @@ const side = 64;
 const mostCells = 2 ** 16;
 const mostSeconds = 20;
 
-/** With two boards and no shared memory, each thread has its own cell, and a check would cost seconds for nothing. */
-export function mayRace({ launches }: Step, { module: { unit } }: LifeModule): boolean {
-  const isInPlace = launches.length === 1 && !launches[0]?.arguments.some(({ text }) => text === 'next');
+/** With two boards, one generation and no shared memory, each thread has its own cell, and a check would cost seconds for nothing. */
+export function mayRace(step: Step, { module }: LifeModule): boolean {
+  const [{ launches }, { unit }] = [step, module];
+  const isInPlace = launches.length === 1 && usesOf('next', step, module).length === 0;
   const kernels = launches.flatMap(({ kernel }) => findKernel(unit, kernel) ?? []);
-  return isInPlace || kernels.some((kernel) => reachOf(kernel, unit).names.has('__shared__'));
+  return (
+    isInPlace ||
+    generationsOf(step, module) > 1 ||
+    kernels.some((kernel) => reachOf(kernel, unit).names.has('__shared__'))
+  );
 }
 
 /** Check's errors, on the emulator's module. None, if it cannot run the step. */
@@ -32,7 +38,8 @@ export async function checkStep(run: Run, built: LifeModule, step: Step): Promis
   const { module } = built;
   try {
     const size = nearestSize(square(side), cautiousClaims(step, module));
-    const { layout, labels, strides, buffers } = planStep(step, built, size);
+    const { layout, labels, strides, buffers, variables = [], hasRowTables } = planStep(step, built, size);
+    if (hasRowTables) return [];
     const type = { kind: usesOf('board', step, module)[0]?.type.kind ?? 'unsigned', bytes: layout.unitBytes };
     const [alive = 1, dead = 0] = [layout.alive, layout.dead].map((state) => Number(decodeScalar(state, 0, type)));
     const board = (name: string): BufferPlan => ({
@@ -41,15 +48,25 @@ export async function checkStep(run: Run, built: LifeModule, step: Step): Promis
       fill: { kind: 'random', seed: 1, min: Math.min(alive, dead), max: layout.packed ? 127 : Math.max(alive, dead) },
     });
     const named = { board: labels.board, next: labels.next === labels.board ? 'next' : labels.next };
+    const renamed = <Named extends { buffer: string }>(one: Named): Named =>
+      one.buffer === 'board' || one.buffer === 'next' ? { ...one, buffer: named[one.buffer] } : one;
     const launches = (strides[0]?.launches ?? []).map((launch): Launch => ({
       ...launch,
       grid:
         size.width * size.height > mostCells ? (launch.grid.map((blocks) => Math.min(blocks, 2)) as Dim3) : launch.grid,
       arguments: launch.arguments.map((one) =>
-        'buffer' in one && (one.buffer === 'board' || one.buffer === 'next') ? { buffer: named[one.buffer] } : one,
+        one instanceof Uint8Array
+          ? one
+          : 'buffer' in one
+            ? renamed(one)
+            : { ...one, pointers: one.pointers.map(renamed) },
       ),
     }));
-    const plan = { buffers: [board(named.board), board(named.next), ...buffers], launches };
+    const plan = {
+      buffers: [board(named.board), board(named.next), ...buffers],
+      launches,
+      variables: variables.map((one) => (one.board ? { ...one, fill: board('').fill } : one)),
+    };
     const options = { console: { onOutput: () => undefined }, timeoutSeconds: mostSeconds };
     const { findings } = await checkOn(
       module.backend,

@@ -12,7 +12,7 @@ import type { Bindings } from '../binder/binder';
 import type { LifeModule } from '../binder/binding';
 import { hintsOf } from '../binder/hints';
 import { conway, formatRule, sameRule } from '../model/rule';
-import { judge, lifeModuleOf, type Judgement } from './judge';
+import { Judge, lifeModuleOf, type Judgement } from './judge';
 import type { LifeKernel } from './life-kernels';
 
 /** The same file on the emulator, built when first asked for. Nothing, if the emulator cannot run it. */
@@ -73,7 +73,7 @@ export async function judgeAll(
   const built = await lifeModuleOf(run, prepared.module);
   const twin = emulatorTwin(run, prepared);
   const judgements: Judgement[] = [];
-  for (const subject of subjects) judgements.push(await judge(run, bindings, built, subject, twin));
+  for (const subject of subjects) judgements.push(await new Judge(run, bindings, subject, twin).judge(built));
   return judgements;
 }
 

@@ -2,7 +2,7 @@
 import type { Place } from '../../base/diagnostic';
 import type { Module } from '../../device/module';
 import { everyLaunchOf, type Directives } from '../../source/directives';
-import { badDirective, type Expression } from '../../source/expression';
+import { badDirective, partsOf, type Expression } from '../../source/expression';
 import type { LaunchDirective } from '../../source/launch-directive';
 import type { KernelOutline } from '../../source/outline';
 import { findKernel, namesKernel, type Unit } from '../../source/unit';
@@ -13,6 +13,7 @@ import type { TableRow } from '../../toolchain/table';
 import type { Step } from '../binder/binding';
 import { couldBeLife } from '../binder/candidates';
 import { hintsOf } from '../binder/hints';
+import { launchOfAnything } from '../binder/inputs';
 import { lifeKeyword, livesOf, stepNames, type LifeDirective } from '../model/directive';
 
 export type LifeKernel = { name: string; place: Place } & (
@@ -26,12 +27,13 @@ export function guessedLifeKernel(kernel: KernelOutline): LifeKernel {
   return { name, place, kernel, isAsked: false, written: { options: {}, optionTexts: new Map(), lets: [], place } };
 }
 
-export function lifeKernelsOf({ unit, kernels }: Module, directives: Directives): LifeKernel[] {
+export function lifeKernelsOf(module: Module, directives: Directives): LifeKernel[] {
+  const { unit } = module;
   const lives = livesOf(directives);
   const outlineOf = (launch: LaunchDirective): KernelOutline | undefined => findKernel(unit, launch.kernel);
   const directed = lives.map(({ below, ...step }): LifeKernel => {
     const takesBoth = (launch: LaunchDirective): boolean =>
-      ['board', 'next'].every((name) => launch.arguments.some(({ text }) => text === name));
+      ['board', 'next'].every((name) => launch.arguments.flatMap(partsOf).some(({ text }) => text === name));
     const main = step.launches.find(takesBoth) ?? step.launches.at(-1);
     if (main) return { name: instanceOf(main, unit), place: outlineOf(main)?.place ?? main.kernelPlace, step };
     if (below) return { name: below.name, place: below.place, kernel: below, written: step, isAsked: true };
@@ -45,13 +47,12 @@ export function lifeKernelsOf({ unit, kernels }: Module, directives: Directives)
     (kernel) =>
       !spokenFor.has(kernel) &&
       findKernel(unit, kernel.name) === kernel &&
-      (couldBeLife(kernels.get(kernel.name)?.parameters ?? [], hintsOf(kernel, unit)) ||
-        hintsOf(kernel, unit).statesRule),
+      (couldBeLife(hintsOf(kernel, unit), module) || hintsOf(kernel, unit).statesRule),
   );
   return [...directed, ...guessed.map(guessedLifeKernel)];
 }
 
-/** The macros and constants that the binder may want, for the kernels that it may have to bind. */
+/** The macros, constants, members and variables that the binder may want, for the kernels that it may have to bind. */
 function binderRows(unit: Unit, directives: Directives): TableRow[] {
   const lives = livesOf(directives);
   const directed = everyLaunchOf(directives).map(({ kernel }) => findKernel(unit, kernel));
@@ -62,7 +63,9 @@ function binderRows(unit: Unit, directives: Directives): TableRow[] {
       unit,
       lives.some(({ below }) => below === kernel),
     );
-    return hints.isPromising ? hints.wantedValues.map((text): TableRow => ({ kind: 'value', text })) : [];
+    const values = hints.isPromising ? hints.wantedValues.map((text): TableRow => ({ kind: 'value', text })) : [];
+    const routines = hints.countsNeighbours ? [kernel, ...hints.partners] : [];
+    return [...values, ...routines.flatMap((one) => launchRows(launchOfAnything(one), unit))];
   });
 }
 
@@ -84,8 +87,15 @@ export const lifeDialect: Dialect = {
     const isInFile = ({ kind, text }: TableRow): boolean => kind !== 'value' || !stepNames.includes(text);
     const numbersOf = ({ options }: LifeDirective): Expression[] =>
       Object.values(options).filter((option) => typeof option === 'object' && 'text' in option);
+    // The rows of a captured launch say what stored pointers lead to.
+    const rowsOfLaunch = (launch: LaunchDirective): TableRow[] => [
+      ...launchRows(launch, unit),
+      ...(launch.assignments.length > 0 || /\brows *\(/.test(launch.text)
+        ? launchRows({ ...launch, isCaptured: true }, unit)
+        : []),
+    ];
     return [
-      ...lives.flatMap(({ launches }) => launches.flatMap((launch) => launchRows(launch, unit))).filter(isInFile),
+      ...lives.flatMap(({ launches }) => launches.flatMap(rowsOfLaunch)).filter(isInFile),
       ...binderRows(unit, directives),
       ...lives.flatMap((life) => valueRows(numbersOf(life), life.lets)).filter(isInFile),
     ];

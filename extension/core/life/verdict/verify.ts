@@ -3,7 +3,7 @@ import { formatSize, plural } from '../../base/format';
 import { provesWrong } from '../../device/faults';
 import type { Run } from '../../device/run';
 import { FaultError } from '../../device/runner';
-import { generationsOf, launchMapOf, planStep, type Binding, type LifeModule } from '../binder/binding';
+import { generationsOf, launchMapOf, planStep, spellStep, type Binding, type LifeModule } from '../binder/binding';
 import { cellAt, type Board, type Size } from '../model/board';
 import { describeOwner, ownerOf } from '../model/launch-map';
 import type { Mismatch } from '../model/report';
@@ -156,6 +156,17 @@ class Verifier {
   }
 }
 
+async function verifyRepeated(run: Run, built: LifeModule, binding: Binding): Promise<Wrong | undefined> {
+  const { repeated } = binding;
+  const verifier = new Verifier(run, built, { ...binding, ...repeated });
+  const [test] = repeated ? verifier.soups(wantedSizes, 1) : [];
+  const mismatch = test && (await verifier.take(test));
+  if (!mismatch || !repeated) return undefined;
+  const wrong = await verifier.explain(mismatch, test, true);
+  const lead = `One generation a launch is right, and several are not, as in ${spellStep(repeated)}.`;
+  return { ...wrong, message: `${lead} ${wrong.message}` };
+}
+
 /** The first cell that went wrong or, if none did, the board that it can be timed on. A fault is thrown. */
 export async function verify(run: Run, built: LifeModule, binding: Binding): Promise<Wrong | { timedSize: Size }> {
   const verifier = new Verifier(run, built, binding);
@@ -181,6 +192,8 @@ export async function verify(run: Run, built: LifeModule, binding: Binding): Pro
     (await firstWrong([...verifier.soups(wantedSizes), ...verifier.patterns()])) ??
     (await firstWrong(unlessPassed(largeSize)));
   if (wrong) return wrong;
+  const inSeveral = await verifyRepeated(run, built, binding);
+  if (inSeveral) return inSeveral;
   const timedSize = await timingSize(run, built, binding);
   return (await firstWrong(unlessPassed(timedSize))) ?? { timedSize };
 }

@@ -1,0 +1,97 @@
+// What to give the inputs that are neither boards nor sizes: rules, flags, offsets, counters and pictures.
+import { isReal } from '../../protocol/plan';
+import { isOnlyAssigned } from '../../source/uses';
+import type { Value } from '../../source/evaluate';
+import { conway, nextState } from '../model/rule';
+import type { Hints } from './hints';
+import type { Input } from './inputs';
+import {
+  birthName,
+  counterName,
+  generationsName,
+  offsetName,
+  pictureName,
+  ruleName,
+  survivalName,
+  wordsOf,
+} from './names';
+
+export interface Extra {
+  /** Nothing, for a variable that keeps its own contents. */
+  text?: string;
+  /**
+   * `harmless`: no cell depends on it, or it has the one value that steps a whole board once.
+   * `invented`: the kernel may be meant to get another. `tied`: the program's own, which may hold for its size alone.
+   */
+  trust: 'harmless' | 'seen' | 'invented' | 'tied';
+}
+
+/** A longer table is taken for a board's worth of something else. */
+const mostTableElements = 1024;
+
+const spellValue = (value: Value): string => (Number.isFinite(Number(value)) ? String(value) : '0');
+
+/** Exactly as the program gave it, but for the contents of a buffer that is no table. */
+export function seenText(input: Input): string | undefined {
+  const { seen, isBuffer, isPointer, isVariable, kind, count } = input;
+  if (!seen) return isPointer && !isVariable ? 'nullptr' : undefined;
+  const values = seen.values.map(spellValue);
+  if (!isBuffer) return kind === 'other' ? undefined : count > 1 ? `{${values.join(', ')}}` : values[0];
+  if (isVariable && (isPointer || kind === 'other' || seen.elements > mostTableElements)) return undefined;
+  const isTable = kind !== 'other' && seen.elements <= mostTableElements && values.some((value) => value !== '0');
+  return isTable ? `values(${values.join(', ')})` : `zeros(${Math.ceil(seen.elements / (isVariable ? 1 : count))})`;
+}
+
+/** Conway's rule, in the form that the input's name and the kernel's code suggest. */
+function conwayFor({ name, isBuffer, elements }: Input, { code }: Hints): string | undefined {
+  const words = wordsOf(name);
+  const states = birthName.test(words) ? [0] : survivalName.test(words) ? [1] : ruleName.test(words) ? [0, 1] : [];
+  const table = states.flatMap((was) => Array.from({ length: 9 }, (_, count) => nextState(conway, was, count)));
+  if (isBuffer)
+    return table.length > 0 && table.length <= (elements ?? Infinity) ? `values(${table.join(', ')})` : undefined;
+  if (table.length > 0 && new RegExp(`${name}(>>|&)|&[\\w.]*${name}`).test(code))
+    return String(table.reduce<number>((mask, lives, at) => mask + lives * 2 ** at, 0));
+  if (/\b(min|low|under|lonel)/.test(words) && states[0] !== 0) return '2';
+  return /\b(max|high|upper|over)/.test(words) || states.join() === '0' ? '3' : undefined;
+}
+
+function extraBuffer(input: Input, hints: Hints): Extra {
+  const { name, seen, isVariable, bytes, count } = input;
+  const isOutput =
+    pictureName.test(name) || counterName.test(wordsOf(name)) || isOnlyAssigned(name, hints.kernel, hints.unit);
+  const text = isOutput || !seen ? undefined : seenText(input);
+  if (text?.startsWith('values')) return { text, trust: 'seen' };
+  const isFilled = isVariable && hints.isInitialised(name);
+  const table = isOutput || isFilled || seen ? undefined : conwayFor(input, hints);
+  if (table !== undefined) return { text: table, trust: 'invented' };
+  const isCounter = counterName.test(wordsOf(name)) && !new RegExp(String.raw`\b${name}[[+]`).test(hints.code);
+  const zeros = isCounter ? 'zeros(1)' : `zeros(${bytes * count <= 4 ? '4 * ' : ''}(width + 2) * (height + 2))`;
+  return { text: isVariable ? undefined : zeros, trust: isOutput || isFilled ? 'harmless' : 'invented' };
+}
+
+export function guessExtra(input: Input, hints: Hints): Extra {
+  if (input.isBuffer) return extraBuffer(input, hints);
+  const { name, seen, index, isVariable, kind, count } = input;
+  const words = wordsOf(name);
+  if (kind === 'other' || count > 1) {
+    const text = seenText(input);
+    return { text, trust: text === undefined ? 'invented' : 'seen' };
+  }
+  if (generationsName.test(name) && !isVariable) return { text: '1', trust: 'harmless' };
+  if (offsetName.test(words))
+    return { text: isVariable ? undefined : '0', trust: Number(seen?.values[0] ?? 0) === 0 ? 'harmless' : 'tied' };
+  const ofRule = conwayFor(input, hints);
+  if (seen) {
+    const isFree =
+      ofRule !== undefined ||
+      isReal(input) ||
+      input.bytes === 1 ||
+      Number(seen.values[0]) <= 1 ||
+      /rule|live|dead|seed/.test(words);
+    return { text: seenText(input), trust: isFree ? 'seen' : 'tied' };
+  }
+  if (isVariable && hints.isInitialised(name)) return { trust: 'harmless' };
+  const written = index === undefined ? undefined : hints.site.argument(index);
+  const literal = /^\d+$/.test(written ?? '') ? written : undefined;
+  return { text: literal ?? ofRule ?? (kind === 'bool' || /live|wrap|tor/.test(words) ? '1' : '0'), trust: 'invented' };
+}

@@ -1,0 +1,157 @@
+// Life kernels that take more than two boards and their sides, and what their own programs show of them.
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { runFileKernels } from '../../extension/core/operations/run';
+import { verifyFile } from '../../extension/core/operations/verify';
+import { assertOk, edited, errorsOf, type Lab } from '../support/lab';
+import type { Cases } from './case';
+import { findings } from './life-cases';
+
+const sourceOf = (lab: Lab, name: string) => readFileSync(lab.fixture(`life/${name}.cu`), 'utf8');
+
+/** Steps as often as it is told, with only a block's barrier between two generations. */
+const repeating = (launch: string) => `// Life
+__global__ void life(char* cells, char* out, int n, int generations) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  for (int done = 0; done < generations; ++done) {
+    if (x < n && y < n) {
+      int neighbours = -cells[y * n + x];
+      for (int at = 0; at < 9; ++at) neighbours += cells[(y + at / 3 - 1 + n) % n * n + (x + at % 3 - 1 + n) % n];
+      out[y * n + x] = neighbours == 3 || (neighbours == 2 && cells[y * n + x]);
+    }
+    __syncthreads();
+    char* const old = cells;
+    cells = out, out = old;
+  }
+}
+void play(char* cells, char* out, int n) { life<<<${launch}; }`;
+
+export const evidenceCases: Cases = {
+  async 'binds Life boards in tables of rows, structs and variables, and prints directives that work'(lab) {
+    const source = sourceOf(lab, 'inputs');
+    const report = await lab.perform(verifyFile(lab.write('inputs.cu', source)));
+    assertOk(report);
+    assert.deepEqual(findings(report), {
+      by_rows: 'correct; torus; any shape, at most 46340',
+      in_struct: 'correct; torus; any shape, at most 46340',
+      in_arrays: 'correct; torus; exactly 40×40',
+      in_variables: 'correct; torus; any shape, at most 46340',
+      pitched: 'correct; torus; any shape, at most 46340',
+      masked: 'correct; torus; square, at most 46340',
+      as_launched: 'correct; dead; any shape, 2 less than a multiple of 32, at most 46334',
+      one_block: 'correct; torus; square, at most 32',
+    });
+    const bindings = report.kernels!.flatMap(({ life }) => life?.binding ?? []);
+    const pasted = lab.write('inputs-pasted.cu', [source, ...bindings].join('\n\n'));
+    const timed = await lab.perform(runFileKernels(pasted, { isAsked: true }));
+    assert.deepEqual(findings(timed), findings(report));
+    assert.ok(timed.kernels!.every(({ time }) => time!.medianNs > 0));
+  },
+
+  async 'finds a slip in each of those Life kernels'(lab) {
+    const source = edited(sourceOf(lab, 'inputs'), '(x + dx + width) % width', 'max(x + dx, 0) % width');
+    const { kernels } = await lab.perform(verifyFile(lab.write('inputs-slip.cu', source)));
+    const verdicts = Object.fromEntries(
+      kernels!.map(({ name, life }) => [name, life!.firstMismatch?.inCommon?.[0] ?? life!.verdict]),
+    );
+    const onLeft = 'all on the left edge';
+    assert.deepEqual(verdicts, {
+      ...{ by_rows: onLeft, in_struct: onLeft, in_arrays: onLeft, in_variables: onLeft, pitched: onLeft },
+      // Nothing says that its masks are Conway's, so the cells may be wrong through Glider's guess.
+      masked: 'unbound',
+      // Its ring keeps it from the edge.
+      as_launched: 'correct',
+      one_block: 'wrong',
+    });
+  },
+
+  async "takes a Life kernel's tables and cell values from its program, which leaves nothing beside the file"(lab) {
+    const source = sourceOf(lab, 'program');
+    const file = lab.write('seen/program.cu', source);
+    const first = await lab.perform(verifyFile(file));
+    assert.deepEqual(findings(first), { life: 'correct; torus; any shape, at most 46340' });
+    assert.match(first.life!.binding!, /alive=79 dead=46\n.*set steps = values\(-1, -1, 0, -1,/);
+    assert.ok(!existsSync(path.join(path.dirname(file), 'life.log')));
+
+    lab.write('seen/program.cu', edited(source, '".....OOO.....', '".....OOO....O'));
+    assert.equal((await lab.perform(verifyFile(file))).life!.rule, 'B36/S23');
+    lab.write(
+      'seen/program.cu',
+      edited(source, '(x + dx + width) % width', 'min(x + dx + width, 2 * width - 1) % width'),
+    );
+    const { life } = await lab.perform(verifyFile(file));
+    assert.deepEqual([life!.verdict, life!.firstMismatch!.inCommon], ['wrong', ['all on the right edge']]);
+  },
+
+  async 'blames no Life kernel for a table that it could not see'(lab) {
+    const source = edited(
+      sourceOf(lab, 'program'),
+      'int main() {',
+      'int main(int count, char**) {\n  if (count < 2) return 1;',
+    );
+    assert.equal((await lab.perform(verifyFile(lab.write('unseen.cu', source)))).life!.verdict, 'unbound');
+  },
+
+  async "judges a Life kernel under its program's own launch, where no other will do"(lab) {
+    const program = `// Life
+      __global__ void life(const char* cells, char* out, int n, int share) {
+        for (int at = (blockIdx.x * blockDim.x + threadIdx.x) * share, end = at + share; at < end && at < n * n; ++at) {
+          int neighbours = -cells[at];
+          for (int k = 0; k < 9; ++k) neighbours += cells[(at / n + k / 3 - 1 + n) % n * n + (at % n + k % 3 - 1 + n) % n];
+          out[at] = neighbours == 3 || (neighbours == 2 && cells[at]);
+        }
+      }
+      int main() {
+        char *cells, *out;
+        cudaMalloc(&cells, 60 * 60), cudaMalloc(&out, 60 * 60);
+        life<<<6, 20>>>(cells, out, 60, 30);
+      }`;
+    const whole = await lab.perform(verifyFile(lab.write('own.cu', program)));
+    assert.deepEqual(findings(whole), { life: 'correct; torus; exactly 60×60' });
+    assert.match(whole.life!.binding!, /life<<<dim3\(6\), dim3\(20\)>>>\(board, next, 60, 30\)/);
+    const alone = await lab.perform(verifyFile(lab.write('own-alone.cu', program.replace(/int main[^]*/, ''))));
+    assert.deepEqual(findings(alone), { life: 'correct; torus; square, at most 46340' });
+  },
+
+  async 'holds a Life kernel that is told how many generations to take to several'(lab) {
+    const verdictOf = async (name: string, launch: string) =>
+      lab.perform(verifyFile(lab.write(name, repeating(launch))));
+    const several = await verdictOf('told.cu', 'dim3(n / 16, n / 16), dim3(16, 16)>>>(cells, out, n, 100)');
+    assert.equal(several.life!.verdict, 'wrong');
+    assert.match(
+      errorsOf(several)[0]!.message,
+      /One generation a launch is right, and several are not, as in .*width, 3\)/,
+    );
+    const once = await verdictOf('told-once.cu', 'dim3(n / 16, n / 16), dim3(16, 16)>>>(cells, out, n, 1)');
+    assert.deepEqual(findings(once), { life: 'correct; torus; square, at most 46340' });
+    const alone = await verdictOf('told-alone.cu', '1, dim3(n, n)>>>(cells, out, n, 100)');
+    assert.deepEqual(findings(alone), { life: 'correct; torus; square, at most 32' });
+  },
+
+  async "says what is amiss with a Life directive's rows and variables"(lab) {
+    const messageOf = async (name: string, ...lines: string[]) => {
+      const source = `${sourceOf(lab, 'inputs')}\n${lines.map((line) => `// glider: ${line}\n`).join('')}`;
+      const kernel = /\w+(?=<<<)/.exec(lines.join())![0];
+      return errorsOf(await lab.perform(verifyFile(lab.write(name, source), kernel)))[0]!.message;
+    };
+    assert.equal(
+      await messageOf('flat.cu', 'life', 'by_rows<<<height, width>>>(board, next, width, height, zeros(1))'),
+      'cells points at pointers. Give it rows(board).',
+    );
+    assert.match(
+      await messageOf('rows.cu', 'life', 'pitched<<<height, width>>>(rows(board), next, width, height, 4 * width, 0)'),
+      /^rows\(board\) is a table of pointers/,
+    );
+    assert.match(
+      await messageOf(
+        'misfit.cu',
+        'life width=32',
+        'set field = board',
+        'set newField = next',
+        'in_arrays<<<1, dim3(32, 32)>>>()',
+      ),
+      /^field has 1,600 bytes, and a 32×32 board 1,024/,
+    );
+  },
+};
