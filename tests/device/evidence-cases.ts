@@ -41,6 +41,7 @@ export const evidenceCases: Cases = {
       masked: 'correct; torus; square, at most 46340',
       as_launched: 'correct; dead; any shape, 2 less than a multiple of 32, at most 46334',
       one_block: 'correct; torus; square, at most 32',
+      'in_colour<8>': 'correct; torus; square, at most 46340',
     });
     const bindings = report.kernels!.flatMap(({ life }) => life?.binding ?? []);
     const pasted = lab.write('inputs-pasted.cu', [source, ...bindings].join('\n\n'));
@@ -63,6 +64,7 @@ export const evidenceCases: Cases = {
       // Its ring keeps it from the edge.
       as_launched: 'correct',
       one_block: 'wrong',
+      'in_colour<8>': onLeft,
     });
   },
 
@@ -112,6 +114,58 @@ export const evidenceCases: Cases = {
     assert.match(whole.life!.binding!, /life<<<dim3\(6\), dim3\(20\)>>>\(board, next, 60, 30\)/);
     const alone = await lab.perform(verifyFile(lab.write('own-alone.cu', program.replace(/int main[^]*/, ''))));
     assert.deepEqual(findings(alone), { life: 'correct; torus; square, at most 46340' });
+  },
+
+  async 'lets a Life kernel leave cells unwritten only if its program makes up for that'(lab) {
+    const program = (write: string, between: string) => `// Life
+      __global__ void life(const char* cells, char* out, int n) {
+        const int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y, was = cells[y * n + x];
+        int neighbours = -was;
+        for (int k = 0; k < 9; ++k) neighbours += cells[(y + k / 3 - 1 + n) % n * n + (x + k % 3 - 1 + n) % n];
+        const bool lives = neighbours == 3 || (neighbours == 2 && was);
+        if (${write}) out[y * n + x] = lives;
+      }
+      void play(char* cells, char* out, char* shown, int n) {
+        cudaMemset(out, 0, n * n);
+        for (int turn = 0; turn < 9; ++turn) {
+          life<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(cells, out, n);
+          ${between}
+        }
+      }`;
+    const swap = 'char* old = cells; cells = out; out = old;';
+    const outcomes = [];
+    for (const [write, between] of [
+      ['lives', `${swap} cudaMemset(out, 0, n * n);`],
+      ['lives != was', 'cudaMemcpy(cells, out, n * n, cudaMemcpyDeviceToDevice);'],
+      ['lives', swap],
+      ['lives != was', `cudaMemcpy(shown, out, n * n, cudaMemcpyDeviceToHost); ${swap}`],
+    ] as const) {
+      const report = await lab.perform(
+        verifyFile(lab.write(`unwritten-${outcomes.length}.cu`, program(write, between))),
+      );
+      outcomes.push([report.life!.verdict, /next=\w+/.exec(report.life!.binding!)?.[0]]);
+      if (!report.ok) assert.match(errorsOf(report)[0]!.message, /never wrote it.*say so: life next=dead/);
+    }
+    assert.deepEqual(outcomes, [
+      ['correct', 'next=dead'],
+      ['correct', 'next=copy'],
+      ['wrong', undefined],
+      ['wrong', undefined],
+    ]);
+  },
+
+  async 'judges a Life kernel that has its sides in its code too at the size in its launch'(lab) {
+    const source = `// Life
+      __global__ void life(const bool* cells, bool* out, int rows, int columns) {
+        const int row = threadIdx.x, column = threadIdx.y;
+        int neighbours = -cells[row * columns + column];
+        for (int i = max(row - 1, 0); i <= min(row + 1, 35); ++i)
+          for (int j = max(column - 1, 0); j <= min(column + 1, 11); ++j) neighbours += cells[i * columns + j];
+        out[row * columns + column] = neighbours == 3 || (neighbours == 2 && cells[row * columns + column]);
+      }
+      void play(const bool* cells, bool* out) { dim3 block; block.x = 36; block.y = 12; life<<<1, block>>>(cells, out, 36, 12); }`;
+    const report = await lab.perform(verifyFile(lab.write('written.cu', source)));
+    assert.deepEqual(findings(report), { life: 'correct; dead; exactly 12×36' });
   },
 
   async 'holds a Life kernel that is told how many generations to take to several'(lab) {

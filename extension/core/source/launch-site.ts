@@ -1,15 +1,27 @@
 // Reads the first launch of a kernel in host code, and turns its expressions into a directive's.
 import { Failure } from '../base/failure';
+import { ensure } from '../base/maps';
 import { Parser, partsOf } from './expression';
 import { matching, SourceText, spell, splitAtCommas, tokenize, type Token } from './lexer';
 import type { KernelOutline } from './outline';
 import { definitionsOf } from './overrides';
+import { lastName } from './reach';
+import { loopAround, refillOf, type Refill } from './refills';
 import { findLaunches } from './syntax';
 import { namesKernel, type Unit } from './unit';
 
 const numberType = String.raw`(?:const |unsigned |long |std ?:: ?)*(?:int|unsigned|long|size_t|float|double|auto|u?int\d+_t)`;
 
 const bracedDim3 = /\b(dim3 \w+) ?(?:= ?(?:dim3 ?)?)?\{([^{}]*)\}/g;
+
+const statementsOf = (code: readonly Token[]): string[] =>
+  spell(code)
+    .replace(bracedDim3, '$1($2)')
+    .split(/ ?[;{}] ?/);
+
+const knownDim3s = new WeakMap<readonly Token[], string[]>();
+const dim3sIn = (code: readonly Token[]): string[] =>
+  ensure(knownDim3s, code, () => statementsOf(code).filter((text) => text.includes('dim3')));
 
 export class LaunchSite {
   /** Each comes after those that it uses. */
@@ -18,6 +30,9 @@ export class LaunchSite {
   private readonly atFileScope: Set<string>;
   /** The statements of the launching function, up to the launch. */
   private statements: string[] = [];
+  /** Those of its whole file that make a dim3. */
+  private elsewhere: string[] = [];
+  private refill?: (buffer: string) => Refill | undefined;
   private parts: Record<'configuration' | 'arguments' | 'templateArguments', string[]> = {
     configuration: [],
     arguments: [],
@@ -31,10 +46,10 @@ export class LaunchSite {
       for (const { start, chevron, open, close, configuration } of findLaunches(code)) {
         const angle = code[chevron - 1]?.text === '>' ? matching(code, chevron - 1) : chevron;
         if (!namesKernel(spell(code.slice(start, angle)), kernel.name)) continue;
-        const from = functions.findLast(({ body }) => body && body.open < start)?.body?.open ?? start;
-        this.statements = spell(code.slice(from, start))
-          .replace(bracedDim3, '$1($2)')
-          .split(/ ?[;{}] ?/);
+        const body = functions.findLast((one) => one.body && one.body.open < start)?.body ?? { open: start, close };
+        this.statements = statementsOf(code.slice(body.open, start));
+        this.elsewhere = dim3sIn(code);
+        this.refill = (buffer) => refillOf(loopAround(code, start, body), buffer, lastName(kernel.name));
         this.parts = {
           configuration: list(configuration, false),
           arguments: list(code.slice(open + 1, close), false),
@@ -79,6 +94,24 @@ export class LaunchSite {
 
   argument(index: number): string | undefined {
     return this.translate(this.parts.arguments[index]);
+  }
+
+  /** In numbers and names from file scope alone. */
+  fixedArgument(index: number): string | undefined {
+    const text = this.argument(index);
+    return text && this.inlined(text);
+  }
+
+  refillOf(index: number): Refill | undefined {
+    const buffer = this.parts.arguments[index];
+    return buffer === undefined ? undefined : this.refill?.(buffer);
+  }
+
+  /** With its template arguments, if they can all be said outside the launching function. */
+  instanceOf({ name, templateParameters }: KernelOutline): string {
+    const given = this.parts.templateArguments.map((_, index) => this.templateArgument(index));
+    const areKnown = templateParameters && given.length > 0 && given.every((text) => text !== undefined);
+    return areKnown ? `${name}<${given.map((text) => this.inlined(text)).join(', ')}>` : name;
   }
 
   templateArgument(index: number): string | undefined {
@@ -133,14 +166,17 @@ export class LaunchSite {
 
   /** Of a dim3, given by name or made in place. */
   private sidesOf(text: string): string[] | undefined {
-    const form = new RegExp(String.raw`\bdim3 (?:.*, ?)?${/^\w+$/.test(text) ? text : '$^'} ?(?:= ?dim3 ?)?\((.*)`);
-    const rest =
-      /^dim3 ?\((.*)/.exec(text)?.[1] ??
-      this.statements.map((statement) => form.exec(statement)?.[1]).findLast(Boolean);
+    const name = /^\w+$/.test(text) ? text : '$^';
+    const form = new RegExp(String.raw`(?:\bdim3 (?:.*, ?)?${name} ?(?:= ?dim3 ?)?|^${name} ?= ?dim3 ?)\((.*)`);
+    const madeIn = (statements: string[]): string[] =>
+      statements.flatMap((statement) => form.exec(statement)?.[1] ?? []);
+    // One that is made elsewhere is a global or a member, and is known only if it is made just once.
+    const onlyOf = (made: string[]): string | undefined => (made.length === 1 ? made[0] : undefined);
+    const rest = /^dim3 ?\((.*)/.exec(text)?.[1] ?? madeIn(this.statements).at(-1) ?? onlyOf(madeIn(this.elsewhere));
     const sides = rest === undefined ? [] : splitAtCommas(untilClose(rest), false).map(spell);
     for (const statement of this.statements) {
-      const [, name, axis = '', value = ''] = /^(\w+) ?\. ?([xyz]) ?= ?(?!=)(.*)/.exec(statement) ?? [];
-      if (name === text) sides['xyz'.indexOf(axis)] = value;
+      const [, owner, axis = '', value = ''] = /^(\w+) ?\. ?([xyz]) ?= ?(?!=)(.*)/.exec(statement) ?? [];
+      if (owner === text) sides['xyz'.indexOf(axis)] = value;
     }
     return sides.length > 0 ? Array.from(sides, (side: string | undefined) => side ?? '1') : undefined;
   }

@@ -97,7 +97,7 @@ export class DeviceStepper implements Stepper {
   takeStride({ launches }: Stride): Sample & { finish: DeviceCommand[] } {
     const boards = { board: this.board, next: this.next };
     const pointers = new Map(this.buffers.pointers);
-    const [prepare, finish]: [DeviceCommand[], DeviceCommand[]] = [[...this.settings], []];
+    const [prepare, finish]: [DeviceCommand[], DeviceCommand[]] = [[...this.settings, ...this.refill()], []];
     for (const name of boardNames) {
       const { cells, rows, copyable } = boards[name];
       pointers.set(name, cells);
@@ -129,6 +129,12 @@ export class DeviceStepper implements Stepper {
       if (touches(guardBytes + layoutBytes(layout))) return 'The kernel writes past the end of its board.';
     }
     return undefined;
+  }
+
+  sample(): Uint8Array {
+    const [{ buffer, offset }, { unitBytes }] = [this.board.cells, this.plan.layout];
+    const count = Math.min(1024, this.units >> 1);
+    return this.device.read({ buffer, offset: offset + ((this.units - count) >> 1) * unitBytes }, count * unitBytes);
   }
 
   read(plane: keyof typeof planes = 'alive'): Board {
@@ -169,6 +175,12 @@ export class DeviceStepper implements Stepper {
     this.buffers[Symbol.dispose]();
   }
 
+  private refill(): DeviceCommand[] {
+    const { board, next, plan } = this;
+    if (plan.refill === 'copy') return [{ from: board.copyable('cells'), to: next.copyable('cells') }];
+    return plan.refill ? [this.commandOn('clear_board', next.cells, this.units, [])] : [];
+  }
+
   private get units(): number {
     return layoutBytes(this.plan.layout) / this.plan.layout.unitBytes;
   }
@@ -187,15 +199,27 @@ export class DeviceStepper implements Stepper {
     return this.landing.pointer;
   }
 
-  private onBoard(name: keyof BoardKernels, cells: Pointer, threads: number, more: (Uint8Array | Pointer)[]): void {
+  private commandOn(
+    name: keyof BoardKernels,
+    cells: Pointer,
+    threads: number,
+    more: (Uint8Array | Pointer)[],
+  ): DeviceCommand {
     const { module, entry } = this.plan.boardKernels[name];
     const blocks = Math.min(4096, Math.max(1, Math.ceil(threads / blockThreads)));
-    const launch = {
-      module: this.device.module(module),
-      entry,
-      sharedBytes: 0,
+    return {
+      ...{
+        module: this.device.module(module),
+        entry,
+        grid: [blocks, 1, 1],
+        block: [blockThreads, 1, 1],
+        sharedBytes: 0,
+      },
       arguments: [cells, encodeLayout(this.plan.layout), ...more],
     };
-    this.device.native.run([{ ...launch, grid: [blocks, 1, 1], block: [blockThreads, 1, 1] }], 1);
+  }
+
+  private onBoard(...command: Parameters<DeviceStepper['commandOn']>): void {
+    this.device.native.run([this.commandOn(...command)], 1);
   }
 }

@@ -44,6 +44,7 @@ export function probe(device: Device, plan: DeviceStepperPlan, soup: number, rul
     after: stepper.read(),
     neither: stepper.read('neither'),
     unwritten: stepper.read('unwritten'),
+    sample: stepper.sample(),
     strayWrite: stepper.strayWrite(),
     fault,
   };

@@ -99,6 +99,7 @@ export function planStep(
     hasRowTables: [...boards, ...nexts].some(({ isAddress }) => isAddress),
     strides: [{ generations: generationsOf(step, module), launches }],
     result: step.options.result ?? (next ? 'next' : 'board'),
+    refill: step.options.next === 'any' ? undefined : step.options.next,
     // The two buffers swap after each step, so a name fits one of them only in the first.
     labels: { board: board?.label ?? 'board', next: next?.label ?? 'next' },
     buffers: planner.buffers,

@@ -28,7 +28,7 @@ export interface Candidate {
 }
 
 const mostCandidates = 48;
-const mostOwnCandidates = 8;
+const mostOwnCandidates = 16;
 /** A larger board of one fixed size would take the emulator minutes to verify. */
 const mostOwnCells = 2 ** 22;
 const mostGenerations = 1000;
@@ -48,9 +48,20 @@ export function insideRing(candidate: Candidate): Candidate {
   return { ...candidate, variants, mayFault: true };
 }
 
+/** The same calls, with the two values that the kernel was seen to write as its states. */
+export function withStates(candidate: Candidate, values: string[]): Candidate[] {
+  const [first = '', second = '0'] = values.filter((text) => text !== '0');
+  if (values.length !== 2 || first === '1' || /\b(alive|cells)=/.test(candidate.variants[0] ?? '')) return [];
+  return [`alive=${first} dead=${second}`, `alive=${second} dead=${first}`].map((states) => ({
+    ...candidate,
+    variants: candidate.variants.map((text) => `${states} ${text}`.replace(' \n', '\n')),
+    leastAgreement: Math.max(0.5, candidate.leastAgreement),
+  }));
+}
+
 /** Two buffers of one cell type and one or two integers; or any buffer, in a kernel that seems to count neighbours. */
 export function couldBeLife(hints: Hints, module: Module): boolean {
-  const { all, buffers } = new Inputs(hints.kernel, module);
+  const { all, buffers } = new Inputs(hints, module);
   const [a, b, ...more] = buffers.filter(({ isVariable }) => !isVariable);
   const numbers = all.filter(({ isBuffer, isVariable }) => !isBuffer && !isVariable);
   const areSizes = numbers.length <= 3 && numbers.every(({ kind }) => kind === 'signed' || kind === 'unsigned');
@@ -65,7 +76,7 @@ interface Plan {
   wiring: Wiring;
   layout: LayoutGuess;
   sizes: SizeGuess;
-  /** The options that say how many generations a step takes. */
+  /** The options that say how many generations a step takes, and what `next` holds before it. */
   pace: string[];
   rank: number;
 }
@@ -88,7 +99,7 @@ export class Guesser {
     private readonly written: LifeOptions,
     private readonly glimpse?: Glimpse,
   ) {
-    this.inputs = new Inputs(hints.kernel, module, glimpse);
+    this.inputs = new Inputs(hints, module, glimpse);
     this.wirings = guessWirings(hints, this.inputs, module);
     this.valueOf = (name) =>
       /^\d+$/.test(name) || module.values.has(name) ? Number(module.values.get(name) ?? name) : undefined;
@@ -103,14 +114,21 @@ export class Guesser {
 
   /** Calls for boards of any size that the kernel allows. */
   candidates(): Candidate[] {
+    return this.withShapes(
+      this.plans((wiring, layout) => this.sizesFor(wiring, layout)),
+      mostCandidates,
+    );
+  }
+
+  private withShapes(plans: Plan[], most: number): Candidate[] {
     const { hints, valueOf } = this;
-    const ranked = this.plans((wiring, layout) => this.sizesFor(wiring, layout)).flatMap((plan) => {
+    const ranked = plans.flatMap((plan) => {
       const { wiring, layout, sizes, pace } = plan;
       const extras = new Map(wiring.extras.map((one) => [one, guessExtra(one, hints)]));
       const trusts = [...extras.values()].map(({ trust }) => trust);
       if (trusts.includes('tied')) return [];
       const isBold = wiring.counter !== undefined || sizes.options.length > 0 || pace.length > 0;
-      return guessShapes(hints, valueOf, wiring.cell.bytes, this.glimpse).map((shape, shapeRank) => {
+      return guessShapes(hints, valueOf, wiring.cell.bytes, this.glimpse).flatMap((shape, shapeRank) => {
         const isAttested = shape.isAttested && sizes.isAttested && !trusts.includes('invented');
         const candidate = {
           variants: this.variantsOf(plan, shape, (input) => extras.get(input)?.text),
@@ -122,15 +140,27 @@ export class Guesser {
             layout.ghostThreads !== undefined ||
             sizes.options.length > 0,
         };
-        return { candidate: layout.isRinged ? insideRing(candidate) : candidate, rank: plan.rank + 1.1 * shapeRank };
+        // On a board that is never square, each variant is a guess of its own.
+        const isOblong = new Set(sizes.options.map((option) => valueOf(option.replace(/.*=/, '')))).size > 1;
+        return (isOblong ? candidate.variants.map((text) => ({ ...candidate, variants: [text] })) : [candidate]).map(
+          (one, at) => ({
+            candidate: layout.isRinged ? insideRing(one) : one,
+            rank: plan.rank + 1.1 * shapeRank + 0.9 * at,
+          }),
+        );
       });
     });
-    return likeliest(ranked, mostCandidates);
+    return likeliest(ranked, most);
   }
 
-  /** The program's launch as it was, on a board of the program's size. Only how that lies in memory is guessed. */
+  /** The program's launch as it was, on a board of the program's size. Only how that lies in memory is guessed.
+   * Where the program could not be run, the sizes are those written in its launch. */
   ownCandidates(): Candidate[] {
-    if (!this.glimpse) return [];
+    if (!this.glimpse)
+      return this.withShapes(
+        this.plans((wiring) => this.writtenSizes(wiring)),
+        mostOwnCandidates,
+      );
     const { grid, block, sharedBytes } = this.glimpse;
     const spell = (sides: number[]): string => `dim3(${sides.join(', ')})`.replace(/(, 1)+\)/, ')');
     const configuration = [spell(grid), spell(block), ...(sharedBytes > 0 ? [sharedBytes] : [])].join(', ');
@@ -158,7 +188,7 @@ export class Guesser {
     return this.wirings.flatMap((wiring, wiringRank) =>
       guessLayouts(this.hints, this.valueOf, wiring.cell, this.written).flatMap((layout, layoutRank) =>
         sizesFor(wiring, layout).flatMap((sizes, sizeRank) =>
-          this.pacesOf(wiring).map((pace, paceRank) => ({
+          [...this.pacesOf(wiring), ...this.refillsOf(wiring)].map((pace, paceRank) => ({
             ...{ wiring, layout, sizes, pace },
             rank: 1.2 * wiringRank + layoutRank + 1.3 * sizeRank + 0.4 * paceRank,
           })),
@@ -176,6 +206,31 @@ export class Guesser {
     if (count === undefined || this.written.generations) return [[]];
     const several = `generations=${count}`;
     return [[several], ...([...roles.values()].includes('next') ? [[several, 'result=board']] : []), []];
+  }
+
+  /** A kernel may leave cells unwritten only if its file is seen to make up for that. */
+  private refillsOf({ roles }: Wiring): string[][] {
+    const { index = -1 } = [...roles].find(([, role]) => role === 'next')?.[0] ?? {};
+    const refill = this.written.next ? undefined : this.hints.site.refillOf(index);
+    return (refill ? { cleared: ['dead'], filled: ['dead', 'copy'], kept: ['copy'] }[refill] : []).map((start) => [
+      `next=${start}`,
+    ]);
+  }
+
+  /** For a kernel that takes its sides, and yet has them in its code too. */
+  private writtenSizes({ sizes }: Wiring): SizeGuess[] {
+    const given = sizes.flatMap(({ index = -1 }) => this.hints.site.fixedArgument(index)?.replaceAll(' ', '') ?? []);
+    const [first, second = first] = given;
+    if (given.length !== sizes.length || given.length > 2 || first === undefined) return [];
+    const pairs = [
+      [first, second],
+      [second, first],
+    ];
+    return pairs.map(([width = '', height = '']) => ({
+      orders: [given],
+      options: [`width=${width}`, `height=${height}`],
+      isAttested: true,
+    }));
   }
 
   private constantNumbers(): [text: string, value: number][] {

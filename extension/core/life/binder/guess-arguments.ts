@@ -168,7 +168,7 @@ export function guessBuffers(
 ): Map<Input, string>[] {
   const code = kernel.body.map(({ text }) => text).join(' ');
   const isAssigned = (name: string): boolean =>
-    new RegExp(String.raw`(^|[;{})] |else )(\w+ \. )?${name} \[[^;=]*\] =(?! =)`).test(code);
+    new RegExp(String.raw`(^|[;{})] |else )((\w+ \. )?${name} \[[^;=]*\]|\* \( ${name} [^;=]*\)) =(?! =)`).test(code);
   const isOther = ({ name }: Input): boolean =>
     pictureName.test(name) || [counterName, ruleName].some((form) => form.test(wordsOf(name)));
   const areAlike = (a: Input, b: Input): boolean =>

@@ -80,6 +80,8 @@ export function guessExtra(input: Input, hints: Hints): Extra {
   if (generationsName.test(name) && !isVariable) return { text: '1', trust: 'harmless' };
   if (offsetName.test(words))
     return { text: isVariable ? undefined : '0', trust: Number(seen?.values[0] ?? 0) === 0 ? 'harmless' : 'tied' };
+  // With one for each cell, those of a last block that has more find nothing to do.
+  if (!seen && /^((n|num|total) ?)?threads( total)?$/.test(words)) return { text: 'width * height', trust: 'invented' };
   const ofRule = conwayFor(input, hints);
   if (seen) {
     const isFree =
@@ -93,5 +95,5 @@ export function guessExtra(input: Input, hints: Hints): Extra {
   if (isVariable && hints.isInitialised(name)) return { trust: 'harmless' };
   const written = index === undefined ? undefined : hints.site.argument(index);
   const literal = /^\d+$/.test(written ?? '') ? written : undefined;
-  return { text: literal ?? ofRule ?? (kind === 'bool' || /live|wrap|tor/.test(words) ? '1' : '0'), trust: 'invented' };
+  return { text: literal ?? ofRule ?? (/dead/.test(words) ? '0' : '1'), trust: 'invented' };
 }

@@ -28,7 +28,7 @@ function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf): str
   const isUsed = (text: string): boolean => ['=', '?', ':'].some((sign) => code.includes(sign + text));
   const letters = tokens.flatMap(({ text }) => (text.startsWith("'") ? (text === "' '" ? '32' : text) : []));
   const numbers = tokens.flatMap(({ kind, text }) =>
-    kind === 'number' && /^\d+$/.test(text) && Number(text) > 9 ? text : [],
+    kind === 'number' && /^(\d+|0x[\da-f]+)$/i.test(text) && Number(text) > 9 ? text : [],
   );
   const named = constants.filter((name) => /alive|live|dead|^on$|^off$|full|empty/i.test(name));
   const values = [...new Set([...named, ...letters, ...[...constants, ...numbers].filter(isUsed)])]
@@ -38,6 +38,7 @@ function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf): str
   const ordered = values.toSorted((a, b) => looksDead(a) - looksDead(b));
   return ordered
     .flatMap((alive) => [...ordered.toReversed(), '0'].map((dead) => [alive, dead] as const))
+    .concat(ordered.slice(0, 1).map((dead) => ['0', dead]))
     .filter(([alive, dead]) => alive !== dead && !(valueOf(alive) === 1 && valueOf(dead) === 0))
     .slice(0, 6)
     .map(([alive, dead]) => [`alive=${alive}`, `dead=${dead}`]);

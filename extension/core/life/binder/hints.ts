@@ -88,6 +88,11 @@ export class Hints {
     return this.speaksOfLife && /[=<>]3\b/.test(this.code) && /[=<>]2\b/.test(this.code);
   }
 
+  /** A template with the arguments of the file's launch. */
+  get instance(): string {
+    return this.site.instanceOf(this.kernel);
+  }
+
   get comparesWithThree(): boolean {
     return this.isPromising && /[=<>]3\b|case3/.test(this.code);
   }
@@ -122,10 +127,9 @@ export class Hints {
 
   /** The names whose values a binding may need from the compiler. */
   get wantedValues(): string[] {
-    return this.numericAmong([
-      ...(this.site.blockSides() ?? []).flatMap((side) => side.split(/\W+/)),
-      ...this.constants,
-    ]);
+    const { site, kernel } = this;
+    const written = [...(site.blockSides() ?? []), ...kernel.parameters.map((_, index) => site.fixedArgument(index))];
+    return this.numericAmong([...written.flatMap((text) => text?.split(/\W+/) ?? []), ...this.constants]);
   }
 
   /** The other kernels that may belong to its step: those launched before it or, if it never is, those above it. */
@@ -143,7 +147,7 @@ export class Hints {
     const isNumeric = (name: string, depth: number): boolean => {
       const value = depth > 8 ? [] : (this.definitions.get(name) ?? []);
       const fits = ({ kind, text }: Token): boolean =>
-        kind === 'word' ? isNumeric(text, depth + 1) : kind === 'number' || /^'|^[-+*/()<]$/.test(text);
+        kind === 'word' ? isNumeric(text, depth + 1) : kind === 'number' || /^'|^[-+*/()<~]$/.test(text);
       return value.length > 0 && value.every(fits);
     };
     return [...new Set(names)].filter((name) => isNumeric(name, 0)).slice(0, mostConstants);

@@ -9,9 +9,10 @@ import type { LaunchDirective } from '../../source/launch-directive';
 import type { KernelOutline } from '../../source/outline';
 import { lastName, reachOf } from '../../source/reach';
 import { isOnlyRead } from '../../source/uses';
-import { slotsOf, variableSlotsOf, type Slot } from '../../subjects/rows';
+import { instanceOf, slotsOf, variableSlotsOf, type Slot } from '../../subjects/rows';
 import type { ParameterType } from '../../toolchain/table';
 import { boardNames, rowsOf } from '../model/stepper-plan';
+import type { Hints } from './hints';
 import { innermostTypeOf } from './step-uses';
 
 /** What the file's program gave an input. */
@@ -43,8 +44,8 @@ const mostSeenValues = 4096;
 const numberInMemoryName = /^(d_|dev_?)?(\w*size|width|height|dim\w*|[nmwh]|cols|columns)(_d|_dev)?$/i;
 
 /** One whose rows of the table say all about the kernel's inputs. */
-export function launchOfAnything({ name, place }: KernelOutline): LaunchDirective {
-  return launchFromText(`${name}<<<1, 1>>>(captured)`, place, []);
+export function launchOfAnything({ instance, kernel }: Hints): LaunchDirective {
+  return launchFromText(`${instance}<<<1, 1>>>(captured)`, kernel.place, []);
 }
 
 function valuesIn(bytes: Buffer, type: ParameterType): Value[] {
@@ -54,16 +55,19 @@ function valuesIn(bytes: Buffer, type: ParameterType): Value[] {
 
 export class Inputs {
   readonly all: Input[] = [];
+  readonly kernel: KernelOutline;
+  private readonly instance: string;
   private readonly arguments: Part[];
   private readonly variables: [name: string, part: Part][];
 
   constructor(
-    readonly kernel: KernelOutline,
+    hints: Hints,
     private readonly module: Module,
     private readonly glimpse?: Glimpse,
   ) {
-    const launch = launchOfAnything(kernel);
-    const types = module.kernels.get(kernel.name)?.parameters ?? [];
+    [this.kernel, this.instance] = [hints.kernel, hints.instance];
+    const launch = launchOfAnything(hints);
+    const types = module.kernels.get(instanceOf(launch, module.unit))?.parameters ?? [];
     this.arguments = slotsOf(launch, module.unit).flatMap((slot, index) => {
       const type = types[index];
       return type ? [this.partOf(slot, type, { index, isVariable: false }, glimpse?.arguments[index])] : [];
@@ -100,7 +104,7 @@ export class Inputs {
     );
     return [
       ...set,
-      `${this.kernel.name}<<<${configuration}>>>(${this.arguments.map((part) => spell(part) ?? '{}').join(', ')})`,
+      `${this.instance}<<<${configuration}>>>(${this.arguments.map((part) => spell(part) ?? '{}').join(', ')})`,
     ];
   }
 

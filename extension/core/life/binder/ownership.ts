@@ -31,12 +31,14 @@ export async function findOwnership(
 
   const { width, height, packed } = plan.layout;
   // Where poison cannot show what was written, a cell that differs from what was there does.
-  const isMarked = !packed && plan.result === 'next';
-  const poisonBit = (x: number): number => (poisonByte >> (plan.layout.msbFirst ? 7 - (x % 8) : x % 8)) & 1;
+  const isPoisoned = plan.result === 'next' && !plan.refill;
+  const isMarked = isPoisoned && !packed;
+  const formerAt = (x: number, y: number): number => {
+    if (isPoisoned) return (poisonByte >> (plan.layout.msbFirst ? 7 - (x % 8) : x % 8)) & 1;
+    return plan.refill === 'dead' ? 0 : cellAt(probe.before, x, y);
+  };
   const wasWritten = (x: number, y: number): boolean =>
-    isMarked
-      ? !cellAt(probe.unwritten, x, y)
-      : cellAt(probe.after, x, y) !== (plan.result === 'next' ? poisonBit(x) : cellAt(probe.before, x, y));
+    isMarked ? !cellAt(probe.unwritten, x, y) : cellAt(probe.after, x, y) !== formerAt(x, y);
   const fits = (ownership: Ownership): boolean => {
     const map = launchMapOf({ ownership }, plan);
     if (!map || Math.min(main.block[0], ownership.kind === 'tiles' ? main.block[1] : Infinity) <= 2 * ownership.halo)

@@ -54,7 +54,7 @@ export function spellPartner(call: Call, configuration: string, order: string[],
 /** The kernel's partners that take as many sizes, and no other buffers than these. */
 function partnerCalls(hints: Hints, own: Inputs, module: Module, roles: string[]): Call[] {
   return hints.partners.flatMap((partner) => {
-    const inputs = new Inputs(partner, module);
+    const inputs = new Inputs(hintsOf(partner, hints.unit), module);
     const [call] = callsOf(inputs, roles, roles.at(-1) ?? '');
     const isAlike = inputs.buffers.filter(({ isVariable }) => !isVariable).length <= roles.length;
     return call && isAlike && call.sizes.length === sizesAmong(own.all).length ? call : [];

@@ -11,6 +11,7 @@ export const lifeChoices = {
   order: ['row', 'column'],
   cells: ['values', 'bits', 'bits_msb'],
   result: ['next', 'board'],
+  next: ['any', 'dead', 'copy'],
   shape: ['any', 'square'],
   sides: ['any', 'pow2'],
 } as const satisfies Record<string, readonly string[]> & { edges: readonly Edges[] };

@@ -72,6 +72,8 @@ export interface DeviceStepperPlan {
   strides: Stride[];
   /** Where a stride leaves the new generation. */
   result: BoardName;
+  /** What "next" must hold before each stride, for a kernel that writes only some of its cells. */
+  refill?: 'dead' | 'copy';
   /** The kernel's own names for the two, for messages. */
   labels: { board: string; next: string };
   buffers: BufferPlan[];

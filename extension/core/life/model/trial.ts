@@ -14,6 +14,8 @@ export interface Probe {
   /** Cells that are neither alive nor dead, and those of them that were never written. */
   neither: Board;
   unwritten: Board;
+  /** Some of the output as it lies in memory, from the middle of the board. */
+  sample: Uint8Array;
   strayWrite?: string;
   fault?: Fault;
 }

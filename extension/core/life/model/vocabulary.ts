@@ -23,6 +23,7 @@ export const lifeOptions = explainedWords('option', {
   ],
   generations: ['generations=8', 'The generations in one step.'],
   result: ['result=next', 'The buffer in which the step leaves the new generation.'],
+  next: ['next=dead', 'What `next` holds before each step: `any` cells, only `dead` ones, or a `copy` of the board.'],
   shape: ['shape=square', 'Whether the board may have `any` shape, or must be `square`.'],
   sides: ['sides=pow2', 'Whether the sides may be `any` number, or must be powers of two.'],
   multiple: ['multiple=32', 'The sides must be multiples of this.'],

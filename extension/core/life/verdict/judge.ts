@@ -151,7 +151,7 @@ export class Judge {
     const step = binding ?? likeliest?.step;
     const isWorthIt = binding
       ? judgement.isSafe && mayRace(binding, built)
-      : !subject.step && hintsOf(subject.kernel, built.module.unit).statesRule;
+      : !subject.step && hintsOf(subject.kernel, built.module.unit).comparesWithThree;
     const emulated =
       !step || !isWorthIt ? undefined : built.module.backend.checkedBuilder ? built : await this.onEmulator();
     if (!step || !emulated) return judgement;

@@ -57,15 +57,16 @@ function binderRows(unit: Unit, directives: Directives): TableRow[] {
   const lives = livesOf(directives);
   const directed = everyLaunchOf(directives).map(({ kernel }) => findKernel(unit, kernel));
   return unit.kernels.flatMap((kernel) => {
-    if (directed.includes(kernel) || kernel.templateParameters) return [];
+    if (directed.includes(kernel)) return [];
     const hints = hintsOf(
       kernel,
       unit,
       lives.some(({ below }) => below === kernel),
     );
+    if (kernel.templateParameters && !(hints.countsNeighbours && hints.instance !== kernel.name)) return [];
     const values = hints.isPromising ? hints.wantedValues.map((text): TableRow => ({ kind: 'value', text })) : [];
     const routines = hints.countsNeighbours ? [kernel, ...hints.partners] : [];
-    return [...values, ...routines.flatMap((one) => launchRows(launchOfAnything(one), unit))];
+    return [...values, ...routines.flatMap((one) => launchRows(launchOfAnything(hintsOf(one, unit)), unit))];
   });
 }
 

@@ -133,6 +133,11 @@ class Verifier {
       explainMismatch(found, binding.edges),
       `${others} on ${test.name}${ofCells.length > 0 ? `: ${ofCells.join(', and ')}` : ''}.`,
       ...ofSizes.map((text) => `The kernel fails ${text}.`),
+      ...(found.isUnwritten && wrongCells > (width * height) / 20 && !ofCells.some((text) => /row|column/.test(text))
+        ? [
+            'If your program clears the output or copies the board into it before each step, say so: life next=dead, or next=copy.',
+          ]
+        : []),
       ...(owner ? [`The cell belongs to ${describeOwner(owner)}.`] : []),
       ...(neighbourhood
         ? [`Its neighbourhood was:${neighbourhood.map((row) => `\n${Array.from(row).join(' ')}`).join('')}`]
@@ -156,15 +161,12 @@ class Verifier {
   }
 }
 
-async function verifyRepeated(run: Run, built: LifeModule, binding: Binding): Promise<Wrong | undefined> {
-  const { repeated } = binding;
-  const verifier = new Verifier(run, built, { ...binding, ...repeated });
-  const [test] = repeated ? verifier.soups(wantedSizes, 1) : [];
+/** One step of a soup of a size that `verify` may not have tried. A fault is thrown. */
+export async function verifyAt(run: Run, built: LifeModule, binding: Binding, size: Size): Promise<Wrong | undefined> {
+  const verifier = new Verifier(run, built, binding);
+  const [test] = verifier.soups([size], 1);
   const mismatch = test && (await verifier.take(test));
-  if (!mismatch || !repeated) return undefined;
-  const wrong = await verifier.explain(mismatch, test, true);
-  const lead = `One generation a launch is right, and several are not, as in ${spellStep(repeated)}.`;
-  return { ...wrong, message: `${lead} ${wrong.message}` };
+  return mismatch && verifier.explain(mismatch, test, true);
 }
 
 /** The first cell that went wrong or, if none did, the board that it can be timed on. A fault is thrown. */
@@ -192,8 +194,12 @@ export async function verify(run: Run, built: LifeModule, binding: Binding): Pro
     (await firstWrong([...verifier.soups(wantedSizes), ...verifier.patterns()])) ??
     (await firstWrong(unlessPassed(largeSize)));
   if (wrong) return wrong;
-  const inSeveral = await verifyRepeated(run, built, binding);
-  if (inSeveral) return inSeveral;
+  const { repeated } = binding;
+  const inSeveral = repeated && (await verifyAt(run, built, { ...binding, ...repeated }, square(128)));
+  if (inSeveral) {
+    const lead = `One generation a launch is right, and several are not, as in ${spellStep(repeated)}.`;
+    return { ...inSeveral, message: `${lead} ${inSeveral.message}` };
+  }
   const timedSize = await timingSize(run, built, binding);
   return (await firstWrong(unlessPassed(timedSize))) ?? { timedSize };
 }

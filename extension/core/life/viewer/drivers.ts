@@ -10,9 +10,10 @@ import { engineBackend, enginePlan, host } from '../engine/engine';
 import type { Size, World } from '../model/board';
 import { bytesAt, suggestSize } from '../model/largest-board';
 import type { LaunchMap } from '../model/launch-map';
-import { describeClaims, nearestSize } from '../model/sizes';
+import { describeClaims, nearestSize, sameSize } from '../model/sizes';
 import { stepperBytes, type StepperPlan } from '../model/stepper-plan';
 import type { Judgement } from '../verdict/judge';
+import { verifyAt } from '../verdict/verify';
 
 export interface Driver {
   run: Run;
@@ -23,6 +24,8 @@ export interface Driver {
   isEmulated: boolean;
   /** Whether it steps as the reference does. */
   isCorrect: boolean;
+  /** For a kernel that was found correct: what it gets wrong on a board of this size, said only the first time. */
+  doubtAbout?(size: Size): Promise<string | undefined>;
   mostCells: number;
   /** The sizes that it takes, in words. */
   sizes: string;
@@ -68,9 +71,10 @@ async function planWithin(
   return plan;
 }
 
-export function kernelDriver(run: Run, { subject, built, life }: Judgement, binding: Binding): Driver {
+export function kernelDriver(run: Run, { subject, built, life, timedSize }: Judgement, binding: Binding): Driver {
   const { backend, unit } = built.module;
   const { rule, edges, claims } = binding;
+  const tried = timedSize ? [timedSize] : [];
   return {
     run,
     on: backend,
@@ -78,6 +82,11 @@ export function kernelDriver(run: Run, { subject, built, life }: Judgement, bind
     device: backend.report.name,
     isEmulated: !backend.hasRealTimes,
     isCorrect: life?.verdict === 'correct',
+    async doubtAbout(size) {
+      if (life?.verdict !== 'correct' || run.job.lacksJob || tried.some((one) => sameSize(one, size))) return undefined;
+      tried.push(size);
+      return (await verifyAt(run, built, binding, size))?.message;
+    },
     mostCells: mostCarriedCells,
     sizes: describeClaims(claims),
     fit: (world) => ({ ...nearestSize(world, claims), rule, edges }),

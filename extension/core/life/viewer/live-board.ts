@@ -247,6 +247,16 @@ export class LiveBoard {
     };
   }
 
+  /** A verdict speaks only for the sizes that were tried, so the one that is drawn is tried too. */
+  private async checkSize(): Promise<void> {
+    const { head } = this;
+    const doubt =
+      head && head.cells <= mostCheckpointCells ? await head.driver.doubtAbout?.(head.story.world) : undefined;
+    if (!head || doubt === undefined) return;
+    head.isChecking = true;
+    this.notices.board = { tone: 'error', text: `The kernel is wrong on a board of this size. ${doubt}` };
+  }
+
   private show({ warning, isNew, focus }: Effect): void {
     if (warning !== undefined) this.notices.board = { tone: 'warning', text: warning };
     if (isNew) this.feed.startCensus();
@@ -275,6 +285,7 @@ export class LiveBoard {
       if (!task) return head && this.tick(head);
       this.feed.outdate();
       await task();
+      await this.checkSize();
       this.postStatus();
     };
     this.pumping = work()

@@ -1,0 +1,93 @@
+// Which of some candidates a kernel's verdict may rest on.
+import type { LifeOptions } from '../model/directive';
+import { conway, sameRule } from '../model/rule';
+import { insideRing, withStates, type Candidate } from './candidates';
+import { probeSize } from './characterise';
+import type { Hints } from './hints';
+import { leastSteppingAgreement, Prober, type Attempt } from './prober';
+
+/**
+ * A fault under a guess is held against the guess, so a call that steps the board without one comes before any that
+ * faults. One that stepped it before an edit comes first among its like.
+ */
+export const ranks = { proven: 4, familiar: 3, clean: 2, familiarWithFault: 1 };
+/** How many more are tried once a candidate is nearly right. */
+const mostRivals = 8;
+
+export function stepsBoard({ isClean, behaviour }: Attempt): boolean {
+  return isClean && behaviour.looksLikeLife && behaviour.coversBoard && behaviour.agreement > leastSteppingAgreement;
+}
+
+/** Above 0 if the kernel's verdict may rest on it. */
+function rankOf(
+  { leastAgreement, mayFault, isProgramsOwn }: Candidate,
+  attempt: Attempt,
+  speaksOfLife: boolean,
+): number {
+  const { looksLikeLife, coversBoard, rule, agreement } = attempt.behaviour;
+  const isConway = sameRule(rule, conway);
+  // With alive and dead swapped, Conway's rule looks like one in which nothing gives birth.
+  if (!looksLikeLife || !(coversBoard || isProgramsOwn) || (rule.birth & 1 && leastAgreement > 0)) return 0;
+  if (attempt.isPerfect && (speaksOfLife || isConway)) return ranks.proven;
+  const isLikely = agreement >= leastAgreement && (speaksOfLife || (isConway && agreement > leastSteppingAgreement));
+  if (!isLikely || (!attempt.isClean && (mayFault || !isConway))) return 0;
+  return stepsBoard(attempt) ? ranks.clean - 1 + agreement : agreement * (attempt.isClean ? 1 : 0.95);
+}
+
+export interface Found {
+  candidate: Candidate;
+  attempt: Attempt;
+  rank: number;
+}
+
+const optionsOf = ({ variants: [text = ''] }: Candidate): string | undefined => text.split('\n')[0];
+
+/** Of one round of candidates. That which has the `remembered` step goes first. */
+export async function bestOf(
+  prober: Prober,
+  guesses: Candidate[],
+  remembered: string,
+  hints: Hints,
+  written: LifeOptions,
+): Promise<Found | undefined> {
+  const familiar = familiarAmong(guesses, remembered);
+  const candidates = familiar
+    ? [
+        { ...familiar, variants: [...new Set([remembered, ...familiar.variants])] },
+        ...guesses.filter((one) => one !== familiar),
+      ]
+    : [...guesses];
+  let best: Found | undefined;
+  let last = Infinity;
+  prober.faults = 0;
+  for (const [at, given] of candidates.entries()) {
+    if (at > last || prober.hasGivenUp) break;
+    const { faults } = prober;
+    const first = await prober.attempt(given.variants[0] ?? '', probeSize);
+    const hasRing = first?.behaviour.clearsBorder && !written.pad && !written.edges;
+    const candidate = hasRing ? insideRing(given) : given;
+    const attempt = candidate === given ? first : await prober.attempt(candidate.variants[0] ?? '', probeSize);
+    // Faults are few, so those that are left go to other ideas of the board first.
+    if (prober.faults > faults && !attempt?.behaviour.looksLikeLife) {
+      const isAlike = (one: Candidate): number => Number(optionsOf(one) === optionsOf(given));
+      candidates.push(...candidates.splice(at + 1).sort((a, b) => isAlike(a) - isAlike(b)));
+    }
+    if (!attempt) continue;
+    prober.consider(candidate, attempt);
+    const learnt = (written.alive ?? written.dead) ? [] : withStates(candidate, attempt.values);
+    candidates.splice(at + 1, 0, ...learnt);
+    const ofFamiliar = familiar && at === 0 ? ranks[attempt.isClean ? 'familiar' : 'familiarWithFault'] : 0;
+    const rank = Math.max(rankOf(candidate, attempt, hints.speaksOfLife), ofFamiliar);
+    if (rank > (best?.rank ?? 0)) best = { candidate, attempt, rank };
+    if (rank === ranks.proven) break;
+    if (rank > 0 && attempt.behaviour.agreement > leastSteppingAgreement) last = Math.min(last, at + mostRivals);
+  }
+  return best;
+}
+
+export function familiarAmong(guesses: Candidate[], remembered: string): Candidate | undefined {
+  const values = /^alive=(\S+) dead=(\S+)/.exec(remembered)?.slice(1) ?? [];
+  return [...guesses, ...guesses.map(insideRing)]
+    .flatMap((one) => [one, ...withStates(one, values)])
+    .find(({ variants }) => variants.includes(remembered));
+}
