@@ -168,6 +168,29 @@ export const evidenceCases: Cases = {
     assert.deepEqual(findings(report), { life: 'correct; dead; exactly 12×36' });
   },
 
+  async "warns of a Life kernel that is right only with another block than its file's"(lab) {
+    const program = (side: number) => `// Life
+      __global__ void life(const char* cells, char* out, int n) {
+        __shared__ char tile[32][32];
+        const int x = blockIdx.x * 30 + threadIdx.x - 1, y = blockIdx.y * 30 + threadIdx.y - 1;
+        tile[threadIdx.y][threadIdx.x] = cells[(y + n) % n * n + (x + n) % n];
+        __syncthreads();
+        if (x >= n || y >= n || threadIdx.x - 1 > 32 - 3 || threadIdx.y - 1 > 32 - 2 - 1) return;
+        int neighbours = -tile[threadIdx.y][threadIdx.x];
+        for (int k = 0; k < 9; ++k) neighbours += tile[threadIdx.y + k / 3 - 1][threadIdx.x + k % 3 - 1];
+        out[y * n + x] = neighbours == 3 || (neighbours == 2 && tile[threadIdx.y][threadIdx.x]);
+      }
+      void play(char* cells, char* out, int n) { life<<<dim3(n / 30, n / 30), dim3(${side}, ${side})>>>(cells, out, n); }`;
+    for (const [side, codes] of [
+      [16, ['other-launch']],
+      [16, ['other-launch']],
+      [32, []],
+    ] as const) {
+      const { life, diagnostics } = await lab.perform(verifyFile(lab.write('blocks.cu', program(side))));
+      assert.deepEqual([life!.verdict, diagnostics.map(({ code }) => code)], ['correct', codes]);
+    }
+  },
+
   async 'holds a Life kernel that is told how many generations to take to several'(lab) {
     const verdictOf = async (name: string, launch: string) =>
       lab.perform(verifyFile(lab.write(name, repeating(launch))));

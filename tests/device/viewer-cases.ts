@@ -128,6 +128,15 @@ export const viewerCases: Cases = {
     assert.equal((await panel.after({ type: 'showWrong', isOn: true }, { type: 'step' })).wrongCells, 0);
   },
 
+  async 'viewer: tries the size that it draws, and says so if the kernel is wrong there'(lab) {
+    await using panel = new Panel(lab);
+    await panel.adopt(edited(lab.example, '(x + 1) % size', '(x + 1) % (size == 416 ? 415 : size)'));
+    assert.deepEqual([panel.status.notice, panel.status.board!.showsWrong], [undefined, false]);
+    await panel.after({ type: 'settings', settings: { ...square(416), rule: 'B3/S23', edges: 'torus', seed: 1 } });
+    assert.match(panel.status.notice!.text, /wrong on a board of this size.*random 416×416 board/);
+    assert.ok((await panel.after({ type: 'step' })).wrongCells! > 0);
+  },
+
   async 'viewer: steps back through changes of code to the generations as they were'(lab) {
     await using panel = new Panel(lab);
     const seen = new Map<number, Board>();

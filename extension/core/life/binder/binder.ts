@@ -8,6 +8,7 @@ import type { KernelOutline } from '../../source/outline';
 import { codeOf } from '../../source/reach';
 import { joinUnits, type Unit } from '../../source/unit';
 import { hashOf } from '../../toolchain/cache';
+import type { Probe } from '../model/trial';
 import type { Binding, LifeModule, Step } from './binding';
 import { couldBeLife, Guesser, type Candidate } from './candidates';
 import { characterise } from './characterise';
@@ -31,7 +32,8 @@ export interface FailedSearch {
 
 export type Bindings = BindingMemory<FailedSearch>;
 
-export type Search = { binding: Binding } | FailedSearch;
+/** A failure under a binding that can `narrow` refutes the guess, for all but the sizes that are left. */
+export type Search = { binding: Binding; narrow?: () => Promise<Search> } | FailedSearch;
 
 /** The program is not run again for an edit inside a kernel. */
 async function glimpseOf(
@@ -108,10 +110,27 @@ export async function findBinding(
     bindings.keepFailure(codeKey, failed);
     return failed;
   }
-  const { variants } = best.candidate;
-  const text = await prober.bestVariant(best.candidate);
-  if (stepsBoard(best.attempt)) await bindings.keep(folder, key, text);
-  const probe = text === variants[0] ? best.attempt.probe : undefined;
-  const step = prober.stepOf(text);
-  return { binding: { ...(await characterise(run, built, step, probe)), repeated: repeatedStep(step, hints) } };
+  const { candidate, attempt } = best;
+  const text = await prober.bestVariant(candidate);
+  const isFilesBlockRefuted =
+    !candidate.hasFilesBlock &&
+    offered.some((one) => one.hasFilesBlock && prober.tried.includes(one.variants[0] ?? ''));
+  const refutedBlock =
+    isFilesBlockRefuted && hints.uses('__shared__') && !candidate.isProgramsOwn ? hints.site.blockSides() : undefined;
+  // A remembered binding is tried first, and the file's block would then go untried.
+  if (stepsBoard(attempt) && !refutedBlock) await bindings.keep(folder, key, text);
+
+  const bind = async ([own = '', ...narrower]: string[], probe?: Probe): Promise<Search> => {
+    const step = prober.stepOf(own);
+    const binding = {
+      ...(await characterise(run, built, step, probe)),
+      repeated: repeatedStep(step, hints),
+      refutedBlock,
+    };
+    return { binding, narrow: narrower.length > 0 && !binding.claims.fixed ? () => bind(narrower) : undefined };
+  };
+  const { width, height } = attempt.probe.before;
+  const limits = candidate.isTentative ? ['shape=square', `width=${width} height=${height}`] : [];
+  const narrower = limits.map((options) => `${options} ${candidate.variants[0] ?? ''}`);
+  return bind([text, ...narrower], text === candidate.variants[0] ? attempt.probe : undefined);
 }

@@ -26,6 +26,8 @@ export interface Binding extends Step {
   ownership?: Ownership;
   /** For a kernel that is told how many generations to take, and is bound with 1: the call that asks for more. */
   repeated?: Step;
+  /** The block of the file's own launch, if the kernel stepped no board with that. */
+  refutedBlock?: string[];
 }
 
 /** A file's kernels and Glider's board kernels, built for one device. */

@@ -23,8 +23,10 @@ export interface Candidate {
   mayFault: boolean;
   /** Whether it is exactly the program's launch, and so was meant to step the whole board. */
   isProgramsOwn?: boolean;
-  /** Whether a number that it takes for a side may be something else. */
-  areSidesDoubtful?: boolean;
+  /** Whether some number in it is only a guess, which may hold for the size of the probe alone. */
+  isTentative?: boolean;
+  /** Whether its block is that of the file's launch. */
+  hasFilesBlock?: boolean;
 }
 
 const mostCandidates = 48;
@@ -132,7 +134,8 @@ export class Guesser {
         const isAttested = shape.isAttested && sizes.isAttested && !trusts.includes('invented');
         const candidate = {
           variants: this.variantsOf(plan, shape, (input) => extras.get(input)?.text),
-          areSidesDoubtful: wiring.sizes.length > 1 && !wiring.sizes.every(isNamedAsSize),
+          isTentative: trusts.includes('invented') || (wiring.sizes.length > 1 && !wiring.sizes.every(isNamedAsSize)),
+          hasFilesBlock: shape.isFilesOwn,
           leastAgreement: isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,
           mayFault:
             this.inputs.buffers.length > 2 ||

@@ -24,15 +24,21 @@ const ghostThreads = ['max(width, height) + 2', '(width + 2) * (height + 2)'];
 const wallName = /wall|border|bound|edge|frame|fence|outside/i;
 
 /** Pairs of values that the kernel compares cells with, or stores. */
-function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf): string[][] {
+function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf, cell: Input): string[][] {
   const isUsed = (text: string): boolean => ['=', '?', ':'].some((sign) => code.includes(sign + text));
   const letters = tokens.flatMap(({ text }) => (text.startsWith("'") ? (text === "' '" ? '32' : text) : []));
   const numbers = tokens.flatMap(({ kind, text }) =>
     kind === 'number' && /^(\d+|0x[\da-f]+)$/i.test(text) && Number(text) > 9 ? text : [],
   );
   const named = constants.filter((name) => /alive|live|dead|^on$|^off$|full|empty/i.test(name));
+  if (
+    named.length === 2 &&
+    named.map(valueOf).sort().join() === '0,1' &&
+    valueOf(named.find((name) => /dead|off|empty/i.test(name)) ?? '') === 0
+  )
+    return [];
   const values = [...new Set([...named, ...letters, ...[...constants, ...numbers].filter(isUsed)])]
-    .filter((text) => !wallName.test(text))
+    .filter((text) => !wallName.test(text) && (valueOf(text) ?? 0) < 2 ** (8 * cell.bytes))
     .slice(0, 4);
   const looksDead = (text: string): number => Number(/dead|off|empty|^'[-._0]'$|^(32|45|46|95)$/i.test(text));
   const ordered = values.toSorted((a, b) => looksDead(a) - looksDead(b));
@@ -69,7 +75,7 @@ export function guessLayouts(hints: Hints, valueOf: ValueOf, cell: Input, writte
   if (written.pad) return ghostThreads.map((threads) => ({ ...plain, ghostThreads: threads }));
   if (!isPromising) return [plain];
   const seen = seenStates(cell);
-  const states = (written.alive ?? written.dead) ? [] : [...seen, ...stateOptions(hints, valueOf)];
+  const states = (written.alive ?? written.dead) ? [] : [...seen, ...stateOptions(hints, valueOf, cell)];
   const valued = states.map((options) => ({ ...plain, options, leastAgreement: 0.5 }));
   const wall = hints.constants.find((name) => wallName.test(name) && code.includes(`=${name}`));
   const walled = (wall === undefined ? [] : [...states.slice(0, 1), []]).map((options) => ({

@@ -9,12 +9,15 @@ export interface ShapeGuess {
   hasAxes: boolean;
   /** False where the kernel may need another block size, under which a right one would look wrong. */
   isAttested: boolean;
+  /** Whether its block is that of the file's launch. */
+  isFilesOwn?: boolean;
   /** Each side of the board must be a multiple of this. */
   multiple?: string;
 }
 
 export type ValueOf = (name: string) => number | undefined;
 
+const asFilesOwn = (shape: ShapeGuess): ShapeGuess => ({ ...shape, isFilesOwn: true });
 const grouped = (text: string): string => (/^\w+$|^\([^()]*\)$/.test(text) ? text : `(${text})`);
 const times = (a: string, b: string): string => (b === '1' ? a : `${grouped(a)} * ${b}`);
 
@@ -107,7 +110,7 @@ export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, s
 
   const isFlat = code.includes('Idx.x') && !code.includes('Idx.y');
   const [threads] = launched?.length === 1 || launched?.slice(1).every((side) => side === '1') ? launched : [];
-  const flat = [...(threads === undefined ? [] : lines(threads, true)), ...lines('256', !isTiled)];
+  const flat = [...(threads === undefined ? [] : lines(threads, true).map(asFilesOwn)), ...lines('256', !isTiled)];
   const narrow = narrowShapes(hints, launched, shared);
   // With more blocks than it was written for, such a kernel would race with itself.
   if (narrow.length > 0 && !(hints.uses('blockIdx') && hints.uses('threadIdx') && hints.generationCounts.length === 0))
@@ -117,7 +120,7 @@ export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, s
   const named = sidesIn(hints, valueOf);
   const sides = [...new Set(isTiled ? [...named, '16', '32'] : ['32', ...named, '16'])];
   return [
-    ...(launched ? tiles(launched, true) : []),
+    ...(launched ? tiles(launched, true).map(asFilesOwn) : []),
     ...sides.flatMap((side) => tiles([side, side], !isTiled || (!launched && named.includes(side)))),
     ...flat.slice(0, 1),
     ...narrow,

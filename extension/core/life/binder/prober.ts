@@ -125,7 +125,7 @@ export class Prober {
   }
 
   /** The variant that does best on a board that is not square. */
-  async bestVariant({ variants, areSidesDoubtful }: Candidate): Promise<string> {
+  async bestVariant({ variants }: Candidate): Promise<string> {
     let best: { text?: string; agreement: number } = { agreement: leastSteppingAgreement };
     let covering: string | undefined;
     for (const text of variants.length > 1 ? variants : []) {
@@ -136,9 +136,6 @@ export class Prober {
       if (attempt?.isClean && attempt.behaviour.agreement > best.agreement)
         best = { text, agreement: attempt.behaviour.agreement + 0.02 };
     }
-    // Nothing has shown that it takes two sides.
-    if (areSidesDoubtful && best.text === undefined && !this.written.options.shape)
-      return `shape=square ${variants[0] ?? ''}`;
     return best.text ?? covering ?? variants[0] ?? '';
   }
 }

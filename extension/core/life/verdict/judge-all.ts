@@ -9,7 +9,7 @@ import { buildPart } from '../../subjects/build-slice';
 import type { Prepared } from '../../subjects/prepare';
 import { reportedName } from '../../subjects/reported-name';
 import type { Bindings } from '../binder/binder';
-import type { LifeModule } from '../binder/binding';
+import { spellStep, type LifeModule } from '../binder/binding';
 import { hintsOf } from '../binder/hints';
 import { conway, formatRule, sameRule } from '../model/rule';
 import { Judge, lifeModuleOf, type Judgement } from './judge';
@@ -83,6 +83,10 @@ export function reportJudgement(run: Run, { subject, life, failure, binding }: J
     const rule = formatRule(binding.rule);
     const message = `${subject.name} follows ${rule}, which is not Conway's rule (B3/S23). If you mean that, write "// glider: life rule=${rule}" above it.`;
     run.diagnose({ severity: 'warning', code: 'not-conway', message, ...subject.place });
+  }
+  if (!failure && binding?.refutedBlock) {
+    const message = `${subject.name} is right when called as ${spellStep(binding)}. This file gives it blocks of ${binding.refutedBlock.join('×')} threads, and with those Glider could not make it step a board.`;
+    run.diagnose({ severity: 'warning', code: 'other-launch', message, ...subject.place });
   }
   run.emit({
     type: 'kernel',

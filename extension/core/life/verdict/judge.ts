@@ -85,17 +85,30 @@ export class Judge {
     return amended(failure, { related: [{ ...this.subject.place, ...cause.place, message }] });
   }
 
+  private search(built: LifeModule): Promise<Search> {
+    const { run, subject } = this;
+    if (subject.step) return characterise(run, built, subject.step).then((binding) => ({ binding }));
+    return findBinding(run, built, subject.kernel, subject.written, this.bindings);
+  }
+
   /** With `known`, the kernel is not bound again. */
   private async judgeOn(built: LifeModule, known?: Binding): Promise<Judgement> {
+    let find = (): Promise<Search> => (known ? Promise.resolve({ binding: known }) : this.search(built));
+    for (;;) {
+      const { narrow, ...judgement } = await this.judgeUnder(built, find);
+      if (!narrow || judgement.life?.verdict !== 'wrong') return judgement;
+      find = narrow;
+    }
+  }
+
+  private async judgeUnder(
+    built: LifeModule,
+    find: () => Promise<Search>,
+  ): Promise<Judgement & { narrow?: typeof find }> {
     const { run, subject } = this;
-    const judgement = { subject, built, isSafe: false };
-    let binding = known;
+    let judgement: Judgement & { narrow?: typeof find } = { subject, built, isSafe: false };
     try {
-      const search: Search = known
-        ? { binding: known }
-        : subject.step
-          ? { binding: await characterise(run, built, subject.step) }
-          : await findBinding(run, built, subject.kernel, subject.written, this.bindings);
+      const search = await find();
       if (!search.binding) {
         const [{ likeliest }, plain] = [search, unbound(subject, search, built.module.unit)];
         const failure = likeliest?.fault
@@ -103,21 +116,22 @@ export class Judge {
           : plain;
         return { ...judgement, life: { verdict: 'unbound' }, search, failure };
       }
-      binding = search.binding;
+      const { binding } = search;
+      judgement = { ...judgement, ...search };
       const wrong = await verify(run, built, binding);
-      if ('timedSize' in wrong)
-        return { ...judgement, ...wrong, binding, isSafe: true, life: describe(binding, 'correct') };
+      if ('timedSize' in wrong) return { ...judgement, ...wrong, isSafe: true, life: describe(binding, 'correct') };
       return {
-        ...{ ...judgement, binding, isSafe: true },
+        ...{ ...judgement, isSafe: true },
         life: { ...describe(binding, 'wrong'), firstMismatch: wrong.mismatch },
         failure: new Failure('code', 'wrong-cell', wrong.message, subject.place),
       };
     } catch (error) {
-      if (error instanceof Failure) return { ...judgement, failure: error };
+      if (error instanceof Failure) return { ...judgement, binding: undefined, failure: error };
       if (!(error instanceof FaultError)) throw error;
+      const { binding } = judgement;
       const isWrong = provesWrong(error.fault) && (binding ?? subject.step) !== undefined;
       const life = isWrong ? (binding ? describe(binding, 'wrong') : ({ verdict: 'wrong' } as const)) : undefined;
-      return { ...judgement, binding, life, failure: await this.explain(error.fault, built) };
+      return { ...judgement, life, failure: await this.explain(error.fault, built) };
     }
   }
 
