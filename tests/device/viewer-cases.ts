@@ -128,6 +128,18 @@ export const viewerCases: Cases = {
     assert.equal((await panel.after({ type: 'showWrong', isOn: true }, { type: 'step' })).wrongCells, 0);
   },
 
+  async 'viewer: paints on a paused board the cells that a new kernel is about to get wrong'(lab) {
+    await using panel = new Panel(lab);
+    await panel.adopt(lab.example);
+    const { generation } = await panel.after({ type: 'step' });
+    const before = panel.cells;
+    await panel.adopt(withBug(lab.example, 'wrongCell'));
+    const { wrongCells, frame } = panel.frame;
+    assert.deepEqual([panel.frame.generation, panel.cells], [generation, before]);
+    assert.ok(wrongCells! > 0);
+    assert.deepEqual((await panel.after({ type: 'step' })).frame.wrong, frame.wrong);
+  },
+
   async 'viewer: tries the size that it draws, and says so if the kernel is wrong there'(lab) {
     await using panel = new Panel(lab);
     await panel.adopt(edited(lab.example, '(x + 1) % size', '(x + 1) % (size == 416 ? 415 : size)'));

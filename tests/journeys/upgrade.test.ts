@@ -46,7 +46,7 @@ async function reopenWithPanel(editor: Editor, id: string, name: string) {
   await reopenWith(editor, { 'memento/workbench.parts.editor': { 'editorpart.state': layout } });
 }
 
-test('the viewer with its board, both panels, arguments and save toggles all open', async () => {
+test('the viewer with its board, both panels, arguments, save toggles and the commands of captures all open', async () => {
   const editor = await Editor.launch({ files });
   const { page, viewer, results } = editor;
   await reopenWithPanel(editor, 'glider.life', 'viewer-2');
@@ -59,7 +59,9 @@ test('the viewer with its board, both panels, arguments and save toggles all ope
   await reopenWithPanel(editor, 'glider.results', 'results-panel-1');
   await results.getByRole('heading', { name: 'life.cu' }).waitFor();
 
-  const values = ['program-arguments-1', 'save-toggles-1'].map((name) => JSON.parse(stored(editor, name)) as object);
+  const values = ['program-arguments-1', 'save-toggles-1', 'capture-commands-1'].map(
+    (name) => JSON.parse(stored(editor, name)) as object,
+  );
   await reopenWith(editor, { 'glider.glider': Object.assign({}, ...values) as object });
   await editor.open('echo.cu');
   await editor.lens('Run Program').click();
@@ -67,4 +69,8 @@ test('the viewer with its board, both panels, arguments and save toggles all ope
   await editor.command('Glider: Toggle Run on Save');
   const status = page.locator('.statusbar-item', { hasText: 'saves of this file' });
   expect(await status.innerText()).toContain('Glider answers saves');
+  await editor.open('life.cu');
+  await editor.command('Glider: Capture a Launch');
+  await page.locator('.quick-input-widget').getByText('Capture life').waitFor();
+  expect(await page.locator('.quick-input-widget input[type=text]').inputValue()).toBe('python play.py --size 64');
 });

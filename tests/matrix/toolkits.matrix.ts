@@ -19,6 +19,12 @@ const tiled = kernelFile(
   'tiled.cu',
   '__shared__ float tile[32]; tile[threadIdx.x] = __half2float(in[threadIdx.x]); __syncthreads(); out[threadIdx.x] = tile[31 - threadIdx.x];',
 );
+const called = lab.write(
+  'called.cu',
+  `__global__ void turn(float* x) { __shared__ float tile[32]; tile[threadIdx.x] = x[threadIdx.x]; __syncthreads(); x[threadIdx.x] = tile[31 - threadIdx.x]; }
+  // glider: solve(random(32))
+  void solve(float* x) { turn<<<1, 32>>>(x); }`,
+);
 /** Their NVRTC gives shared memory wider addresses than their nvcc does, so nvcc builds a kernel that uses it. */
 const addressesSharedWidely = ['12.1', '13.0'];
 
@@ -44,6 +50,10 @@ describe.for(toolkitVersions)('CUDA %s', (version) => {
       });
       expect(report.kernels![0]!.registers).toBeGreaterThan(0);
     }
+  });
+
+  test('does not wait for a second nvcc when only a host function launches the kernel', () => {
+    expect(glider(['build', called, '--nvcc', nvcc])).toMatchObject({ diagnostics: [], build: { compiler: 'nvrtc' } });
   });
 
   test("activated, runs the example on the emulator with the toolkit's headers in compile_commands.json", () => {

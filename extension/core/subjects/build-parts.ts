@@ -63,8 +63,9 @@ export function partsOf(unit: Unit, { directives, dialects, only, moreRows }: Bu
     ...(moreRows?.(unit, directives) ?? []),
   ];
   const hostRows = calls.flatMap((launch) => launchRows(launch, unit));
+  const isOnlyListed = calls.length > 0 && !rows.some(({ kind }) => kind === 'kernel');
   return {
-    kernels: { side: 'device', unit, rows, isBroad: true },
+    kernels: { side: 'device', unit, rows, isBroad: true, isOnlyListed },
     library: calls.length > 0 ? { side: 'host', unit, rows: hostRows, isBroad: false } : undefined,
   };
 }

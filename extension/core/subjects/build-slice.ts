@@ -23,6 +23,7 @@ export interface Part {
   rows: TableRow[];
   /** Whether the unit's other kernels are built too, where they cost little. */
   isBroad: boolean;
+  isOnlyListed?: boolean;
 }
 
 export interface PartBuild extends TabledBuild {
@@ -49,7 +50,7 @@ function slicePart(part: Part, missing: string[] = []): Slice | undefined {
 export async function buildAs(
   run: Run,
   builder: Builder,
-  { side, unit, rows }: Part,
+  { side, unit, rows, isOnlyListed }: Part,
   slice?: Slice,
 ): Promise<PartBuild> {
   const built = await withPytorch(run, slice?.unit ?? unit);
@@ -57,7 +58,7 @@ export async function buildAs(
   const others = side === 'host' ? [] : built.kernels.filter(({ templateParameters }) => !templateParameters);
   const build = await buildWithTable(
     builder,
-    { ...requestFor(run, unit), unit: built, library: side === 'host' ? { links } : undefined },
+    { ...requestFor(run, unit), unit: built, isOnlyListed, library: side === 'host' ? { links } : undefined },
     [...others.map(({ name }): TableRow => ({ kind: 'kernel', text: name })), ...rows],
   );
   return { ...build, slice: slice?.unit === unit ? undefined : slice };

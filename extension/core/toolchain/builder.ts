@@ -20,6 +20,8 @@ export interface BuildRequest {
   explain?(diagnostic: Diagnostic): Promise<Diagnostic>;
   /** A program with no optimisation, and with all that a debugger needs. */
   isForDebugging?: boolean;
+  /** For a module whose kernels are listed, and never timed. */
+  isOnlyListed?: boolean;
   /** For a module whose host code runs too: a shared library. It links these, named as after -l. */
   library?: { links: string[] };
 }

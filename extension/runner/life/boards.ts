@@ -64,6 +64,13 @@ export function boardMethods(
       held.wrong = check && stepChecked(held.stepper, check);
       return (performance.now() - startMs) * 1e6;
     },
+    previewBoard({ id, check }) {
+      const held = boardOf(id);
+      const board = held.stepper.read();
+      held.wrong = stepChecked(held.stepper, check);
+      held.stepper.load({ board });
+      return null;
+    },
     viewBoard({ id, window, withWrong, coast }) {
       const held = boardOf(id);
       const { stepper, coasting } = held;

@@ -70,8 +70,10 @@ export class NvrtcBuilder implements Builder {
     const isPlain = first.virtual === first.real && unsuitable === undefined && suits(unit) && !this.refused.has(key);
     if (!isPlain || (await this.nvcc.runner.placingsFor(unit)).length > 1) return this.nvcc.buildModule(request, rows);
     const fast = await this.compile(request, rows, first);
-    const isAsNvcc = fast.product !== undefined && !wideSharedAddress.test(await readPtx(path.dirname(fast.product)));
-    if (isAsNvcc && !(await mayWantVariable(request, fast))) return { ...fast, compiler: 'nvrtc' };
+    const isFit =
+      fast.product !== undefined &&
+      (request.isOnlyListed === true || !wideSharedAddress.test(await readPtx(path.dirname(fast.product))));
+    if (isFit && !(await mayWantVariable(request, fast))) return { ...fast, compiler: 'nvrtc' };
     // nvcc is the authority on mistakes.
     const build = await this.nvcc.buildModule(request, rows);
     if (build.product !== undefined) this.refused.add(key);

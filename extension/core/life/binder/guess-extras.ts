@@ -95,5 +95,5 @@ export function guessExtra(input: Input, hints: Hints): Extra {
   if (isVariable && hints.isInitialised(name)) return { trust: 'harmless' };
   const written = index === undefined ? undefined : hints.site.argument(index);
   const literal = /^\d+$/.test(written ?? '') ? written : undefined;
-  return { text: literal ?? ofRule ?? (/dead/.test(words) ? '0' : '1'), trust: 'invented' };
+  return { text: literal ?? ofRule ?? (words.includes('dead') ? '0' : '1'), trust: 'invented' };
 }

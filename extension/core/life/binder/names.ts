@@ -5,6 +5,7 @@ export const sizeName =
 export const widthName = /width|col|^w$|x$/i;
 export const heightName = /height|rows|^h$|y$/i;
 export const totalName = /total|cells|area|count|len/i;
+export const pitchName = /pitch|stride/i;
 export const outputName = /out|next|new|dst|dest|buf|res|tmp|temp|updated/i;
 export const pictureName = /pix|colou?r|rgb|image|img|screen|canvas|bitmap/i;
 /** A count that may be 1. */

@@ -14,7 +14,7 @@ import { poisonByte } from '../model/stepper-plan';
 import type { Probe } from '../model/trial';
 import { readBehaviour, type Behaviour } from './behaviour';
 import { planStep, type LifeModule, type Step } from './binding';
-import type { Candidate } from './candidates';
+import type { Candidate } from './candidate';
 import { cautiousClaims, probeGuardBytes, probeStep } from './characterise';
 import { usesOf } from './step-uses';
 

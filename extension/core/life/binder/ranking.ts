@@ -1,7 +1,7 @@
 // Which of some candidates a kernel's verdict may rest on.
 import type { LifeOptions } from '../model/directive';
 import { conway, sameRule } from '../model/rule';
-import { insideRing, withStates, type Candidate } from './candidates';
+import { insideRing, withStates, type Candidate } from './candidate';
 import { probeSize } from './characterise';
 import type { Hints } from './hints';
 import { leastSteppingAgreement, Prober, type Attempt } from './prober';

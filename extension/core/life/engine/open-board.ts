@@ -70,6 +70,10 @@ export class OpenBoard {
     return { view, generations };
   }
 
+  async previewWrong(world: World): Promise<void> {
+    await this.run.call(this.on, 'previewBoard', { id: this.id, check: { world, generations: this.leastStep } });
+  }
+
   async draw(patches: readonly Patch[]): Promise<void> {
     if (patches.length > 0)
       await this.run.call(this.on, 'stepBoard', { id: this.id, generations: 0, patches }, choreSeconds);

@@ -40,6 +40,8 @@ export interface LifeMethods {
   openBoard: (params: { id: number; plan: StepperPlan; start?: Start }) => null;
   /** Draws the patches and then steps. Returns the wall time in nanoseconds. */
   stepBoard: (params: { id: number; generations: number; patches?: readonly Patch[]; check?: StepCheck }) => number;
+  /** Finds the cells that the next step would get wrong, for `viewBoard`, and leaves the board as it is. */
+  previewBoard: (params: { id: number; check: StepCheck }) => null;
   /**
    * With `withWrong`, and after a checked step, the frame has the wrong cells too. With `coast`, the board steps on
    * once the frame is cut. Every later call finds those steps taken, and the next view says how long they took.
@@ -62,4 +64,4 @@ declare module '../../protocol/calls' {
 }
 
 /** The only calls that leave state in a worker. */
-export const boardCalls: Method[] = ['openBoard', 'stepBoard', 'viewBoard', 'readBoard', 'closeBoard'];
+export const boardCalls: Method[] = ['openBoard', 'stepBoard', 'previewBoard', 'viewBoard', 'readBoard', 'closeBoard'];

@@ -11,7 +11,7 @@ import { noSuchKernel, type Prepared } from '../../subjects/prepare';
 import { instanceOf, launchRows, valueRows } from '../../subjects/rows';
 import type { TableRow } from '../../toolchain/table';
 import type { Step } from '../binder/binding';
-import { couldBeLife } from '../binder/candidates';
+import { couldBeLife } from '../binder/guesser';
 import { hintsOf } from '../binder/hints';
 import { launchOfAnything } from '../binder/inputs';
 import { lifeKeyword, livesOf, stepNames, type LifeDirective } from '../model/directive';

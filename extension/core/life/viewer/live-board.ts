@@ -16,10 +16,11 @@ import type { PatternFile } from '../patterns/pattern-files';
 import type { Judgement } from '../verdict/judge';
 import { BoardEditor, pauses, type Effect } from './board-editor';
 import { copyAsRle } from './board-export';
+import { BoardKeeper } from './board-keeper';
 import { boardStatusOf, noticeOf } from './board-status';
 import { engineDriver, kernelDriver, mostCarriedCells } from './drivers';
 import { Feed } from './frame-queue';
-import { packKept, unpackKept } from './kept-board';
+import { unpackKept } from './kept-board';
 import { carriedOver, storyOfPattern } from './new-stories';
 import { Pace } from './pace';
 import { PatternSource } from './pattern-source';
@@ -29,7 +30,6 @@ import type { BoardCommand, Notice, ToViewer } from './viewer-protocol';
 
 /** With the time to cut and carry a frame, flat out then makes just over 30 frames a second. */
 const stepMs = 29;
-const keepAfterMs = 150;
 
 export class LiveBoard {
   private head?: Playhead;
@@ -49,10 +49,18 @@ export class LiveBoard {
   /** Everything that touches the worker happens here, one thing at a time. */
   private readonly tasks: (() => Promise<void>)[] = [];
   private pumping?: Promise<void>;
-  private keepTimer?: NodeJS.Timeout;
-  private wasKept = true;
-  private keeping = Promise.resolve();
   private readonly closing = new AbortController();
+  private readonly keeper = new BoardKeeper(
+    this.closing.signal,
+    () =>
+      this.head && {
+        story: this.head.story,
+        isPlaying: this.isPlaying,
+        speed: this.pace.speed,
+        source: this.source.hash,
+      },
+    this.store.bind(this),
+  );
 
   constructor(
     private readonly openRun: (options: RunOptions) => Run,
@@ -82,6 +90,7 @@ export class LiveBoard {
       head.isChecking = wantsChecks || (!driver.isCorrect && head.cells <= mostCheckpointCells);
       this.notices.board = this.isFresh ? undefined : this.guardCropped(story, head);
       await head.leastStep();
+      if (!driver.isCorrect && !this.isPlaying) await head.previewWrong();
     });
   }
 
@@ -172,7 +181,7 @@ export class LiveBoard {
       case 'speed':
         this.pace.setSpeed(command.speed);
         this.postStatus();
-        this.keepSoon();
+        this.keeper.keepSoon();
         break;
       case 'dismiss':
         this.notices[this.notices.board ? 'board' : 'code'] = undefined;
@@ -210,7 +219,6 @@ export class LiveBoard {
 
   async dispose(): Promise<void> {
     this.closing.abort();
-    clearTimeout(this.keepTimer);
     await this.pumping;
     await this.head?.close();
   }
@@ -254,6 +262,7 @@ export class LiveBoard {
       head && head.cells <= mostCheckpointCells ? await head.driver.doubtAbout?.(head.story.world) : undefined;
     if (!head || doubt === undefined) return;
     head.isChecking = true;
+    if (!this.isPlaying) await head.previewWrong();
     this.notices.board = { tone: 'error', text: `The kernel is wrong on a board of this size. ${doubt}` };
   }
 
@@ -291,7 +300,7 @@ export class LiveBoard {
     this.pumping = work()
       .catch((error: unknown) => this.recover(error, task !== undefined))
       .finally(() => {
-        if (task) this.keepSoon();
+        if (task) this.keeper.keepSoon();
         this.pumping = undefined;
         this.pump();
       });
@@ -349,26 +358,14 @@ export class LiveBoard {
     return { tone: 'error', text: `${noticeOf(await head.driver.explain(fault)).text} ${back}` };
   }
 
-  private keepSoon(): void {
-    clearTimeout(this.keepTimer);
-    const keep = async (): Promise<void> => {
-      const { head, isPlaying, pace } = this;
-      const kept =
-        head && (await packKept({ story: head.story, isPlaying, speed: pace.speed, source: this.source.hash }));
-      if (!head || this.closing.signal.aborted) return;
-      this.post({ type: 'keep', kept });
-      if (kept === undefined && this.wasKept) {
-        this.notices.board ??= {
-          tone: 'warning',
-          text: 'This board is too large to survive a reload. Save it to keep it.',
-        };
-        this.postStatus();
-      }
-      this.wasKept = kept !== undefined;
+  private store(kept: string | undefined, isNewlyTooLarge: boolean): void {
+    this.post({ type: 'keep', kept });
+    if (!isNewlyTooLarge) return;
+    this.notices.board ??= {
+      tone: 'warning',
+      text: 'This board is too large to survive a reload. Save it to keep it.',
     };
-    this.keepTimer = setTimeout(() => {
-      this.keeping = this.keeping.then(keep);
-    }, keepAfterMs);
+    this.postStatus();
   }
 
   private postStatus(): void {

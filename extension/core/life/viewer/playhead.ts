@@ -65,6 +65,11 @@ export class Playhead {
     return view;
   }
 
+  /** Until the next step, the wrong cells are those that it will get wrong. */
+  async previewWrong(): Promise<void> {
+    if (this.checkedWorld) await (await this.board()).previewWrong(this.checkedWorld);
+  }
+
   async read(): Promise<Board> {
     return (await this.board()).read();
   }

@@ -2,64 +2,19 @@
 import type { Glimpse } from '../../captures/glimpse';
 import type { Module } from '../../device/module';
 import type { LifeOptions } from '../model/directive';
-import { guessSizes, isNamedAsSize, sidesHolding, type SizeGuess } from './guess-arguments';
+import { insideRing, type Candidate } from './candidate';
+import { isNamedAsSize } from './guess-arguments';
 import { guessExtra, seenText } from './guess-extras';
 import { guessLayouts, type LayoutGuess } from './guess-layouts';
 import { guessShapes, type ShapeGuess, type ValueOf } from './guess-shapes';
+import { SizeGuesser, type SizeGuess } from './guess-sizes';
 import { hintsOf, type Hints } from './hints';
 import { Inputs, type Input } from './inputs';
-import { heightName, isOtherThanSize, widthName } from './names';
-import { ghostCalls, guessWirings, spellCall, spellPartner, type Wiring } from './wirings';
-
-export interface Candidate {
-  /**
-   * Steps that are the same on a square board. Each is the options of a life directive, and then its other
-   * lines.
-   */
-  variants: string[];
-  /** The share of cells that must be right before the others are blamed on the kernel. Above 1 for a weak guess. */
-  leastAgreement: number;
-  /** Whether a fault may be the guess's doing even so. */
-  mayFault: boolean;
-  /** Whether it is exactly the program's launch, and so was meant to step the whole board. */
-  isProgramsOwn?: boolean;
-  /** Whether some number in it is only a guess, which may hold for the size of the probe alone. */
-  isTentative?: boolean;
-  /** Whether its block is that of the file's launch. */
-  hasFilesBlock?: boolean;
-}
+import { ghostCalls, guessWirings, spellCall, spellPartner, type Call, type Wiring } from './wirings';
 
 const mostCandidates = 48;
 const mostOwnCandidates = 16;
-/** A larger board of one fixed size would take the emulator minutes to verify. */
-const mostOwnCells = 2 ** 22;
 const mostGenerations = 1000;
-
-/** The same calls for a kernel whose outermost cells are no part of the board, but a ring round it. */
-export function insideRing(candidate: Candidate): Candidate {
-  if (/\b(pad|cells)=/.test(candidate.variants[0] ?? '')) return candidate;
-  const variants = candidate.variants.map((text) => {
-    const [options = '', ...launches] = text.split('\n');
-    return [
-      `${options.replace(/\b(width|height)=\S+/g, '$&-2')} pad=1`.trim(),
-      ...launches.map((launch) =>
-        launch.replace(/\b(width|height)\b/g, '($1 + 2)').replace(/(?<=[(,] ?)\((\w+ \+ 2)\)(?=[,)])/g, '$1'),
-      ),
-    ].join('\n');
-  });
-  return { ...candidate, variants, mayFault: true };
-}
-
-/** The same calls, with the two values that the kernel was seen to write as its states. */
-export function withStates(candidate: Candidate, values: string[]): Candidate[] {
-  const [first = '', second = '0'] = values.filter((text) => text !== '0');
-  if (values.length !== 2 || first === '1' || /\b(alive|cells)=/.test(candidate.variants[0] ?? '')) return [];
-  return [`alive=${first} dead=${second}`, `alive=${second} dead=${first}`].map((states) => ({
-    ...candidate,
-    variants: candidate.variants.map((text) => `${states} ${text}`.replace(' \n', '\n')),
-    leastAgreement: Math.max(0.5, candidate.leastAgreement),
-  }));
-}
 
 /** Two buffers of one cell type and one or two integers; or any buffer, in a kernel that seems to count neighbours. */
 export function couldBeLife(hints: Hints, module: Module): boolean {
@@ -83,6 +38,9 @@ interface Plan {
   rank: number;
 }
 
+/** One of several may be something else, if its name does not say that it is a size. */
+const areDoubtful = (sizes: Input[]): boolean => sizes.length > 1 && !sizes.every(isNamedAsSize);
+
 function likeliest(ranked: { candidate: Candidate; rank: number }[], most: number): Candidate[] {
   const inOrder = ranked.sort((a, b) => a.rank - b.rank).map(({ candidate }) => candidate);
   const seen = new Set<string | undefined>();
@@ -94,6 +52,8 @@ export class Guesser {
   private readonly inputs: Inputs;
   private readonly wirings: Wiring[];
   private readonly valueOf: ValueOf;
+  private readonly sizes: SizeGuesser;
+  private readonly ghosts: Call[];
 
   constructor(
     private readonly hints: Hints,
@@ -105,21 +65,56 @@ export class Guesser {
     this.wirings = guessWirings(hints, this.inputs, module);
     this.valueOf = (name) =>
       /^\d+$/.test(name) || module.values.has(name) ? Number(module.values.get(name) ?? name) : undefined;
+    this.sizes = new SizeGuesser(hints, this.valueOf, written);
+    this.ghosts = ghostCalls(hints, this.inputs, module);
   }
 
   /** Whether the kernel takes something that its cells may depend on, and that only its program can supply. */
   get needsProgram(): boolean {
     const { extras = [], sizes = [] } = this.wirings[0] ?? {};
     const isInvented = (one: Input): boolean => guessExtra(one, this.hints).trust === 'invented';
-    return extras.some(isInvented) || (sizes.length > 1 && !sizes.every(isNamedAsSize));
+    return extras.some(isInvented) || areDoubtful(sizes);
   }
 
   /** Calls for boards of any size that the kernel allows. */
   candidates(): Candidate[] {
     return this.withShapes(
-      this.plans((wiring, layout) => this.sizesFor(wiring, layout)),
+      this.plans((wiring, layout) => this.sizes.any(wiring, layout)),
       mostCandidates,
     );
+  }
+
+  /**
+   * The program's launch as it was, on a board of the program's size. Only how that lies in memory is guessed.
+   * Where the program could not be run, the sizes are those written in its launch.
+   */
+  ownCandidates(): Candidate[] {
+    if (!this.glimpse)
+      return this.withShapes(
+        this.plans((wiring) => this.sizes.asWritten(wiring)),
+        mostOwnCandidates,
+      );
+    const { grid, block, sharedBytes } = this.glimpse;
+    const spell = (sides: number[]): string => `dim3(${sides.join(', ')})`.replace(/(, 1)+\)/, ')');
+    const configuration = [spell(grid), spell(block), ...(sharedBytes > 0 ? [sharedBytes] : [])].join(', ');
+    const shape = { configure: () => configuration, hasAxes: false, isAttested: true };
+    const ranked = this.plans((wiring, layout) => this.sizes.asSeen(wiring, layout, { grid, block })).map((plan) => {
+      const { wiring, layout } = plan;
+      const extraOf = (input: Input): string | undefined => {
+        const { text, trust } = guessExtra(input, this.hints);
+        return !input.isBuffer && trust === 'harmless' && this.hints.generationCounts.includes(input.name)
+          ? text
+          : seenText(input);
+      };
+      const isWhole = wiring.extras.every((one) => guessExtra(one, this.hints).trust !== 'invented');
+      const candidate = {
+        ...{ variants: this.variantsOf(plan, shape, extraOf), mayFault: wiring.counter !== undefined },
+        leastAgreement: isWhole ? Math.max(0.5, layout.leastAgreement) : 2,
+        isProgramsOwn: wiring.extras.every(({ isBuffer }) => isBuffer),
+      };
+      return { candidate: layout.isRinged ? insideRing(candidate) : candidate, rank: plan.rank };
+    });
+    return likeliest(ranked, mostOwnCandidates);
   }
 
   private withShapes(plans: Plan[], most: number): Candidate[] {
@@ -134,7 +129,7 @@ export class Guesser {
         const isAttested = shape.isAttested && sizes.isAttested && !trusts.includes('invented');
         const candidate = {
           variants: this.variantsOf(plan, shape, (input) => extras.get(input)?.text),
-          isTentative: trusts.includes('invented') || (wiring.sizes.length > 1 && !wiring.sizes.every(isNamedAsSize)),
+          isTentative: trusts.includes('invented') || areDoubtful(wiring.sizes),
           hasFilesBlock: shape.isFilesOwn,
           leastAgreement: isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,
           mayFault:
@@ -154,37 +149,6 @@ export class Guesser {
       });
     });
     return likeliest(ranked, most);
-  }
-
-  /** The program's launch as it was, on a board of the program's size. Only how that lies in memory is guessed.
-   * Where the program could not be run, the sizes are those written in its launch. */
-  ownCandidates(): Candidate[] {
-    if (!this.glimpse)
-      return this.withShapes(
-        this.plans((wiring) => this.writtenSizes(wiring)),
-        mostOwnCandidates,
-      );
-    const { grid, block, sharedBytes } = this.glimpse;
-    const spell = (sides: number[]): string => `dim3(${sides.join(', ')})`.replace(/(, 1)+\)/, ')');
-    const configuration = [spell(grid), spell(block), ...(sharedBytes > 0 ? [sharedBytes] : [])].join(', ');
-    const shape = { configure: () => configuration, hasAxes: false, isAttested: true };
-    const ranked = this.plans((wiring, layout) => this.seenSizes(wiring, layout)).map((plan) => {
-      const { wiring, layout } = plan;
-      const extraOf = (input: Input): string | undefined => {
-        const { text, trust } = guessExtra(input, this.hints);
-        return !input.isBuffer && trust === 'harmless' && this.hints.generationCounts.includes(input.name)
-          ? text
-          : seenText(input);
-      };
-      const isWhole = wiring.extras.every((one) => guessExtra(one, this.hints).trust !== 'invented');
-      const candidate = {
-        ...{ variants: this.variantsOf(plan, shape, extraOf), mayFault: wiring.counter !== undefined },
-        leastAgreement: isWhole ? Math.max(0.5, layout.leastAgreement) : 2,
-        isProgramsOwn: wiring.extras.every(({ isBuffer }) => isBuffer),
-      };
-      return { candidate: layout.isRinged ? insideRing(candidate) : candidate, rank: plan.rank };
-    });
-    return likeliest(ranked, mostOwnCandidates);
   }
 
   private plans(sizesFor: (wiring: Wiring, layout: LayoutGuess) => SizeGuess[]): Plan[] {
@@ -220,84 +184,13 @@ export class Guesser {
     ]);
   }
 
-  /** For a kernel that takes its sides, and yet has them in its code too. */
-  private writtenSizes({ sizes }: Wiring): SizeGuess[] {
-    const given = sizes.flatMap(({ index = -1 }) => this.hints.site.fixedArgument(index)?.replaceAll(' ', '') ?? []);
-    const [first, second = first] = given;
-    if (given.length !== sizes.length || given.length > 2 || first === undefined) return [];
-    const pairs = [
-      [first, second],
-      [second, first],
-    ];
-    return pairs.map(([width = '', height = '']) => ({
-      orders: [given],
-      options: [`width=${width}`, `height=${height}`],
-      isAttested: true,
-    }));
-  }
-
-  private constantNumbers(): [text: string, value: number][] {
-    const texts = [...this.hints.constants, ...this.hints.tokens.map(({ text }) => text)].filter(
-      (text) => !isOtherThanSize(text),
-    );
-    return texts.flatMap((text): [string, number][] =>
-      this.valueOf(text) === undefined ? [] : [[text, this.valueOf(text) ?? 0]],
-    );
-  }
-
-  private sizesFor({ sizes, cell }: Wiring, layout: LayoutGuess): SizeGuess[] {
-    const { hints, valueOf, written } = this;
-    if ((written.width ?? written.height) && sizes.length === 0)
-      return [{ orders: [[]], options: [], isAttested: true }];
-    const guesses = guessSizes(
-      hints,
-      sizes.map(({ name }) => name),
-      cell,
-      layout.across,
-      valueOf,
-    );
-    if (cell.elements === undefined) return guesses;
-    // An array has one size, whatever else the kernel is told.
-    const orders = sizes.length === 0 ? [[]] : (guesses[0]?.orders ?? []);
-    return sidesHolding(cell.elements, this.constantNumbers(), layout.ghostThreads ? 1 : 0).map((options) => ({
-      orders,
-      options,
-      isAttested: true,
-    }));
-  }
-
-  private seenSizes({ sizes, cell }: Wiring, layout: LayoutGuess): SizeGuess[] {
-    const { grid, block } = this.glimpse ?? { grid: [], block: [] };
-    const cells = (cell.seen?.elements ?? Infinity) * (layout.across === 'width' ? 1 : 8 * cell.bytes);
-    if (cells > mostOwnCells) return [];
-    const widthFirst = sizes.toSorted(
-      (a, b) =>
-        Number(heightName.test(a.name) || widthName.test(b.name)) -
-        Number(heightName.test(b.name) || widthName.test(a.name)),
-    );
-    const values = [
-      ...widthFirst.map(({ seen }) => Number(seen?.values[0])),
-      ...grid.map((blocks, axis) => blocks * (block[axis] ?? 1)),
-    ];
-    const [given, launched] = [values.slice(0, sizes.length), values.slice(sizes.length)].map((some) =>
-      some.map((value): [string, number] => [String(value), value]),
-    );
-    const numbers = [...(given ?? []), ...this.constantNumbers(), ...(launched ?? [])];
-    const orders = [sizes.map((one) => seenText(one) ?? '0')];
-    return sidesHolding(cells, numbers, layout.ghostThreads ? 1 : 0).map((options) => ({
-      orders,
-      options,
-      isAttested: true,
-    }));
-  }
-
   private variantsOf(
     { wiring, layout, sizes, pace }: Plan,
     shape: ShapeGuess,
     extraOf: (input: Input) => string | undefined,
   ): string[] {
     const { across, ghostThreads } = layout;
-    const { hints, inputs, module } = this;
+    const { hints, module } = this;
     const multiple = shape.multiple && sizes.options.length === 0 ? [`multiple=${shape.multiple}`] : [];
     const options = [...layout.options, ...sizes.options, ...multiple, ...pace];
     const [meant = [], ...others] = sizes.orders;
@@ -307,7 +200,7 @@ export class Guesser {
       ...(shape.hasAxes && mayBeOblong ? [shape.configure('height', across)] : []),
     ];
     const ghosts = (order: string[]): string[] =>
-      (ghostThreads === undefined ? [] : ghostCalls(hints, inputs, module)).flatMap((call) => {
+      (ghostThreads === undefined ? [] : this.ghosts).flatMap((call) => {
         const configuration = hintsOf(call.inputs.kernel, hints.unit).code.includes('Idx.y')
           ? 'dim3(ceil_div(width + 2, 16), ceil_div(height + 2, 16)), dim3(16, 16)'
           : `ceil_div(${ghostThreads ?? ''}, 64), 64`;
