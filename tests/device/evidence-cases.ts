@@ -86,6 +86,54 @@ export const evidenceCases: Cases = {
     assert.deepEqual([life!.verdict, life!.firstMismatch!.inCommon], ['wrong', ['all on the right edge']]);
   },
 
+  async 'runs no program for the sake of a kernel that only has neighbours, as a Life kernel does'(lab) {
+    const mark = lab.write('graph/mark.txt', '');
+    const program = (word: string) => `#include <cstdio>
+      // ${word}
+      __global__ void pull(const int* neighbours, const float* at, float* force, int* hits, int n, float scale) {
+        for (int axis = 0; axis < 3; ++axis) force[3 * threadIdx.x + axis] = scale * at[3 * neighbours[threadIdx.x % n] + axis];
+      }
+      int main() { if (FILE* file = std::fopen(${JSON.stringify(mark)}, "w")) std::fputs("ran", file), std::fclose(file); }`;
+    await lab.perform(verifyFile(lab.write('graph/pull.cu', program('Springs'))));
+    assert.equal(readFileSync(mark, 'utf8'), '');
+    await lab.perform(verifyFile(lab.write('graph/pull.cu', program('Life'))));
+    assert.equal(readFileSync(mark, 'utf8'), 'ran');
+  },
+
+  async 'blames no Life kernel for rows that its program keeps beside the board'(lab) {
+    const program = (read: string, rows: string, tail: string) => `// Life
+      __global__ void life(const char* cells, char* out, int width, int height, const char* halo) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y + (${rows} > height);
+        const auto at = [=](int column, int row) { return ${read}; };
+        int neighbours = -at(x, y);
+        for (int k = 0; k < 9; ++k) neighbours += at((x + k % 3 - 1 + width) % width, y + k / 3 - 1);
+        out[y * width + x] = neighbours == 3 || (neighbours == 2 && at(x, y));
+      }
+      void play(int width, int height) {
+        char *cells, *out, *halo;
+        cudaMalloc(&cells, width * ${rows}), cudaMalloc(&out, width * ${rows}), cudaMalloc(&halo, width);
+        cudaMemset(halo, 1, 9);
+        life<<<dim3(width / 16, height / 16), dim3(16, 16)>>>(cells, out, width, height, halo);
+      }${tail}`;
+    const main = '\nint main() { play(48, 32); }';
+    const inPlace = (tail: string) =>
+      program('cells[row * width + column]', '(height + 2)', tail).replace(/, (const char\* )?halo\)/g, ')');
+    const sources = [
+      program('row < 0 || row >= height ? halo[column] : cells[row * width + column]', 'height', main),
+      inPlace(''),
+      edited(inPlace(main), 'cudaMalloc(&cells,', 'cudaMalloc((void**)std::addressof(cells),').replace(
+        '// Life',
+        '// Life\n#include <memory>',
+      ),
+    ];
+    for (const [at, source] of sources.entries())
+      assert.equal(
+        (await lab.perform(verifyFile(lab.write(`halo-${at}.cu`, source)))).life!.verdict,
+        'unbound',
+        source,
+      );
+  },
+
   async 'blames no Life kernel for a table that it could not see'(lab) {
     const source = edited(
       sourceOf(lab, 'program'),
@@ -109,9 +157,17 @@ export const evidenceCases: Cases = {
         cudaMalloc(&cells, 60 * 60), cudaMalloc(&out, 60 * 60);
         life<<<6, 20>>>(cells, out, 60, 30);
       }`;
-    const whole = await lab.perform(verifyFile(lab.write('own.cu', program)));
-    assert.deepEqual(findings(whole), { life: 'correct; torus; exactly 60×60' });
-    assert.match(whole.life!.binding!, /life<<<dim3\(6\), dim3\(20\)>>>\(board, next, 60, 30\)/);
+    const tied = edited(
+      edited(edited(program, 'int share', 'int share, int last'), 'at < n * n', 'at <= last'),
+      '60, 30',
+      '60, 30, 3599',
+    );
+    const own = await lab.perform(verifyFile(lab.write('own.cu', tied)));
+    assert.deepEqual(findings(own), { life: 'correct; torus; exactly 60×60' });
+    assert.match(own.life!.binding!, /life<<<dim3\(6\), dim3\(20\)>>>\(board, next, 60, 30, 3599\)/);
+    const free = await lab.perform(verifyFile(lab.write('own-free.cu', program)));
+    assert.match(free.life!.binding!, /\(board, next, width, 30\)/);
+    // With no program, `share` passes for a second side until a board that is not square refutes that.
     const alone = await lab.perform(verifyFile(lab.write('own-alone.cu', program.replace(/int main[^]*/, ''))));
     assert.deepEqual(findings(alone), { life: 'correct; torus; square, at most 46340' });
   },
@@ -189,6 +245,15 @@ export const evidenceCases: Cases = {
       const { life, diagnostics } = await lab.perform(verifyFile(lab.write('blocks.cu', program(side))));
       assert.deepEqual([life!.verdict, diagnostics.map(({ code }) => code)], ['correct', codes]);
     }
+  },
+
+  async 'finds out how many generations a Life kernel takes, in overlapping tiles or a cooperative grid'(lab) {
+    const report = await lab.perform(verifyFile(lab.fixture('life/generations.cu')));
+    assert.deepEqual(findings(report), {
+      in_tiles: 'correct; dead; square, at most 46340',
+      in_grid: 'correct; dead; square, at most 46340',
+    });
+    assert.match(report.kernels![0]!.life!.binding!, /generations=3\n.*ceil_div\(width, \(TILE-2\*HALO\)\)/);
   },
 
   async 'holds a Life kernel that is told how many generations to take to several'(lab) {

@@ -119,13 +119,18 @@ export class LaunchSite {
     return /^(unsigned|int|long|float|double|char|short)\b/.test(text ?? '') ? text : this.translate(text);
   }
 
-  /** The length of the buffer that an argument was allocated as. */
-  elementsOf(index: number): string | undefined {
+  /** The bytes that an argument was allocated with, as written. */
+  allocationOf(index: number): string | undefined {
     const name = /^\w+$/.exec(this.parts.arguments[index] ?? '')?.[0];
     const form = new RegExp(String.raw`\bcudaMalloc(?:Managed)? ?\([^,]*& ?${name ?? '$^'} ?\)? ?, ?(.*)`);
     const rest = this.statements.map((statement) => form.exec(statement)?.[1]).findLast(Boolean);
     const size = rest && spell(splitAtCommas(untilClose(rest), false)[0] ?? []);
-    const bytes = size && (this.initialiserOf(size) ?? size);
+    return size && (this.initialiserOf(size) ?? size);
+  }
+
+  /** The length of the buffer that an argument was allocated as. */
+  elementsOf(index: number): string | undefined {
+    const bytes = this.allocationOf(index);
     const count = bytes?.replace(/ ?\* ?sizeof ?\([^()]*\)|^sizeof ?\([^()]*\)( ?\* ?|$)/, '');
     return count === bytes ? undefined : this.translate(count === '' ? '1' : count);
   }

@@ -7,7 +7,7 @@ import { boardMethods } from './boards';
 import { DeviceStepper } from './device-stepper';
 import { HostStepper } from './host-stepper';
 import type { Stepper } from './stepper';
-import { probe, timeSteppers, trial } from './trials';
+import { generationsBetween, probe, timeSteppers, trial } from './trials';
 
 export function lifeMethods(device: () => Device, timeoutSeconds: number): LifeMethods {
   const stepperFor = (plan: StepperPlan): Stepper =>
@@ -15,6 +15,7 @@ export function lifeMethods(device: () => Device, timeoutSeconds: number): LifeM
   return {
     vectorPaths: () => addon.vectorPaths(),
     probe: ({ plan, soup, rule }) => probe(device(), plan, soup, rule),
+    generationsBetween: ({ before, after }) => generationsBetween(before, after),
     trial({ plan, world, start, steps }) {
       using stepper = stepperFor(plan);
       // Packed cells have no value that could stand for "never written".

@@ -88,12 +88,12 @@ export async function findBinding(
   const guesses = blind.candidates();
   const asksFirst = blind.needsProgram || (remembered !== '' && !familiarAmong(guesses, remembered));
   if (!asksFirst) await tryRound(guesses);
-  const isWorthAsking = best
-    ? best.rank < ranks.proven
-    : hints.comparesWithThree || (asksFirst && hints.countsNeighbours);
+  const isWorthAsking = best ? best.rank < ranks.proven : hints.isLikelyLife && (asksFirst || hints.comparesWithThree);
   const seen = isWorthAsking ? await glimpseOf(run, module.unit, kernel, bindings) : undefined;
   const informed = new Guesser(hints, module, written.options, seen);
   if (seen ?? asksFirst) await tryRound(informed.candidates());
+  const hasPadding = best?.candidate.variants[0]?.includes('pad=') ?? false;
+  if (informed.hasSpareCells && !hasPadding && !best?.attempt.isClean) best = undefined;
   await tryRound(informed.ownCandidates());
 
   if (!best) {

@@ -134,10 +134,11 @@ function settingsOf({ launches }: Pick<Step, 'launches'>): string[] {
   return Array.from(set, (one) => one.join(' = '));
 }
 
-/** On one line. */
+/** On one line, with long tables cut short. */
 export function spellStep(step: Step): string {
   const [launches, settings] = [step.launches.map(({ text }) => text).join(' then '), settingsOf(step)];
-  return settings.length > 0 ? `${launches} with ${listWords(settings, 'and')}` : launches;
+  const text = settings.length > 0 ? `${launches} with ${listWords(settings, 'and')}` : launches;
+  return text.replace(/(values\((?:[^,()]+, ){18})[^()]+/g, '$1…');
 }
 
 /** The binding as comments that can be pasted above the kernel. */

@@ -30,14 +30,23 @@ export function insideRing(candidate: Candidate): Candidate {
   return { ...candidate, variants, mayFault: true };
 }
 
+function withOptions(candidate: Candidate, options: string, leastAgreement: number): Candidate {
+  const variants = candidate.variants.map((text) => `${options} ${text}`.replace(' \n', '\n'));
+  return { ...candidate, variants, leastAgreement: Math.max(leastAgreement, candidate.leastAgreement) };
+}
+
 /** The same calls, with the two values that the kernel was seen to write as its states. */
 export function withStates(candidate: Candidate, values: string[]): Candidate[] {
   const [first = '', second = '0'] = values.filter((text) => text !== '0');
   if (values.length !== 2 || values.toSorted().join() === '0,1' || /\b(alive|cells)=/.test(candidate.variants[0] ?? ''))
     return [];
-  return [`alive=${first} dead=${second}`, `alive=${second} dead=${first}`].map((states) => ({
-    ...candidate,
-    variants: candidate.variants.map((text) => `${states} ${text}`.replace(' \n', '\n')),
-    leastAgreement: Math.max(0.5, candidate.leastAgreement),
-  }));
+  return [`alive=${first} dead=${second}`, `alive=${second} dead=${first}`].map((states) =>
+    withOptions(candidate, states, 0.5),
+  );
+}
+
+export function withGenerations(candidate: Candidate, count: number | undefined): Candidate[] {
+  return count === undefined || candidate.variants[0]?.includes('generations=')
+    ? []
+    : [withOptions(candidate, `generations=${count}`, 0.9)];
 }

@@ -1,7 +1,7 @@
 // What to give the inputs that are neither boards nor sizes: rules, flags, offsets, counters and pictures.
 import { isReal } from '../../protocol/plan';
+import { formatScalar } from '../../protocol/scalars';
 import { isOnlyAssigned } from '../../source/uses';
-import type { Value } from '../../source/evaluate';
 import { conway, nextState } from '../model/rule';
 import type { Hints } from './hints';
 import type { Input } from './inputs';
@@ -29,13 +29,14 @@ export interface Extra {
 /** A longer table is taken for a board's worth of something else. */
 const mostTableElements = 1024;
 
-const spellValue = (value: Value): string => (Number.isFinite(Number(value)) ? String(value) : '0');
+/** One for each count of neighbours and state, with some to spare, or for each neighbourhood. Any other may be cells. */
+const isRuleLength = (elements: number): boolean => elements <= 32 || elements === 256 || elements === 512;
 
 /** Exactly as the program gave it, but for the contents of a buffer that is no table. */
 export function seenText(input: Input): string | undefined {
   const { seen, isBuffer, isPointer, isVariable, kind, count } = input;
   if (!seen) return isPointer && !isVariable ? 'nullptr' : undefined;
-  const values = seen.values.map(spellValue);
+  const values = seen.values.map((value) => (Number.isFinite(Number(value)) ? formatScalar(value, input) : '0'));
   if (!isBuffer) return kind === 'other' ? undefined : count > 1 ? `{${values.join(', ')}}` : values[0];
   if (isVariable && (isPointer || kind === 'other' || seen.elements > mostTableElements)) return undefined;
   const isTable = kind !== 'other' && seen.elements <= mostTableElements && values.some((value) => value !== '0');
@@ -59,7 +60,7 @@ function extraBuffer(input: Input, hints: Hints): Extra {
   const { name, seen, isVariable, bytes, count } = input;
   const isOutput =
     pictureName.test(name) || counterName.test(wordsOf(name)) || isOnlyAssigned(name, hints.kernel, hints.unit);
-  const text = isOutput || !seen ? undefined : seenText(input);
+  const text = isOutput || !seen || !isRuleLength(seen.elements) ? undefined : seenText(input);
   if (text?.startsWith('values')) return { text, trust: 'seen' };
   const isFilled = isVariable && hints.isInitialised(name);
   const table = isOutput || isFilled || seen ? undefined : conwayFor(input, hints);

@@ -1,5 +1,6 @@
 // The launch shapes that might cover a board with a kernel's threads.
 import type { LaunchShape } from '../../protocol/plan';
+import { waitsForGrid } from '../../source/uses';
 import type { Hints } from './hints';
 
 export interface ShapeGuess {
@@ -13,6 +14,8 @@ export interface ShapeGuess {
   isFilesOwn?: boolean;
   /** Each side of the board must be a multiple of this. */
   multiple?: string;
+  /** The longest side for which it can be launched. */
+  max?: number;
 }
 
 export type ValueOf = (name: string) => number | undefined;
@@ -65,8 +68,7 @@ function narrowShapes(hints: Hints, launched: string[] | undefined, shared: (cel
   return /\+=blockDim|stride/i.test(hints.code) ? [striding, ...all] : [...all, striding];
 }
 
-/** `seen` is the program's own launch. */
-export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: LaunchShape): ShapeGuess[] {
+function usualShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: LaunchShape): ShapeGuess[] {
   const { code, site } = hints;
   const isTiled = hints.uses('__shared__');
   const shared = (cells: string): string =>
@@ -86,6 +88,14 @@ export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, s
     );
     if (isTiled && code.includes('-2'))
       covers[/-2\)\*blockIdx|blockIdx\.x\*\([\w.]+-2\)/.test(code) ? 'unshift' : 'push']([`${x} - 2`, `${y} - 2`]);
+    const [across, down] = (['x', 'y'] as const).map((axis) =>
+      hints.pitchOf(axis)?.replaceAll('blockDim', axis === 'x' ? x : y),
+    );
+    const areOthers =
+      across &&
+      down &&
+      !covers.some((cover) => cover.join().replaceAll(' ', '') === `${across},${down}`.replace(/[()]/g, ''));
+    if (areOthers) covers.unshift([across, down]);
     return covers.map(([wide = '', tall = '']) => ({
       configure: (across, down) =>
         `dim3(ceil_div(${across}, ${wide}), ceil_div(${down}, ${tall})), dim3(${x}, ${y})${shared(`(${x} + 2) * (${y} + 2)`)}`,
@@ -125,4 +135,18 @@ export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, s
     ...flat.slice(0, 1),
     ...narrow,
   ];
+}
+
+/** The blocks of a cooperative launch must all run at once, on the emulator too. */
+const mostCooperativeSide = 64;
+
+/** `seen` is the program's own launch. */
+export function guessShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: LaunchShape): ShapeGuess[] {
+  const usual = usualShapes(hints, valueOf, cellBytes, seen);
+  if (!waitsForGrid(hints.kernel, hints.unit)) return usual;
+  const few = hints.code.includes('Idx.y') ? 'dim3(2, 2), dim3(16, 16)' : '4, 256';
+  const striding = /gridDim|\.(size|num_threads)\(/.test(hints.code)
+    ? [{ configure: () => few, hasAxes: false, isAttested: true }]
+    : [];
+  return [...striding, ...usual.map((shape) => ({ ...shape, max: mostCooperativeSide }))];
 }

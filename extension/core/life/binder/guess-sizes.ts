@@ -100,7 +100,13 @@ function guessSizes(hints: Hints, names: string[], cell: Input, across: string, 
         })),
       ];
     const meaningOf = (name: string, pitch: string): string =>
-      pitchName.test(name) ? pitch : widthName.test(name) ? row : heightName.test(name) ? 'height' : total;
+      pitchName.test(name)
+        ? pitch
+        : widthName.test(name)
+          ? row
+          : heightName.test(name) || /row/i.test(name)
+            ? 'height'
+            : total;
     if (names.length >= 3)
       return (names.some((name) => pitchName.test(name)) ? [`${row} * ${cell.bytes}`, row] : [row]).map((pitch) =>
         guess([names.map((name) => meaningOf(name, pitch))]),

@@ -16,7 +16,7 @@ const mostCandidates = 48;
 const mostOwnCandidates = 16;
 const mostGenerations = 1000;
 
-/** Two buffers of one cell type and one or two integers; or any buffer, in a kernel that seems to count neighbours. */
+/** Two buffers of one cell type and one or two integers; up to three buffers, in a kernel that compares with 3; or anything, in a likely one. */
 export function couldBeLife(hints: Hints, module: Module): boolean {
   const { all, buffers } = new Inputs(hints, module);
   const [a, b, ...more] = buffers.filter(({ isVariable }) => !isVariable);
@@ -25,7 +25,8 @@ export function couldBeLife(hints: Hints, module: Module): boolean {
   const isPair =
     a && more.length === 0 && a.bytes === b?.bytes && a.kind === b.kind && !(a.pointsAtConst && b.pointsAtConst);
   const isUsual = isPair && areSizes && (hints.isPromising || numbers.length === 1 || numbers.length === 2);
-  return isUsual === true || (buffers.length > 0 && hints.countsNeighbours);
+  const isSmall = a && more.length <= 1 && areSizes && hints.comparesWithThree;
+  return isUsual === true || isSmall === true || (buffers.length > 0 && hints.isLikelyLife);
 }
 
 /** All but the launch's shape. */
@@ -76,6 +77,13 @@ export class Guesser {
     return extras.some(isInvented) || areDoubtful(sizes);
   }
 
+  /** Whether the program's board has more cells than its sides make, so that a guess may overrun what the program does not. */
+  get hasSpareCells(): boolean {
+    const { cell, sizes = [] } = this.wirings[0] ?? {};
+    const [first = NaN, second = first] = sizes.map(({ seen }) => Number(seen?.values[0]));
+    return (cell?.seen?.elements ?? 0) > first * second;
+  }
+
   /** Calls for boards of any size that the kernel allows. */
   candidates(): Candidate[] {
     return this.withShapes(
@@ -122,18 +130,18 @@ export class Guesser {
     const ranked = plans.flatMap((plan) => {
       const { wiring, layout, sizes, pace } = plan;
       const extras = new Map(wiring.extras.map((one) => [one, guessExtra(one, hints)]));
-      const trusts = [...extras.values()].map(({ trust }) => trust);
-      if (trusts.includes('tied')) return [];
+      const hasGuessedExtras = [...extras.values()].some(({ trust }) => trust === 'invented' || trust === 'tied');
       const isBold = wiring.counter !== undefined || sizes.options.length > 0 || pace.length > 0;
       return guessShapes(hints, valueOf, wiring.cell.bytes, this.glimpse).flatMap((shape, shapeRank) => {
-        const isAttested = shape.isAttested && sizes.isAttested && !trusts.includes('invented');
+        const isAttested = shape.isAttested && sizes.isAttested && !hasGuessedExtras;
         const candidate = {
           variants: this.variantsOf(plan, shape, (input) => extras.get(input)?.text),
-          isTentative: trusts.includes('invented') || areDoubtful(wiring.sizes),
+          isTentative: hasGuessedExtras || areDoubtful(wiring.sizes),
           hasFilesBlock: shape.isFilesOwn,
           leastAgreement: isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,
           mayFault:
             this.inputs.buffers.length > 2 ||
+            (hints.site.allocationOf(wiring.cell.index ?? -1)?.includes('+') ?? false) ||
             hints.uses('extern') ||
             layout.ghostThreads !== undefined ||
             sizes.options.length > 0,
@@ -191,8 +199,10 @@ export class Guesser {
   ): string[] {
     const { across, ghostThreads } = layout;
     const { hints, module } = this;
-    const multiple = shape.multiple && sizes.options.length === 0 ? [`multiple=${shape.multiple}`] : [];
-    const options = [...layout.options, ...sizes.options, ...multiple, ...pace];
+    const limits = (['multiple', 'max'] as const).flatMap((name) =>
+      shape[name] && sizes.options.length === 0 ? `${name}=${shape[name]}` : [],
+    );
+    const options = [...layout.options, ...sizes.options, ...limits, ...pace];
     const [meant = [], ...others] = sizes.orders;
     const mayBeOblong = others.length > 0 || sizes.options.length > 0 || meant.length !== 1;
     const configurations = [

@@ -97,11 +97,27 @@ export class Hints {
     return this.isPromising && /[=<>]3\b|case3/.test(this.code);
   }
 
-  /** Whether it may be Life though it takes more than boards and sizes. Its rule may be in a table. */
-  get countsNeighbours(): boolean {
+  /**
+   * Whether it is worth the whole search, and a run of its program. Its rule may be in a table. Any code about
+   * neighbours may count to 3, so that alone is not enough.
+   */
+  get isLikelyLife(): boolean {
+    if (!this.isInLifeFile) return /==3\b|case3/.test(this.code) && /[=<]2\b|case2/.test(this.code);
     const isTelling = ({ text }: Token): boolean =>
       [ruleName, birthName, /neighbo/].some((form) => form.test(wordsOf(text)));
-    return this.comparesWithThree || (this.isInLifeFile && this.tokens.some(isTelling));
+    return this.comparesWithThree || this.tokens.some(isTelling) || this.looksBothWays;
+  }
+
+  /** How far apart its blocks lie along an axis, if it says so in constants. `blockDim` stands for the block's side. */
+  pitchOf(axis: 'x' | 'y'): string | undefined {
+    const factor = String.raw`(\w+(?![\w.(])|\([-+*\w.]+\))`;
+    const [, after, before] =
+      new RegExp(String.raw`blockIdx\.${axis}\*${factor}(?!\*)|(?<![*.\w])${factor}\*blockIdx\.${axis}`).exec(
+        this.code,
+      ) ?? [];
+    const text = (after ?? before)?.replaceAll(`blockDim.${axis}`, 'blockDim');
+    const isKnown = (word: string): boolean => /^(\d+|blockDim)$/.test(word) || this.constants.includes(word);
+    return text?.match(/[\w.]+/g)?.every(isKnown) ? text : undefined;
   }
 
   /** Constants and numbers up to which it counts generations. */
@@ -140,6 +156,14 @@ export class Hints {
       return others.filter(({ place }) => place.file === kernel.place.file && place.line < kernel.place.line);
     return [...new Set(site.earlierKernels)].flatMap((name) =>
       others.filter((other) => other.name.split('::').at(-1) === name),
+    );
+  }
+
+  private get looksBothWays(): boolean {
+    return (
+      /-1\b/.test(this.code) &&
+      /\+1\b|<=1\b|<2\b/.test(this.code) &&
+      this.kernel.parameters.filter(({ text }) => text.includes('*')).length > 1
     );
   }
 

@@ -105,6 +105,14 @@ export class Prober {
     }
   }
 
+  /** How many generations the step seems to take, if that is several and it was thought to take one. */
+  async generationsOf({ probe: { before, after, leadUps }, isClean, behaviour }: Attempt): Promise<number | undefined> {
+    if (!isClean || leadUps || behaviour.agreement > leastSteppingAgreement || this.written.options.generations)
+      return undefined;
+    const count = await this.run.call(this.built.module.backend, 'generationsBetween', { before, after });
+    return count !== null && count > 1 ? count : undefined;
+  }
+
   consider(candidate: Candidate, { isClean, behaviour: { agreement, coversBoard, looksLikeLife } }: Attempt): void {
     if (
       isClean &&

@@ -1,7 +1,7 @@
 // Which of some candidates a kernel's verdict may rest on.
 import type { LifeOptions } from '../model/directive';
 import { conway, sameRule } from '../model/rule';
-import { insideRing, withStates, type Candidate } from './candidate';
+import { insideRing, withGenerations, withStates, type Candidate } from './candidate';
 import { probeSize } from './characterise';
 import type { Hints } from './hints';
 import { leastSteppingAgreement, Prober, type Attempt } from './prober';
@@ -75,7 +75,9 @@ export async function bestOf(
     if (!attempt) continue;
     prober.consider(candidate, attempt);
     const learnt = (written.alive ?? written.dead) ? [] : withStates(candidate, attempt.values);
-    candidates.splice(at + 1, 0, ...learnt);
+    const generations =
+      hints.uses('__syncthreads') || hints.uses('sync') ? await prober.generationsOf(attempt) : undefined;
+    candidates.splice(at + 1, 0, ...learnt, ...withGenerations(candidate, generations));
     const ofFamiliar = familiar && at === 0 ? ranks[attempt.isClean ? 'familiar' : 'familiarWithFault'] : 0;
     const rank = Math.max(rankOf(candidate, attempt, hints.speaksOfLife), ofFamiliar);
     if (rank > (best?.rank ?? 0)) best = { candidate, attempt, rank };
@@ -86,8 +88,13 @@ export async function bestOf(
 }
 
 export function familiarAmong(guesses: Candidate[], remembered: string): Candidate | undefined {
+  const count = /^generations=(\d+)/.exec(remembered)?.[1];
   const values = /^alive=(\S+) dead=(\S+)/.exec(remembered)?.slice(1) ?? [];
   return [...guesses, ...guesses.map(insideRing)]
-    .flatMap((one) => [one, ...withStates(one, values)])
+    .flatMap((one) => [
+      one,
+      ...withStates(one, values),
+      ...withGenerations(one, count === undefined ? undefined : Number(count)),
+    ])
     .find(({ variants }) => variants.includes(remembered));
 }

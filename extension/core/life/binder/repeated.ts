@@ -8,7 +8,10 @@ import type { Hints } from './hints';
 const generations = 3;
 
 /** Nothing, if the kernel takes no such count or its file only ever asks for one. */
-export function repeatedStep(step: Step, { kernel, site, generationCounts }: Hints): Step | undefined {
+export function repeatedStep(step: Step, hints: Hints): Step | undefined {
+  const { kernel, site, generationCounts } = hints;
+  // A tile has room for only so many, and the grid may have to change with them.
+  if (hints.uses('__shared__') && hints.uses('blockIdx')) return undefined;
   const [launch, ...more] = step.launches;
   const at = kernel.parameters.findIndex(({ name }) => generationCounts.includes(name));
   if (launch?.arguments[at]?.text !== '1' || more.length > 0 || site.argument(at) === '1') return undefined;

@@ -31,6 +31,8 @@ export interface LifeMethods {
   vectorPaths: (params: null) => string[];
   /** `rule` is for the lead-ups, and by default Conway's. */
   probe: (params: { plan: DeviceStepperPlan; soup: number; rule?: Rule }) => Probe;
+  /** How many of Conway's generations lead from one board to nearly the other, if a few do. */
+  generationsBetween: (params: { before: Board; after: Board }) => number | null;
   /** Steps beside the reference. */
   trial: (params: TrialRequest) => Trial;
   /** Each sample is of one generation of a soup. */

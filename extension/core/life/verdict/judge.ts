@@ -8,7 +8,7 @@ import type { Fault } from '../../protocol/calls';
 import { findBinding, type Bindings, type FailedSearch, type Search } from '../binder/binder';
 import { formatBinding, spellStep, type Binding, type LifeModule, type Step } from '../binder/binding';
 import { characterise } from '../binder/characterise';
-import { hintsOf } from '../binder/hints';
+import { hintsOf, type Hints } from '../binder/hints';
 import type { Size } from '../model/board';
 import type { LifeReport } from '../model/report';
 import { formatRule } from '../model/rule';
@@ -47,6 +47,8 @@ function describe(binding: Binding, verdict: 'correct' | 'wrong'): LifeReport {
     binding: formatBinding(binding),
   };
 }
+
+const isMeantAsLife = (hints: Hints): boolean => hints.statesRule || (hints.isLikelyLife && hints.comparesWithThree);
 
 function amended(
   failure: Failure,
@@ -165,7 +167,7 @@ export class Judge {
     const step = binding ?? likeliest?.step;
     const isWorthIt = binding
       ? judgement.isSafe && mayRace(binding, built)
-      : !subject.step && hintsOf(subject.kernel, built.module.unit).comparesWithThree;
+      : !subject.step && isMeantAsLife(hintsOf(subject.kernel, built.module.unit));
     const emulated =
       !step || !isWorthIt ? undefined : built.module.backend.checkedBuilder ? built : await this.onEmulator();
     if (!step || !emulated) return judgement;

@@ -63,9 +63,9 @@ function binderRows(unit: Unit, directives: Directives): TableRow[] {
       unit,
       lives.some(({ below }) => below === kernel),
     );
-    if (kernel.templateParameters && !(hints.countsNeighbours && hints.instance !== kernel.name)) return [];
+    if (kernel.templateParameters && !(hints.isLikelyLife && hints.instance !== kernel.name)) return [];
     const values = hints.isPromising ? hints.wantedValues.map((text): TableRow => ({ kind: 'value', text })) : [];
-    const routines = hints.countsNeighbours ? [kernel, ...hints.partners] : [];
+    const routines = hints.isLikelyLife ? [kernel, ...hints.partners] : [];
     return [...values, ...routines.flatMap((one) => launchRows(launchOfAnything(hintsOf(one, unit)), unit))];
   });
 }
