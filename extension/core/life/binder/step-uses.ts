@@ -1,6 +1,7 @@
 // Where a step's own names go: into arguments, members of structs, and variables.
 import type { Place } from '../../base/diagnostic';
 import { formatCount, formatSize, plural } from '../../base/format';
+import { ensure } from '../../base/maps';
 import type { Module } from '../../device/module';
 import { badDirective, type Expression } from '../../source/expression';
 import type { LaunchDirective } from '../../source/launch-directive';
@@ -52,16 +53,21 @@ function setFor(
   { launches }: Launches,
   module: Module,
 ): { slot: VariableSlot; value: Expression; launch: LaunchDirective }[] {
-  const all = launches.flatMap((launch) =>
-    variableSlotsOf(launch, module.unit).flatMap((slot) => (slot.value ? { slot, value: slot.value, launch } : [])),
-  );
+  const all = launches
+    .filter(({ assignments }) => assignments.length > 0)
+    .flatMap((launch) =>
+      variableSlotsOf(launch, module.unit).flatMap((slot) => (slot.value ? { slot, value: slot.value, launch } : [])),
+    );
   return [...new Map(all.map((one) => [one.slot.name, one])).values()];
 }
+
+/** A step is planned for every board that it is tried on. */
+const knownSlots = new WeakMap<LaunchDirective, Slot[]>();
 
 /** Each place that gets exactly `name`, or its rows. */
 export function usesOf(name: string, step: Launches, module: Module): Use[] {
   const inArguments = step.launches.flatMap((launch) => {
-    const slots = slotsOf(launch, module.unit);
+    const slots = ensure(knownSlots, launch, () => slotsOf(launch, module.unit));
     return launch.arguments.flatMap((given, index) => {
       const [type, slot] = [kernelOf(launch, module).parameters[index], slots[index]];
       return type && slot ? usesIn(name, given, type, slot, module) : [];
