@@ -1,11 +1,13 @@
 // The Visualize command. A window has one viewer for kernels, and any number for pattern files.
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { messageOf } from '../core/base/failure';
 import { isInside } from '../core/base/files';
 import { followedIn } from '../core/life/viewer/viewer-commands';
 import type { Glider, Subscription } from './glider';
 import { registerPatternEditor } from './pattern-editor';
 import { movedPath } from './renames';
+import { SetAsideBoards } from './set-aside-boards';
 import { configurationFor } from './settings';
 import { ViewerPanel } from './viewer-panel';
 
@@ -29,26 +31,28 @@ async function visualizeOnStartup(show: (file: string) => Promise<unknown>): Pro
 
 export function registerViewer(glider: Glider): Subscription[] {
   let viewer: ViewerPanel | undefined;
-  /** The boards of the files that the viewer has been taken from. */
-  let setAside = new Map<string, string | undefined>();
-  const attach = (panel: vscode.WebviewPanel, file: string): ViewerPanel => {
-    if (viewer) setAside.set(viewer.followed.file, viewer.page.kept);
+  const { storageUri, globalStorageUri } = glider.context;
+  const setAside = new SetAsideBoards(path.join((storageUri ?? globalStorageUri).fsPath, 'boards'), (error) => {
+    void vscode.window.showWarningMessage(`Glider could not keep a Life board: ${messageOf(error)}`);
+  });
+  const attach = (panel: vscode.WebviewPanel, file: string, kept?: string): ViewerPanel => {
+    if (viewer?.page.kept !== undefined) setAside.put(viewer.followed.file, viewer.page.kept);
     viewer?.panel.dispose();
     const attached = new ViewerPanel(glider, panel, { file });
-    attached.page.kept = setAside.get(file);
-    setAside.delete(file);
+    attached.page.kept = kept;
     panel.onDidDispose(() => {
       attached.dispose();
       if (viewer === attached) viewer = undefined;
     });
     return (viewer = attached);
   };
-  const show = (file: string, kernel?: string): Promise<'unbound' | undefined> => {
+  const show = async (file: string, kernel?: string): Promise<'unbound' | undefined> => {
+    const kept = viewer?.followed.file === file ? undefined : await setAside.take(file);
     const viewColumn = viewer?.panel.viewColumn ?? vscode.ViewColumn.Beside;
     const shown =
       viewer?.followed.file === file
         ? viewer
-        : attach(vscode.window.createWebviewPanel(viewType, 'Life', { viewColumn, preserveFocus: true }), file);
+        : attach(vscode.window.createWebviewPanel(viewType, 'Life', { viewColumn, preserveFocus: true }), file, kept);
     shown.panel.reveal(undefined, true);
     return shown.start(kernel);
   };
@@ -82,7 +86,7 @@ export function registerViewer(glider: Glider): Subscription[] {
         return move ? movedPath(file, move.oldUri.fsPath, move.newUri.fsPath) : file;
       };
       viewer?.moveTo(renamed(viewer.followed.file));
-      setAside = new Map(Array.from(setAside, ([file, kept]) => [renamed(file), kept]));
+      setAside.follow(renamed);
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
       if (viewer) void viewer.resume();

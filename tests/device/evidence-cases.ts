@@ -143,6 +143,16 @@ export const evidenceCases: Cases = {
     assert.equal((await lab.perform(verifyFile(lab.write('unseen.cu', source)))).life!.verdict, 'unbound');
   },
 
+  async 'finds the launch of a Life kernel whose table a directive sets'(lab) {
+    const source = edited(
+      edited(sourceOf(lab, 'generations'), ' = {{0, 0, 0, 1}, {0, 0, 1, 1}}', ''),
+      '__global__ void in_grid',
+      '// glider: life\n// glider: set kFate = values(0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 1, 1)\n__global__ void in_grid',
+    );
+    const { life } = await lab.perform(verifyFile(lab.write('set-table.cu', source), 'in_grid'));
+    assert.deepEqual([life!.verdict, life!.rule], ['correct', 'B36/S23']);
+  },
+
   async "judges a Life kernel under its program's own launch, where no other will do"(lab) {
     const program = `// Life
       __global__ void life(const char* cells, char* out, int n, int share) {

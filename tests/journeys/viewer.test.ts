@@ -150,7 +150,7 @@ test('a drawing keeps its preview tab', async () => {
   expect(await editor.tab('one.rle').count()).toBe(1);
 });
 
-test('a drawing outlives a visit to another file, and the viewer follows a rename', async () => {
+test('a drawing outlives a visit to another file and a reload, and the viewer follows a rename', async () => {
   const source = readFileSync(path.resolve(import.meta.dirname, '../../examples', example), 'utf8');
   const files = { 'first.cu': source, 'second.cu': source };
   const editor = await Editor.launch({ files, settings: { 'glider.life.boardSize': 128 } });
@@ -168,6 +168,8 @@ test('a drawing outlives a visit to another file, and the viewer follows a renam
   const Population = await editor.figure('Population');
   await visualize('second.cu');
   await until('the other board plays', async () => (await editor.generation()) > 0);
+  await editor.reload();
+  await editor.tab('Life: second.cu').waitFor();
   await editor.tab('second.cu').click();
   await visualize('first.cu');
   await editor.shows({ Population, Rate: 'paused' });

@@ -15,6 +15,8 @@ export interface Group {
   launches: LaunchDirective[];
   /** The next kernel in the file. */
   below?: KernelOutline;
+  /** Those above it and in it. */
+  assignments: readonly Assignment[];
   lets: readonly Let[];
   place: Place;
 }
@@ -107,7 +109,7 @@ export function parseDirectives(outlines: readonly Outline[], keywords: readonly
           const { place } = parser;
           assignments = lasting;
           const below = kernels.find((kernel) => kernel.place.line > place.line);
-          group = { ...opener.parse(parser), launches: [], below, lets: directives.lets, place };
+          group = { ...opener.parse(parser), launches: [], below, assignments, lets: directives.lets, place };
           ensure(directives.groups, opener.word, () => []).push(group);
         } else if (keyword('let')) {
           directives.lets = [...directives.lets, parseLet(parser, directives.lets)];
@@ -115,7 +117,8 @@ export function parseDirectives(outlines: readonly Outline[], keywords: readonly
         } else if (keyword('set')) {
           const assignment = parseAssignment(parser);
           assignments = [...assignments, assignment];
-          if (!group) lasting = assignments;
+          if (group) group.assignments = assignments;
+          else lasting = assignments;
           if (open && !open.assignments.some(({ name }) => name === assignment.name))
             open.assignments = [...open.assignments, assignment];
         } else if (keyword('sources')) directives.sources.push(...parser.words());

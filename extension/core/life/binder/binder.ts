@@ -67,7 +67,15 @@ export async function findBinding(
   const hints = hintsOf(kernel, module.unit, written.place !== kernel.place);
   if (!couldBeLife(hints, module)) return { tried: [] };
   const key = JSON.stringify([module.unit.file, kernel.name, kernel.parameters.map(({ text }) => text)]);
-  const codeKey = hashOf(JSON.stringify([key, module.path, codeOf(module.unit), [...written.optionTexts]]));
+  const codeKey = hashOf(
+    JSON.stringify([
+      key,
+      module.path,
+      codeOf(module.unit),
+      [...written.optionTexts],
+      written.assignments.map(({ value }) => value.text),
+    ]),
+  );
   const known = bindings.failureOf(codeKey);
   if (known) return known;
 

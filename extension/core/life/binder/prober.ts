@@ -63,9 +63,10 @@ export class Prober {
   stepOf(text: string): Step {
     const { written, kernel } = this;
     const [optionText = '', ...lines] = text.split('\n');
-    const assignments = lines.flatMap((line) =>
+    const guessed = lines.flatMap((line) =>
       line.startsWith('set ') ? assignmentFromText(line.slice(4), kernel.place) : [],
     );
+    const assignments = [...guessed, ...written.assignments];
     const launches = lines.filter((line) => !line.startsWith('set '));
     const { options, optionTexts } = lifeOptionsFromText(optionText, kernel.place);
     return {

@@ -24,7 +24,13 @@ export type LifeKernel = { name: string; place: Place } & (
 
 export function guessedLifeKernel(kernel: KernelOutline): LifeKernel {
   const { name, place } = kernel;
-  return { name, place, kernel, isAsked: false, written: { options: {}, optionTexts: new Map(), lets: [], place } };
+  return {
+    name,
+    place,
+    kernel,
+    isAsked: false,
+    written: { options: {}, optionTexts: new Map(), assignments: [], lets: [], place },
+  };
 }
 
 export function lifeKernelsOf(module: Module, directives: Directives): LifeKernel[] {
@@ -86,8 +92,10 @@ export const lifeDialect: Dialect = {
   rows(unit, directives) {
     const lives = livesOf(directives);
     const isInFile = ({ kind, text }: TableRow): boolean => kind !== 'value' || !stepNames.includes(text);
-    const numbersOf = ({ options }: LifeDirective): Expression[] =>
-      Object.values(options).filter((option) => typeof option === 'object' && 'text' in option);
+    const numbersOf = ({ options, assignments }: LifeDirective): Expression[] => [
+      ...Object.values(options).filter((option) => typeof option === 'object' && 'text' in option),
+      ...assignments.map(({ value }) => value),
+    ];
     // The rows of a captured launch say what stored pointers lead to.
     const rowsOfLaunch = (launch: LaunchDirective): TableRow[] => [
       ...launchRows(launch, unit),
