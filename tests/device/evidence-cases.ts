@@ -134,6 +134,14 @@ export const evidenceCases: Cases = {
       );
   },
 
+  async 'does not ask how to call a kernel beside a Life kernel that only shifts by 2 and 3'(lab) {
+    const packs =
+      '__global__ void pack(const char* cells, unsigned* bits) { bits[threadIdx.x >> 3] = cells[threadIdx.x << 2]; }';
+    const report = await lab.perform(verifyFile(lab.write('packs.cu', `${lab.example}\n${packs}`)));
+    assertOk(report);
+    assert.deepEqual(Object.keys(findings(report)), ['life']);
+  },
+
   async 'blames no Life kernel for a table that it could not see'(lab) {
     const source = edited(
       sourceOf(lab, 'program'),

@@ -85,7 +85,8 @@ export class Hints {
 
   /** Whether it compares something with both 2 and 3, in a file that speaks of Life. */
   get statesRule(): boolean {
-    return this.speaksOfLife && /[=<>]3\b/.test(this.code) && /[=<>]2\b/.test(this.code);
+    const unshifted = this.code.replace(/(<<|>>)=?\d+/g, '');
+    return this.speaksOfLife && /[=<>]3\b/.test(unshifted) && /[=<>]2\b/.test(unshifted);
   }
 
   /** A template with the arguments of the file's launch. */
