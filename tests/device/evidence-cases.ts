@@ -272,6 +272,17 @@ export const evidenceCases: Cases = {
       in_grid: 'correct; dead; square, at most 46340',
     });
     assert.match(report.kernels![0]!.life!.binding!, /generations=3\n.*ceil_div\(width, \(TILE-2\*HALO\)\)/);
+
+    const tiles = sourceOf(lab, 'generations').replace(/__global__ void in_grid[^]*/, '');
+    const told = `${edited(edited(tiles, '#define HALO 3', ''), 'int n)', 'int n, int HALO)')}
+      int main() {
+        char *cells, *out;
+        cudaMalloc(&cells, 50 * 50), cudaMalloc(&out, 50 * 50);
+        in_tiles<<<dim3(3, 3), dim3(TILE, TILE)>>>(cells, out, 50, 5);
+      }`;
+    const own = await lab.perform(verifyFile(lab.write('halo-told.cu', told)));
+    assert.deepEqual([findings(own), own.diagnostics], [{ in_tiles: 'correct; dead; exactly 50×50' }, []]);
+    assert.match(own.life!.binding!, /generations=5 /);
   },
 
   async 'holds a Life kernel that is told how many generations to take to several'(lab) {

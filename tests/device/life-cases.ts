@@ -125,11 +125,15 @@ export const lifeCases: Cases = {
       .replace(/^\/\/ glider:.*$/gm, '')
       .replace('turn < 2', 'turn < 4')
       .replaceAll('turn == 0', 'turn % 2 == 0');
-    const verdicts = [];
+    const found = [];
     for (const kernel of ['letters', 'ghosted', 'packed', 'twice'])
-      verdicts.push((await lab.perform(verifyFile(lab.write('bare.cu', source), kernel))).life!.verdict);
-    assert.deepEqual(verdicts, ['correct', 'correct', 'correct', 'unbound']);
-    const report = await lab.perform(verifyFile(lab.write('bare.cu', source), 'twice'));
+      found.push((await lab.perform(verifyFile(lab.write('bare.cu', source), kernel))).life!);
+    assert.deepEqual(new Set(found.map(({ verdict }) => verdict)), new Set(['correct']));
+    assert.match(found.at(-1)!.binding!, /generations=4 result=board/);
+
+    const scrambled = edited(source, '[y * SIDE + threadIdx.x] = fate', '[y * SIDE + threadIdx.x * 7 % SIDE] = fate');
+    const report = await lab.perform(verifyFile(lab.write('scrambled.cu', scrambled), 'twice'));
+    assert.equal(report.life!.verdict, 'unbound');
     assert.equal(report.exitStatus, 1);
     assert.match(
       errorsOf(report)[0]!.message,

@@ -61,19 +61,17 @@ const mostFoundGenerations = 64;
 
 export function generationsBetween(before: Board, after: Board): number | null {
   const { width, height } = before;
-  const engine = new HostStepper({
-    engine: 'sliced',
-    threads: 1,
-    world: { width, height, rule: conway, edges: 'torus' },
-  });
-  engine.load({ board: before });
-  const differences = Array.from({ length: mostFoundGenerations }, () => {
-    engine.step(1);
-    return addon.population(wrongCells(engine.read(), after, undefined));
+  const differences = (['torus', 'dead'] as const).flatMap((edges) => {
+    const engine = new HostStepper({ engine: 'sliced', threads: 1, world: { width, height, rule: conway, edges } });
+    engine.load({ board: before });
+    return Array.from({ length: mostFoundGenerations }, () => {
+      engine.step(1);
+      return addon.population(wrongCells(engine.read(), after, undefined));
+    });
   });
   // Two boards that have nothing to do with each other differ in more cells than either has alive.
   const least = Math.min(...differences);
-  return least < addon.population(after) / 2 ? differences.indexOf(least) + 1 : null;
+  return least < addon.population(after) / 2 ? (differences.indexOf(least) % mostFoundGenerations) + 1 : null;
 }
 
 export function trial(stepper: Stepper, world: World, start: Start, steps: number[], canPoison: boolean): Trial {

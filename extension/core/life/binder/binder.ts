@@ -124,8 +124,9 @@ export async function findBinding(
   const isFilesBlockRefuted =
     !candidate.hasFilesBlock &&
     offered.some((one) => one.hasFilesBlock && prober.tried.includes(one.variants[0] ?? ''));
+  const isBlockOfBoard = hints.site.hasBlockOfArgument || hints.site.hasOneBlock;
   const refutedBlock =
-    isFilesBlockRefuted && hints.uses('__shared__') && !candidate.isProgramsOwn ? hints.site.blockSides() : undefined;
+    isFilesBlockRefuted && hints.uses('__shared__') && !isBlockOfBoard ? hints.site.blockSides() : undefined;
   // A remembered binding is tried first, and the file's block would then go untried.
   if (stepsBoard(attempt) && !refutedBlock) await bindings.keep(folder, key, text);
 

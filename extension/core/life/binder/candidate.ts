@@ -45,8 +45,10 @@ export function withStates(candidate: Candidate, values: string[]): Candidate[] 
   );
 }
 
+/** `count` is what its output was seen to hold. If two boards take turns, the other may be one generation further. */
 export function withGenerations(candidate: Candidate, count: number | undefined): Candidate[] {
-  return count === undefined || candidate.variants[0]?.includes('generations=')
-    ? []
-    : [withOptions(candidate, `generations=${count}`, 0.9)];
+  const [text = ''] = candidate.variants;
+  if (count === undefined || /\b(generations|pad)=/.test(text)) return [];
+  const further = /\n.*\bnext\b/.test(text) ? [`generations=${count + 1} result=board`] : [];
+  return [...further, `generations=${count}`].map((options) => withOptions(candidate, options, 0.9));
 }

@@ -118,6 +118,7 @@ export class Guesser {
       const candidate = {
         ...{ variants: this.variantsOf(plan, shape, extraOf), mayFault: wiring.counter !== undefined },
         leastAgreement: isWhole ? Math.max(0.5, layout.leastAgreement) : 2,
+        hasFilesBlock: true,
         isProgramsOwn: wiring.extras.every(({ isBuffer }) => isBuffer),
       };
       return { candidate: layout.isRinged ? insideRing(candidate) : candidate, rank: plan.rank };
@@ -163,7 +164,7 @@ export class Guesser {
     return this.wirings.flatMap((wiring, wiringRank) =>
       guessLayouts(this.hints, this.valueOf, wiring.cell, this.written).flatMap((layout, layoutRank) =>
         sizesFor(wiring, layout).flatMap((sizes, sizeRank) =>
-          [...this.pacesOf(wiring), ...this.refillsOf(wiring)].map((pace, paceRank) => ({
+          [...this.pacesOf(wiring, layout), ...this.refillsOf(wiring)].map((pace, paceRank) => ({
             ...{ wiring, layout, sizes, pace },
             rank: 1.2 * wiringRank + layoutRank + 1.3 * sizeRank + 0.4 * paceRank,
           })),
@@ -172,13 +173,13 @@ export class Guesser {
     );
   }
 
-  /** Two buffers that change places in each generation may end either way round. */
-  private pacesOf({ roles }: Wiring): string[][] {
+  /** Two buffers that change places in each generation may end either way round. Ghost cells last for only one. */
+  private pacesOf({ roles }: Wiring, { ghostThreads }: LayoutGuess): string[][] {
     const count = this.hints.generationCounts.find((text) => {
       const value = this.valueOf(text) ?? 0;
       return value > 1 && value <= mostGenerations;
     });
-    if (count === undefined || this.written.generations) return [[]];
+    if (count === undefined || ghostThreads !== undefined || this.written.generations) return [[]];
     const several = `generations=${count}`;
     return [[several], ...([...roles.values()].includes('next') ? [[several, 'result=board']] : []), []];
   }

@@ -88,13 +88,13 @@ export async function bestOf(
 }
 
 export function familiarAmong(guesses: Candidate[], remembered: string): Candidate | undefined {
-  const count = /^generations=(\d+)/.exec(remembered)?.[1];
+  const [, count, further] = /^generations=(\d+)( result=board)?/.exec(remembered) ?? [];
   const values = /^alive=(\S+) dead=(\S+)/.exec(remembered)?.slice(1) ?? [];
   return [...guesses, ...guesses.map(insideRing)]
     .flatMap((one) => [
       one,
       ...withStates(one, values),
-      ...withGenerations(one, count === undefined ? undefined : Number(count)),
+      ...withGenerations(one, count === undefined ? undefined : Number(count) - (further ? 1 : 0)),
     ])
     .find(({ variants }) => variants.includes(remembered));
 }
