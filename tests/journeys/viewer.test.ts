@@ -169,7 +169,8 @@ test('a drawing outlives a visit to another file and a reload, and the viewer fo
   await visualize('second.cu');
   await until('the other board plays', async () => (await editor.generation()) > 0);
   await editor.reload();
-  await editor.tab('Life: second.cu').waitFor();
+  // Until then, the panel may yet take the focus.
+  await until('it plays again', async () => (await editor.generation()) > 0);
   await editor.tab('second.cu').click();
   await visualize('first.cu');
   await editor.shows({ Population, Rate: 'paused' });
