@@ -1,10 +1,12 @@
-// Packs dist/ as .cache/glider.vsix, for this platform. With --local, it need run only on this machine.
+// Packs dist/ as .cache/glider.vsix, for this platform. With --local, it need run only on this machine, and is
+// .cache/glider-local.vsix.
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { cache, installPackages, root, runNode } from './lib/project.mjs';
 
+const isLocal = process.argv.includes('--local');
 installPackages();
-runNode('scripts/build.mjs', process.argv.includes('--local') ? [] : ['--portable']);
+runNode('scripts/build.mjs', isLocal ? [] : ['--portable']);
 const { createVSIX } = await import('@vscode/vsce');
 // The Marketplace needs absolute links in the README, and GitHub Actions knows where the files are.
 const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_SHA: commit } = process.env;
@@ -12,7 +14,7 @@ const home = server && repository && commit ? `${server}/${repository}` : undefi
 mkdirSync(cache, { recursive: true });
 await createVSIX({
   cwd: root,
-  packagePath: path.join(cache, 'glider.vsix'),
+  packagePath: path.join(cache, isLocal ? 'glider-local.vsix' : 'glider.vsix'),
   target: `${process.platform}-${process.arch}`,
   dependencies: false,
   allowMissingRepository: true,

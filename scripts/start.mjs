@@ -25,7 +25,7 @@ async function downloadDesktopEditor() {
 
 function packageExtension() {
   run(process.execPath, ['scripts/package.mjs', '--local'], { stdio: ['ignore', 'ignore', 'inherit'] });
-  return path.join(cache, 'glider.vsix');
+  return path.join(cache, 'glider-local.vsix');
 }
 
 /** @param {string} code */

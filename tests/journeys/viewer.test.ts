@@ -171,8 +171,10 @@ test('a drawing outlives a visit to another file and a reload, and the viewer fo
   await editor.reload();
   // Until then, the panel may yet take the focus.
   await until('it plays again', async () => (await editor.generation()) > 0);
-  await editor.tab('second.cu').click();
-  await visualize('first.cu');
+  await editor.tab('first.cu').click();
+  await page.locator('.monaco-editor[data-uri$="/first.cu"] .view-line').first().waitFor();
+  await editor.lens('Visualize').click();
+  await editor.tab('Life: first.cu').waitFor();
   await editor.shows({ Population, Rate: 'paused' });
 
   await editor.command('View: Show Explorer');
