@@ -1,18 +1,14 @@
 // The boards of the files that the viewer has been taken from. docs/viewer.md states the format.
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { listFolder, writeAtomically } from '../core/base/files';
+import { listFolder, readJson, writeAtomically } from '../core/base/files';
 import { hashOf } from '../core/toolchain/cache';
 
 const storedSchema = z.object({ version: z.literal(1), file: z.string(), kept: z.string() });
 
 async function read(stored: string): Promise<z.infer<typeof storedSchema> | undefined> {
-  try {
-    return storedSchema.parse(JSON.parse(await readFile(stored, 'utf8')));
-  } catch {
-    return undefined;
-  }
+  return storedSchema.safeParse(await readJson(stored)).data;
 }
 
 export class SetAsideBoards {

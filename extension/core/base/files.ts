@@ -36,6 +36,15 @@ export async function readInput(file: string, mostBytes = Infinity): Promise<Buf
   throw new Failure('input', 'too-large', `${file} is too large. Glider reads at most ${formatBytes(mostBytes)}.`);
 }
 
+/** Nothing, if the file is missing or damaged. */
+export async function readJson(file: string): Promise<unknown> {
+  try {
+    return JSON.parse(await readFile(file, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
 export async function isFile(file: string): Promise<boolean> {
   return (await stat(file).catch(() => undefined))?.isFile() ?? false;
 }

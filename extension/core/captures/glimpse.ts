@@ -10,7 +10,7 @@ import type { LaunchShape } from '../protocol/plan';
 import type { KernelOutline } from '../source/outline';
 import type { Unit } from '../source/unit';
 import type { Region } from './format';
-import { costliestIn, recorderSettings, type Recording } from './record';
+import { costliestIn, recorderSettings, withoutKernelList, type Recording } from './record';
 
 export interface Glimpse extends LaunchShape {
   arguments: Buffer[];
@@ -51,10 +51,7 @@ export async function glimpse(
     const [backend, folder] = [await run.backend(), path.join(draft, 'work')];
     const built = await prepareProgram(run, backend, program, {
       ...{ arguments: [], folder, console: { onOutput: () => undefined }, defaultSeconds: mostSeconds },
-      make: async (request, libraries) => ({
-        ...(await backend.builder.buildProgram(request, libraries)),
-        kernels: [],
-      }),
+      make: withoutKernelList(backend),
     });
     if (!built) return undefined;
     await mkdir(folder, { recursive: true });

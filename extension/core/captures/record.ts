@@ -14,6 +14,7 @@ import type { TraceSummary } from '../protocol/trace';
 import type { KernelOutline } from '../source/outline';
 import { baseName, type Unit } from '../source/unit';
 import { variablesOf } from '../source/variables';
+import type { Builder } from '../toolchain/builder';
 import { asWritten } from '../toolchain/symbols';
 import { launchSchema, regionSchema, spanSchema, type Capture } from './format';
 
@@ -151,6 +152,11 @@ export function recorderSettings(
   };
 }
 
+/** Builds a program whose kernels stay out of the report. */
+export function withoutKernelList({ builder }: Backend): Builder['buildProgram'] {
+  return async (request, libraries) => ({ ...(await builder.buildProgram(request, libraries)), kernels: [] });
+}
+
 async function injectionOf(backend: Backend): Promise<Record<string, string>> {
   const tracer = await backend.traceLibrary?.();
   if (!tracer) return {};
@@ -179,10 +185,7 @@ export async function record(
     options.command === undefined
       ? prepareProgram(run, backend, await ownProgramOf(run, unit), {
           ...{ ...options, defaultSeconds: timeoutSeconds },
-          make: async (request, libraries) => ({
-            ...(await backend.builder.buildProgram(request, libraries)),
-            kernels: [],
-          }),
+          make: withoutKernelList(backend),
         })
       : undefined,
   ]);

@@ -30,8 +30,8 @@ export class LaunchSite {
   private readonly atFileScope: Set<string>;
   /** The statements of the launching function, up to the launch. */
   private statements: string[] = [];
-  /** Those of its whole file that make a dim3. */
-  private elsewhere: string[] = [];
+  /** Of the whole file that launches it. */
+  private code: readonly Token[] = [];
   private refill?: (buffer: string) => Refill | undefined;
   private parts: Record<'configuration' | 'arguments' | 'templateArguments', string[]> = {
     configuration: [],
@@ -48,7 +48,7 @@ export class LaunchSite {
         if (!namesKernel(spell(code.slice(start, angle)), kernel.name)) continue;
         const body = functions.findLast((one) => one.body && one.body.open < start)?.body ?? { open: start, close };
         this.statements = statementsOf(code.slice(body.open, start));
-        this.elsewhere = dim3sIn(code);
+        this.code = code;
         this.refill = (buffer) => refillOf(loopAround(code, start, body), buffer, lastName(kernel.name));
         this.parts = {
           configuration: list(configuration, false),
@@ -177,7 +177,8 @@ export class LaunchSite {
       statements.flatMap((statement) => form.exec(statement)?.[1] ?? []);
     // One that is made elsewhere is a global or a member, and is known only if it is made just once.
     const onlyOf = (made: string[]): string | undefined => (made.length === 1 ? made[0] : undefined);
-    const rest = /^dim3 ?\((.*)/.exec(text)?.[1] ?? madeIn(this.statements).at(-1) ?? onlyOf(madeIn(this.elsewhere));
+    const rest =
+      /^dim3 ?\((.*)/.exec(text)?.[1] ?? madeIn(this.statements).at(-1) ?? onlyOf(madeIn(dim3sIn(this.code)));
     const sides = rest === undefined ? [] : splitAtCommas(untilClose(rest), false).map(spell);
     for (const statement of this.statements) {
       const [, owner, axis = '', value = ''] = /^(\w+) ?\. ?([xyz]) ?= ?(?!=)(.*)/.exec(statement) ?? [];

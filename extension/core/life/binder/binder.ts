@@ -87,8 +87,7 @@ export async function findBinding(
   const tryRound = async (guesses: Candidate[]): Promise<void> => {
     const fresh = guesses.filter(({ variants }) => !offered.some((one) => one.variants[0] === variants[0]));
     offered.push(...fresh);
-    const found =
-      best?.rank === ranks.proven ? undefined : await bestOf(prober, fresh, remembered, hints, written.options);
+    const found = await bestOf(prober, fresh, remembered, hints, written.options);
     if (found && found.rank > (best ? best.rank + 0.1 : 0)) best = found;
   };
   // Building the program costs seconds, and it could add nothing to a guess that is right in every cell.
@@ -98,11 +97,11 @@ export async function findBinding(
   if (!asksFirst) await tryRound(guesses);
   const isWorthAsking = best ? best.rank < ranks.proven : hints.isLikelyLife && (asksFirst || hints.comparesWithThree);
   const seen = isWorthAsking ? await glimpseOf(run, module.unit, kernel, bindings) : undefined;
-  const informed = new Guesser(hints, module, written.options, seen);
-  if (seen ?? asksFirst) await tryRound(informed.candidates());
+  const informed = seen ? new Guesser(hints, module, written.options, seen) : blind;
+  if (seen ?? asksFirst) await tryRound(seen ? informed.candidates() : guesses);
   const hasPadding = best?.candidate.variants[0]?.includes('pad=') ?? false;
   if (informed.hasSpareCells && !hasPadding && !best?.attempt.isClean) best = undefined;
-  await tryRound(informed.ownCandidates());
+  if (best?.rank !== ranks.proven) await tryRound(informed.ownCandidates());
 
   if (!best) {
     const text = prober.nearest?.text ?? prober.tried[0];

@@ -1,22 +1,14 @@
 // The bindings that the binder has found, kept across restarts. docs/life.md states the format.
-import { mkdir, readFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { writeAtomically } from '../../base/files';
+import { readJson, writeAtomically } from '../../base/files';
 import { keepRecent } from '../../base/maps';
 import type { Glimpse } from '../../captures/glimpse';
 import { hashOf } from '../../toolchain/cache';
 
 const storedSchema = z.object({ version: z.literal(1), step: z.string() });
 const newerSchema = z.object({ version: z.int().min(2) });
-
-async function readJson(file: string): Promise<unknown> {
-  try {
-    return JSON.parse(await readFile(file, 'utf8'));
-  } catch {
-    return undefined;
-  }
-}
 
 /** With no `folder`, a binding lasts as long as this does. One that is lost only costs a search. */
 export class BindingMemory<Failed> {
