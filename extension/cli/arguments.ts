@@ -240,6 +240,16 @@ export function parseArguments(words: string[]): Invocation | undefined {
       choose({ operation: 'check', file: path.resolve(file), kernel, arguments: given, folder: process.cwd() });
     });
   glider
+    .command('profile <file> [arguments...]')
+    .description(
+      "run the program or the kernels, and count each line's sectors, bank conflicts and active lanes, with or without a GPU",
+    )
+    .option('--kernel <name>', 'profile only this kernel')
+    .option('--counters', "say how to get the hardware's own counters")
+    .action((file: string, given: string[], flags: { kernel?: string; counters?: true }) => {
+      choose({ operation: 'profile', file: path.resolve(file), ...flags, arguments: given, folder: process.cwd() });
+    });
+  glider
     .command('capture <file> [arguments...]')
     .description("run a command or the file's program, and keep one launch of a kernel to replay")
     .requiredOption('--kernel <name>', 'the kernel to capture')

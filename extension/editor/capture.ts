@@ -103,7 +103,7 @@ export function registerCapture(glider: Glider): Subscription[] {
   const remove = async (captures: readonly CaptureReport[]): Promise<void> => {
     for (const { id } of captures) await glider.performAside(undefined, { operation: 'captures', remove: id });
     for (const { file } of captures) glider.runs.forget(file);
-    glider.capturesDeleted.fire();
+    glider.lensesChanged.fire();
   };
 
   const show = async (document: vscode.TextDocument, kernel?: string): Promise<unknown> => {

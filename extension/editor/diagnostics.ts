@@ -2,6 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Diagnostic, Place } from '../core/base/diagnostic';
+import { findingCodes } from '../core/report/profile';
 import type { Report } from '../core/report/report';
 import type { Glider, Subscription } from './glider';
 
@@ -28,6 +29,11 @@ export function locationOf({ file, line = 1, column, endColumn }: Partial<Place>
 /** What Check found, as against what the compiler said of its build. */
 export function findingsOf({ checkedBy, diagnostics }: Report): Diagnostic[] {
   return checkedBy ? diagnostics.filter(({ code }) => !['compile', 'architecture', 'overridden'].includes(code)) : [];
+}
+
+/** These get a mark at the end of their line, and no squiggle. */
+function isProfileFinding({ code }: Diagnostic): boolean {
+  return findingCodes.some((one) => one === code);
 }
 
 export function toEditorDiagnostic(diagnostic: Diagnostic, root: string): [vscode.Uri, vscode.Diagnostic[]] {
@@ -58,7 +64,9 @@ export function registerDiagnostics({ runs }: Glider): Subscription[] {
         collection.clear();
         const findings = findingsOf(state.report);
         collection.set(
-          state.report.diagnostics.flatMap((one) => (findings.includes(one) ? [] : [toEditorDiagnostic(one, file)])),
+          state.report.diagnostics.flatMap((one) =>
+            findings.includes(one) || isProfileFinding(one) ? [] : [toEditorDiagnostic(one, file)],
+          ),
         );
       }
     }),

@@ -24,6 +24,7 @@ import { registerListings } from './listings';
 import { registerLog } from './log';
 import { registerNewFile } from './new-file';
 import { registerOnSave } from './on-save';
+import { registerProfile } from './profile';
 import { registerQuickFixes } from './quick-fixes';
 import { registerRenames } from './renames';
 import { registerResults } from './results';
@@ -79,6 +80,7 @@ export function activate(context: vscode.ExtensionContext): GliderApi {
     registerHovers,
     registerDraftDirective,
     registerWriteBinding,
+    registerProfile,
     registerTune,
     registerSweep,
     registerListings,

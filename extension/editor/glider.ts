@@ -6,6 +6,7 @@ import { Failure, messageOf } from '../core/base/failure';
 import { onThisMachine, type Settings } from '../core/base/settings';
 import type { JobState } from '../core/device/job';
 import type { Judgement } from '../core/life/verdict/judge';
+import type { Counting } from '../core/operations/count-kernels';
 import type { LastProgramRun } from '../core/operations/save';
 import type { Output } from '../core/protocol/calls';
 import type { Report } from '../core/report/report';
@@ -33,12 +34,14 @@ export class Glider implements vscode.Disposable {
   private readonly stopped = new vscode.EventEmitter<void>();
   /** For work that is no file's run. */
   readonly onStop = this.stopped.event;
-  /** Captures have been deleted, which is no file's run. */
-  readonly capturesDeleted = new vscode.EventEmitter<void>();
+  /** For what is no file's run, such as a capture that is deleted. */
+  readonly lensesChanged = new vscode.EventEmitter<void>();
   /** Files that a command is saving. It runs them itself. */
   readonly savingForCommand = new Set<string>();
   /** Files that Tune has edited. Their next save is a baseline, even if it is an auto-save. */
   readonly justTuned = new Set<string>();
+  /** The files for which Profile is on. */
+  readonly profiled = new Set<string>();
   /** The programs that the user has run in this window. A save may run these again, and no others. */
   readonly programRuns = new Map<string, LastProgramRun>();
 
@@ -76,18 +79,36 @@ export class Glider implements vscode.Disposable {
     }
   }
 
+  private countingOf(file: string): Counting {
+    return this.profiled.has(file) ? 'asked' : 'unasked';
+  }
+
   runKernels(
     file: string,
     options: { insistOn?: string; accept?: string | true; acceptedVersion?: string } = {},
   ): Promise<Report | undefined> {
-    return this.start(file, { operation: 'runKernels', file, withPictures: true, ...options });
+    return this.start(file, {
+      operation: 'runKernels',
+      file,
+      withPictures: true,
+      counting: this.countingOf(file),
+      ...options,
+    });
   }
 
   async answerSave(file: string, isAutomatic: boolean): Promise<void> {
     const program = this.programRuns.get(file);
     const request = (): Request => {
       const mostSeconds = configurationFor(file).saveBudgetSeconds || undefined;
-      return { operation: 'save', file, isAutomatic, mostSeconds, program, withPictures: true };
+      return {
+        operation: 'save',
+        file,
+        isAutomatic,
+        mostSeconds,
+        program,
+        withPictures: true,
+        counting: this.countingOf(file),
+      };
     };
     const onOutput = ({ text }: Output): void => {
       this.log.info(text.trimEnd());
@@ -177,7 +198,7 @@ export class Glider implements vscode.Disposable {
   dispose(): void {
     this.stopped.dispose();
     this.judged.dispose();
-    this.capturesDeleted.dispose();
+    this.lensesChanged.dispose();
   }
 }
 
@@ -196,4 +217,9 @@ export function withoutLinks(text: string): string {
 /** Lenses and quick picks draw $(name) as an icon, and their text may quote the user's. */
 export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '\\$(');
+}
+
+/** For hovers. Text that is appended as such would have no-break spaces, and would not wrap. */
+export function withoutMarkdown(text: string): string {
+  return text.replace(/[\\`*_<>[\]]/g, '\\$&');
 }

@@ -11,7 +11,8 @@ import {
   describeResult,
   describeShapes,
 } from '../core/text/describe';
-import { cudaFiles, type Glider, type Subscription } from './glider';
+import { describeCounts } from '../core/text/profile-text';
+import { cudaFiles, withoutMarkdown, type Glider, type Subscription } from './glider';
 
 const mostInstances = 6;
 
@@ -35,10 +36,12 @@ function describe(kernel: KernelReport, device: DeviceReport | undefined): vscod
     ['Result', describeResult(kernel).join(' · ')],
     ...describeShapes(kernel).map((shape): [string, string] => ['Shape', shape]),
   );
-  // Appended text would have no-break spaces, and would not wrap.
-  const escaped = (words: string): string => words.replace(/[\\`*_<>[\]]/g, '\\$&');
-  text.appendMarkdown(rows.flatMap(([label, value]) => (value ? `**${label}:** ${escaped(value)}` : [])).join('  \n'));
-  return text.appendMarkdown(`\n\n${escaped(describeMeasurement(kernel).join(' '))}`);
+  text.appendMarkdown(
+    rows.flatMap(([label, value]) => (value ? `**${label}:** ${withoutMarkdown(value)}` : [])).join('  \n'),
+  );
+  return text.appendMarkdown(
+    `\n\n${withoutMarkdown([...describeMeasurement(kernel), ...describeCounts(kernel)].join(' '))}`,
+  );
 }
 
 export function registerHovers({ runs }: Glider): Subscription[] {

@@ -5,7 +5,7 @@ import { outline } from '../core/source/outline';
 import type { Glider, Subscription } from './glider';
 
 /** Whether a plain Run can only mean the program. */
-function isOnlyAProgram(document: vscode.TextDocument): boolean {
+export function isOnlyAProgram(document: vscode.TextDocument): boolean {
   const found = outline(document.uri.fsPath, document.getText());
   return found.main !== undefined && !hasKernelsToRun([found]);
 }

@@ -26,7 +26,7 @@ function captureLens(capture: CaptureReport, target: unknown[]): vscode.Command 
   };
 }
 
-async function provide({ runs, gateway }: Glider, document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+async function provide({ runs, gateway, profiled }: Glider, document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
   const { uri } = document;
   const captures = await gateway.capturesOf(runs.rootOf(uri.fsPath));
   const found = outline(uri.fsPath, document.getText());
@@ -38,6 +38,21 @@ async function provide({ runs, gateway }: Glider, document: vscode.TextDocument)
   const isCompanion = state?.report.build?.companions?.includes(uri.fsPath);
   const above = (line: number, commands: vscode.Command[]): vscode.CodeLens[] =>
     commands.map((command) => new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), command));
+
+  const profileLens = (target: unknown[]): vscode.Command =>
+    profiled.has(root)
+      ? {
+          title: '$(pulse) Profile: on',
+          command: 'glider.stopProfiling',
+          arguments: [vscode.Uri.file(root)],
+          tooltip: 'Each save is profiled. Click to turn that off.',
+        }
+      : {
+          title: '$(pulse) Profile',
+          command: 'glider.profile',
+          arguments: target,
+          tooltip: 'Find the lines that waste memory traffic or lanes.',
+        };
 
   const calls = directives.launches.filter(({ configuration }) => !configuration).map(({ kernel }) => kernel);
   const ran = state?.report.kernels?.flatMap(({ name, series, failure }) => ((series ?? failure) ? name : [])) ?? [];
@@ -71,6 +86,7 @@ async function provide({ runs, gateway }: Glider, document: vscode.TextDocument)
         ? [{ title: '$(settings) Tune', command: 'glider.tune', arguments: target }]
         : []),
       ...(state ? stateLenses(root, state, kernel) : []),
+      ...(isSubject || isLife ? [profileLens(target)] : []),
       ...(binding !== undefined && launches.length === 0 ? [writeBinding] : []),
       ...(capture ? [captureLens(capture, [vscode.Uri.file(root), kernel.name])] : []),
       ...(capture || isLife || hosts.includes(kernel)
@@ -97,6 +113,7 @@ async function provide({ runs, gateway }: Glider, document: vscode.TextDocument)
     ...above(found.main.line, [
       runProgram,
       { title: '$(bug) Check', command: 'glider.check', arguments: [uri] },
+      profileLens([uri]),
       { title: '$(debug-alt) Debug', command: 'glider.debug', arguments: [uri] },
       ...(showsState ? stateLenses(root, state) : []),
     ]),
@@ -111,7 +128,7 @@ export function registerLenses(glider: Glider): Subscription[] {
   };
   return [
     changed,
-    glider.capturesDeleted.event(refresh),
+    glider.lensesChanged.event(refresh),
     glider.runs.onChange(() => {
       refresh();
       // VS Code drops a pending refresh when the editor loses the focus, as it does to a program's terminal.

@@ -13,7 +13,10 @@ async function follow(glider: Glider, from: string, to: string): Promise<void> {
   const { runs, programRuns, gateway } = glider;
   const moved = (file: string): string => movedPath(file, from, to);
   const known = runs.filesAt(from).map((file) => ({ file, operation: runs.stateOf(file)?.operation }));
-  for (const { file } of known) runs.forget(file);
+  for (const { file } of known) {
+    if (glider.profiled.delete(file)) glider.profiled.add(moved(file));
+    runs.forget(file);
+  }
 
   const inside = (await isFolder(to))
     ? await vscode.workspace.findFiles(new vscode.RelativePattern(to, '**/*.{cu,cuh}'), null)

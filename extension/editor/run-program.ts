@@ -24,10 +24,11 @@ export function registerRunProgram(glider: Glider): Subscription[] {
     const line = (kernel === undefined ? argumentLines(glider)[file] : undefined) ?? '';
     const given = splitWords(line);
     const pty = terminals.open(file);
+    const asked = operation === 'runProgram' && glider.profiled.has(file) ? 'profile' : operation;
     const doing = operation === 'check' ? 'checking' : 'running';
     pty.say([`Building and ${doing} ${`${kernel ?? path.basename(file)} ${line}`.trim()}. Ctrl+C stops it.`]);
     const report = await pty.run(glider, file, {
-      operation,
+      operation: asked,
       file,
       arguments: given,
       ...(operation === 'check' && { kernel }),

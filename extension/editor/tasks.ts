@@ -8,7 +8,7 @@ import { RunTerminal } from './run-terminal';
 import { configurationFor } from './settings';
 
 const type = 'glider';
-const commands = ['build', 'run', 'check', 'verify', 'tune'] as const;
+const commands = ['build', 'run', 'check', 'profile', 'verify', 'tune'] as const;
 const definitionSchema = z.object({
   command: z.enum(commands),
   file: z.string().min(1),

@@ -1,4 +1,4 @@
-// Launches one plan, as a program. So Check can watch a subject as it watches a `main`.
+// Launches one plan, as a program. So Check and Profile can watch a subject as they watch a `main`.
 import { readFileSync } from 'node:fs';
 import type { Replay } from '../core/protocol/calls';
 import { routinesOf } from '../core/protocol/plan';
@@ -11,7 +11,7 @@ import { runPlan } from './device/plans';
 const { device: address, plan } = unpack(readFileSync(process.argv[2] ?? '')) as Replay;
 try {
   const device = new Device(new addon.Device(address));
-  // A module that is built for Check starts that as it loads, which must be before anything is allocated.
+  // A module that is built for an observer starts that as it loads, which must be before anything is allocated.
   for (const { module } of routinesOf(plan)) device.module(module);
   runPlan(device, plan, []);
 } catch (error) {

@@ -10,6 +10,7 @@ import {
 import { BufferView } from './buffer';
 import { HistoryView } from './history';
 import { send } from './host';
+import { ProfileView } from './profile';
 import { TimelineView } from './timeline';
 import { TuningView } from './tuning';
 
@@ -61,6 +62,7 @@ export function KernelView({
           ))}
         </>
       )}
+      {kernel?.profile && <ProfileView kernel={kernel} profile={kernel.profile} />}
       {kernel?.call?.timeline && (
         <section aria-label="Kernels and copies">
           <h3>Kernels and copies</h3>

@@ -1,36 +1,48 @@
 import type { JSX } from 'preact';
 import { plural } from '../../extension/core/base/format';
-import { describeValues, formatTiming } from '../../extension/core/report/format';
+import { describeValues } from '../../extension/core/report/format';
 import type { Tuning } from '../../extension/core/report/report';
-import { describeTuning, describeTuningDetails, emulatedLabel, hasOnlySizes } from '../../extension/core/text/describe';
+import {
+  costOf,
+  describeSetting,
+  describeTuning,
+  describeTuningDetails,
+  hasOnlySizes,
+} from '../../extension/core/text/describe';
 import { SizeChart } from './size-chart';
 
 const mostRows = 200;
 
 /** The settings of one problem. */
-function Ranking({ settings, best: chosen }: Pick<Tuning, 'settings' | 'best'>): JSX.Element {
-  const timed = settings
-    .flatMap(({ values, time }) => (time ? { label: describeValues(values), time } : []))
-    .sort((a, b) => a.time.medianNs - b.time.medianNs)
+function Ranking({
+  tuning,
+  problem,
+  best: chosen,
+}: {
+  tuning: Tuning;
+  problem?: number;
+  best: Tuning['best'];
+}): JSX.Element {
+  const timed = tuning.settings
+    .filter(({ time, otherProblem }) => time && otherProblem === problem)
+    .map((setting) => ({ label: describeValues(setting.values), cost: costOf(tuning, setting) ?? 0, setting }))
+    .sort((a, b) => a.cost - b.cost)
     .slice(0, mostRows);
-  const slowestNs = timed.at(-1)?.time.medianNs ?? 1;
+  const most = timed.at(-1)?.cost ?? 1;
   const best = chosen && describeValues(chosen);
   return (
     <div class="scroller" role="list" tabIndex={0}>
-      {timed.map(({ label, time }) => (
+      {timed.map(({ label, cost, setting }) => (
         <div key={label} class="lane" role="listitem">
           <div class="caption">
             <span class="code" title={label}>
               {label}
               {label === best && <b> best</b>}
             </span>
-            <span class="quiet">
-              {formatTiming(time)}
-              {emulatedLabel(time)}
-            </span>
+            <span class="quiet">{describeSetting(tuning, setting)} </span>
           </div>
           <div class="track">
-            <i class={label === best ? 'best' : 'kernel'} style={{ width: `${(100 * time.medianNs) / slowestNs}%` }} />
+            <i class={label === best ? 'best' : 'kernel'} style={{ width: `${(100 * cost) / most}%` }} />
           </div>
         </div>
       ))}
@@ -42,19 +54,17 @@ export function TuningView({ tuning }: { tuning: Tuning }): JSX.Element {
   const { settings, best, sizes, changes = [], otherProblems = [] } = tuning;
   const isRanked = !hasOnlySizes(tuning);
   const dropped = settings.filter(({ outcome }) => outcome !== 'timed');
-  const settingsOf = (problem?: number): Tuning['settings'] =>
-    settings.filter(({ otherProblem }) => otherProblem === problem);
   return (
     <section aria-label="Tuning">
       <h3>Tuning</h3>
       <p>{describeTuning(tuning).join(' · ')}</p>
       {changes.length > 0 && <p class="quiet">{describeTuningDetails(tuning)[0]}</p>}
       {sizes && <SizeChart sizes={sizes} />}
-      {isRanked && <Ranking settings={settingsOf()} best={best} />}
+      {isRanked && <Ranking tuning={tuning} best={best} />}
       {(isRanked ? otherProblems : []).map((other, rank) => (
         <div key={rank}>
           <p class="quiet">Another size or problem, ranked by itself</p>
-          <Ranking settings={settingsOf(rank)} best={other.best} />
+          <Ranking tuning={tuning} problem={rank} best={other.best} />
         </div>
       ))}
       {dropped.length > 0 && (

@@ -21,6 +21,8 @@ export interface Backend {
   plainBuilder: Builder;
   /** Builds code whose every access is traced. Absent where the device has a checker of its own. */
   checkedBuilder?: Builder;
+  /** Builds code that counts its own requests. Absent where Profile takes them from the emulator. */
+  countedBuilder?: Builder;
   /** For PTX and SASS. Absent with no toolkit. */
   cuda?: { toolkit: Toolkit; builder: Builder; architecture: number };
   /** What made the code that is timed, such as "CUDA 13.0". */

@@ -5,7 +5,7 @@ import { Failure } from '../base/failure';
 import type { Fault, FaultKind } from '../protocol/calls';
 import type { ArithmeticCaveat } from '../protocol/trace';
 import type { Unit } from '../source/unit';
-import { placesOf } from '../toolchain/symbols';
+import { placesOfEach } from '../toolchain/symbols';
 
 const meanings: Record<FaultKind, { blame: Blame; code: string; advice: string }> = {
   address: {
@@ -36,8 +36,8 @@ export function provesWrong({ kind }: Fault): boolean {
 
 /** The addresses' places that are in the user's own files, innermost first. */
 export async function userPlacesOf(binary: string, addresses: number[], unit: Unit): Promise<Place[]> {
-  const places = await placesOf(binary, addresses).catch(() => []);
-  return places.filter(({ file }) => unit.outlines.some(({ source }) => source.file === file));
+  const places = await placesOfEach(binary, addresses).catch(() => []);
+  return places.flat().filter(({ file }) => unit.outlines.some(({ source }) => source.file === file));
 }
 
 /** `culprit` gives the kernel to blame where the device cannot name a line. */

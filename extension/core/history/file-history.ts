@@ -3,10 +3,11 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { fileProblemOf, systemCodeOf } from '../base/failure';
+import { isFolder } from '../base/files';
 import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
 import type { Comparison, Series, Timing } from '../report/report';
-import type { Unit } from '../source/unit';
+import { readUnit, type Unit } from '../source/unit';
 import { hashOf } from '../toolchain/cache';
 import type { Entry, HistoryStore, Point } from './store';
 
@@ -112,6 +113,16 @@ export class FileHistory {
 
   contentsOf(point: Point): Promise<Map<string, Buffer> | undefined> {
     return this.tolerating((folder) => this.store.contentsOf(folder, this.file, point));
+  }
+
+  /** The point's source, as a version of the `present` one. */
+  async unitOf(point: Point, present: Unit): Promise<Unit | undefined> {
+    const contents = await this.contentsOf(point);
+    // The project may have moved since. Its old include folders are then gone, and today's stand for them.
+    const former = point.options.includeFolders.filter((one) => !present.options.includeFolders.includes(one));
+    const hasMoved = (await Promise.all(former.map(isFolder))).includes(false);
+    const options = hasMoved ? { ...present.options, defines: point.options.defines } : point.options;
+    return contents && readUnit(present.file, options, { contents });
   }
 
   /** A run of the same text as the last point adds nothing, unless it makes that text a baseline. */

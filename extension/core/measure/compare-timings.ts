@@ -1,12 +1,11 @@
 // Judges an edit: the new kernel and its baseline from the history are run in turn.
 import { Failure } from '../base/failure';
-import { isFolder } from '../base/files';
 import type { Run } from '../device/run';
 import { FaultError, throwIfInterrupted } from '../device/runner';
 import { isSameCode, versionOf, type FileHistory, type Timed } from '../history/file-history';
 import type { Point } from '../history/store';
 import type { KernelReport, Timing } from '../report/report';
-import { readUnit, type Unit } from '../source/unit';
+import type { Unit } from '../source/unit';
 import type { BuildCache } from '../toolchain/cache';
 import type { PlanCache } from './plan-cache';
 import { sameCode } from './speed';
@@ -48,13 +47,9 @@ export class TimingComparison<Plan extends TimedPlan> {
   }
 
   private async rebuild(point: Point): Promise<Plan | undefined> {
-    const contents = await this.baselines.history.contentsOf(point);
-    // The project may have moved since. Its old include folders are then gone, and today's stand for them.
-    const former = point.options.includeFolders.filter((one) => !this.unit.options.includeFolders.includes(one));
-    const hasMoved = (await Promise.all(former.map(isFolder))).includes(false);
-    const options = hasMoved ? { ...this.unit.options, defines: point.options.defines } : point.options;
     try {
-      return contents && (await this.planIn(await readUnit(this.unit.file, options, { contents })));
+      const older = await this.baselines.history.unitOf(point, this.unit);
+      return older && (await this.planIn(older));
     } catch (error) {
       throwIfInterrupted(error);
       if (error instanceof Failure || error instanceof FaultError) return undefined;

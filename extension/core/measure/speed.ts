@@ -1,4 +1,5 @@
 // Did an edit help? The verdicts, from samples.
+import type { FindingCode, Profile, WorkComparison } from '../report/profile';
 import type { Speed, Timing } from '../report/report';
 
 export const sameCode = { verdict: 'same', speedup: 1, isSameCode: true } as const;
@@ -64,4 +65,21 @@ export function judgeRuns(now: Timing, before: Timing): Speed {
   if (size > betweenRuns + spreadOf(now) + spreadOf(before))
     return { verdict: speedup > 1 ? 'faster' : 'slower', speedup };
   return { verdict: size < leastChange ? 'same' : 'unclear', speedup };
+}
+
+/** Counts leave out caches and the compiler's finer work, so a smaller difference in them could be either way. */
+const leastWorkChange = 1.25;
+
+export function compareWork(now: Profile, before: Profile): WorkComparison {
+  const onlyIn = (one: Profile, other: Profile): FindingCode[] =>
+    [...new Set(one.findings.map(({ code }) => code))].filter((code) =>
+      other.findings.every((own) => own.code !== code),
+    );
+  const gain = now.work === undefined || before.work === undefined ? 1 : before.work / now.work;
+  return {
+    verdict: gain >= leastWorkChange ? 'less' : gain <= 1 / leastWorkChange ? 'more' : 'unclear',
+    // What is not counted has not been shown to be gone.
+    gone: now.uncounted.every((one) => before.uncounted.includes(one)) ? onlyIn(before, now) : [],
+    added: onlyIn(now, before),
+  };
 }

@@ -2,6 +2,7 @@
 import { Failure } from '../base/failure';
 import type { Run } from '../device/run';
 import type { LaunchPlan } from '../protocol/plan';
+import type { Profile } from '../report/profile';
 import { pairBuffers } from '../subjects/pair-buffers';
 import type { PlannedSubject, Subject } from '../subjects/subject';
 import { checkAgainstReference, checkOutput, type OutputCheck } from './check-output';
@@ -15,7 +16,12 @@ function differenceIn(check: OutputCheck | undefined): string | undefined {
   return check?.mismatch ?? (check?.doubt?.isDifference ? check.doubt.message : undefined);
 }
 
-export function tunableOf(run: Run, subject: Subject, baselines: Baselines): Tunable<LaunchPlan> | undefined {
+export function tunableOf(
+  run: Run,
+  subject: Subject,
+  baselines: Baselines,
+  count: (planned: PlannedSubject) => Promise<Profile | undefined>,
+): Tunable<LaunchPlan> | undefined {
   const [{ series, name }, choices] = [subject, subject.choices()];
   /** The first setting of each problem that ran. It sets the output for the others. */
   const leaders: { plan: LaunchPlan; inputs: string }[] = [];
@@ -53,7 +59,7 @@ export function tunableOf(run: Run, subject: Subject, baselines: Baselines): Tun
   };
   const build: Tunable<LaunchPlan>['build'] = async (builder, version) => {
     const planned = (await subject.planIn(builder, version)) ?? (await subject.plan(builder));
-    return () => prove(planned);
+    return async () => ({ ...(await prove(planned)), profile: await count(planned) });
   };
   return choices && { series, name, choices, timer: launchTimer, build };
 }

@@ -8,11 +8,13 @@ import type { Run } from '../device/run';
 import { FaultError, throwIfInterrupted } from '../device/runner';
 import { bytesOf, totalBytes } from '../protocol/plan';
 import { describeValues } from '../report/format';
+import type { Profile } from '../report/profile';
 import type { TunedSetting, Tuning } from '../report/report';
 import { editedUnit } from '../source/edits';
 import { adoptionOf, type Combination } from '../source/lists';
 import type { Unit } from '../source/unit';
 import type { Choices, Work } from '../subjects/subject';
+import { compareWork } from './speed';
 import { measure, type TimedPlan, type Timer } from './timer';
 
 export const defaultTuneSeconds = 60;
@@ -25,6 +27,8 @@ export interface Proven<Plan> {
   /** The same for settings that do the same work. Only those are ranked against each other. */
   problem: string;
   work?: Work;
+  /** Where times are emulated. Counts then rank the settings, if each has whole ones. */
+  profile?: Profile;
 }
 
 export interface Tunable<Plan extends TimedPlan = TimedPlan> {
@@ -123,7 +127,7 @@ export async function tune(
       if (at > 0 && performance.now() > deadlineMs) break;
       for (const next of settings.slice(at, at + 1 + ahead)) buildOf(next).catch(() => undefined);
       try {
-        const { plan, registers, problem, work } = await (await buildOf(setting))();
+        const { plan, registers, problem, work, profile } = await (await buildOf(setting))();
         const { time } = await measure(run, backend, timer, plan, undefined, quickly);
         if (!problems.includes(problem)) problems.push(problem);
         const otherProblem = problem === problems[0] ? undefined : problems.indexOf(problem) - 1;
@@ -132,7 +136,7 @@ export async function tune(
           plan,
           problem,
           work,
-          result: { values: setting.values, outcome: 'timed', time, registers, otherProblem },
+          result: { values: setting.values, outcome: 'timed', time, registers, otherProblem, profile },
         });
       } catch (error) {
         const failure = await asFailure(run, error);
@@ -146,10 +150,10 @@ export async function tune(
     ending.abort();
   }
 
+  const isCounted = tried.every(({ plan, result }) => !plan || result.profile?.work !== undefined);
+  const costOf = ({ result }: Tried): number => (isCounted ? result.profile?.work : result.time?.medianNs) ?? 0;
   const [ranked = [], ...otherRankings] = problems.map((problem) =>
-    tried
-      .filter((one) => one.problem === problem)
-      .sort((a, b) => (a.result.time?.medianNs ?? 0) - (b.result.time?.medianNs ?? 0)),
+    tried.filter((one) => one.problem === problem).sort((a, b) => costOf(a) - costOf(b)),
   );
   const present = ranked.find(({ setting }) => setting.edits.length === 0);
   const objectionTo = objectorFor(run, tunable, all);
@@ -180,10 +184,14 @@ export async function tune(
       ? present.plan
       : undefined;
   const against = rival && (await measure(run, backend, timer, fastest.plan, rival)).against;
-  const { setting: best } = present && against && against.verdict !== 'faster' ? present : fastest;
+  const [lightest, own] = [fastest.result.profile, present?.result.profile];
+  const byCounts = isCounted && lightest ? compareWork(lightest, own ?? lightest) : undefined;
+  const isNoBetter = byCounts ? byCounts.verdict !== 'less' : against && against.verdict !== 'faster';
+  const { setting: best } = present && isNoBetter ? present : fastest;
   report({
     best: best.values,
     playOff: against && { verdict: against.verdict, speedup: against.speedup },
+    byCounts,
     ...adoptionOf(best, choices.lists, source),
     ...(objection !== undefined && { isHeldBack: true }),
     ...(otherRankings.length > 0 && {

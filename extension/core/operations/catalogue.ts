@@ -6,7 +6,7 @@ import { lifeDialect } from '../life/verdict/life-kernels';
 import type { Session } from '../session/session';
 import { parseDirectives } from '../source/directives';
 import type { Outline } from '../source/outline';
-import { baseName, findKernel, type Unit } from '../source/unit';
+import { baseName, findKernel, namesKernel, type Unit } from '../source/unit';
 import { launchSubjects } from '../subjects/launch-subjects';
 import { prepare, type Prepared, type PrepareOptions } from '../subjects/prepare';
 import type { Subject } from '../subjects/subject';
@@ -48,4 +48,13 @@ export function hasKernelsToRun(outlines: readonly Outline[]): boolean {
 export async function hasSubjects(run: Run, { captures }: Session, unit: Unit): Promise<boolean> {
   const stored = await captures.of(run.settings.captureFolder, unit.file);
   return stored.some(({ kernel }) => findKernel(unit, kernel)) || hasKernelsToRun(unit.outlines);
+}
+
+/** Whether Glider can launch this kernel or host function with no program, by its text and its captures. */
+export async function isSubject(run: Run, { captures }: Session, unit: Unit, name: string): Promise<boolean> {
+  const directives = parseDirectives(unit.outlines, dialects);
+  const stored = await captures.of(run.settings.captureFolder, unit.file);
+  const life = unit.outlines.flatMap((one) => one.kernels.filter((kernel) => isLifeKernel(kernel, one, directives)));
+  const names = [...[...directives.launches, ...stored].map(({ kernel }) => kernel), ...life.map((one) => one.name)];
+  return names.some((one) => namesKernel(baseName(name), one) || namesKernel(baseName(one), name));
 }

@@ -19,6 +19,7 @@ import { reportedName } from '../subjects/reported-name';
 import { instanceOf } from '../subjects/rows';
 import type { Subject } from '../subjects/subject';
 import { hasSubjects, prepareSubjects } from './catalogue';
+import { countKernels, type Counting } from './count-kernels';
 
 /** The least that checking and comparing take. */
 const launchesInSave = 10;
@@ -34,6 +35,8 @@ export interface KernelRunOptions extends TimingOptions {
   isAsked: boolean;
   /** Whether the caller will have the whole file built afterwards, if only a slice is built now. */
   defersWhole?: boolean;
+  /** Whether Profile's counts follow the times. */
+  counting?: Counting;
   /** Called for each Life kernel as soon as it has a verdict. */
   onJudged?: (judgement: Judgement, settings: Settings) => void;
 }
@@ -92,7 +95,16 @@ export async function runKernels(
   run: Run,
   session: Session,
   unit: Unit,
-  { kernel, insistOn = kernel, isAsked, onJudged, defersWhole, mostSeconds = Infinity, ...timing }: KernelRunOptions,
+  {
+    kernel,
+    insistOn = kernel,
+    isAsked,
+    onJudged,
+    defersWhole,
+    counting,
+    mostSeconds = Infinity,
+    ...timing
+  }: KernelRunOptions,
 ): Promise<void> {
   const { bindings } = session;
   const [prepared, baselines] = await Promise.all([
@@ -178,6 +190,9 @@ export async function runKernels(
     };
     await guarded(run, prepared.module.unit, entry, work, subject);
   }
+  const own = prepared.module.backend.countedBuilder && { subjects, judgements };
+  if (counting === 'asked' || (counting && own))
+    await countKernels(run, session, unit, { counting, history: baselines.history, only: kernel, own });
 }
 
 export function tooSlowForSaves(seconds: number): string {

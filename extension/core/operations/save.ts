@@ -6,6 +6,7 @@ import type { Unit } from '../source/unit';
 import { readSource } from '../subjects/prepare';
 import { buildUnit } from './build';
 import { hasSubjects } from './catalogue';
+import { profileProgram } from './profile';
 import { runUnitProgram } from './run';
 import { runKernels, tooSlowForSaves, type KernelRunOptions } from './run-kernels';
 
@@ -50,7 +51,7 @@ export function answerSave(file: string, { program, onOutput, ...options }: Save
       send(input);
       send(null);
     };
-    await runUnitProgram(run, session, unit, {
+    await (options.counting === 'asked' ? profileProgram : runUnitProgram)(run, session, unit, {
       arguments: program.arguments,
       isAutomatic: options.isAutomatic,
       console: { onOutput, onStart },

@@ -13,6 +13,7 @@ import { findRoutine, namesKernel } from '../source/unit';
 import { noSuchKernel, readSource } from '../subjects/prepare';
 import type { Subject } from '../subjects/subject';
 import { prepareSubjects } from './catalogue';
+import { countIfEmulated } from './count-kernels';
 
 export interface TuneOptions {
   kernel?: string;
@@ -44,7 +45,9 @@ export function tuneFile(file: string, { kernel, budgetSeconds = defaultTuneSeco
     const baselines = await session.baselinesOf(run, file);
     const all: Tunable[] = [
       ...lifeTunables(run, base, session.bindings),
-      ...subjects.flatMap((subject) => tunableOf(run, subject, baselines) ?? []),
+      ...subjects.flatMap(
+        (subject) => tunableOf(run, subject, baselines, (planned) => countIfEmulated(run, session, planned)) ?? [],
+      ),
     ];
     const tunables = all.filter(({ name }) => kernel === undefined || namesKernel(kernel, name));
     if (kernel !== undefined && !findRoutine(base.source, kernel)) throw noSuchKernel(kernel, base.source);

@@ -7,7 +7,7 @@ import { failureOf, userPlacesOf } from '../device/faults';
 import { shapeProblem, volume } from '../device/launch-limits';
 import type { TraceError } from '../protocol/trace';
 import { findKernel, type Unit } from '../source/unit';
-import { placesOf, withoutSignature } from '../toolchain/symbols';
+import { placesOfEach, withoutSignature } from '../toolchain/symbols';
 
 const illegalAddress = 700;
 
@@ -52,7 +52,7 @@ export async function explainTraceError(
   { info, limitsOwner }: Backend,
 ): Promise<Failure | undefined> {
   const isDriverCall = error.type === 'failedCall' && /^cu[A-Z]/.test(error.call);
-  if (isDriverCall && (await placesOf(executable, error.frames.slice(0, 1))).length === 0) return undefined;
+  if (isDriverCall && (await placesOfEach(executable, error.frames.slice(0, 1))).flat().length === 0) return undefined;
   const places = await userPlacesOf(executable, error.frames, unit);
   const caller = callerAmong(places, unit);
   switch (error.type) {

@@ -1,6 +1,7 @@
 // What a whole program did on its device. native/trace/record.h writes the records.
 import * as z from 'zod';
 import type { Timeline, Timing } from '../report/report';
+import { kernelCounts, placeCounts, type KernelCounts } from './counts';
 import type { LaunchShape } from './plan';
 
 const dim3 = z.tuple([z.number(), z.number(), z.number()]);
@@ -56,6 +57,8 @@ export const traceRecord = z.discriminatedUnion('type', [
   }),
   /** Where the emulator was at the time-out. There is no `kernel` if that was in host code. */
   z.object({ type: z.literal('stopped'), kernel: z.string(), ownFrames: frames }),
+  placeCounts,
+  kernelCounts,
   /** From Check. native/emulator/runtime/check_findings.h writes it. */
   z.object({
     type: z.literal('finding'),
@@ -135,6 +138,7 @@ export interface TraceSummary {
   timeline?: Timeline;
   errors: TraceError[];
   findings: TraceFinding[];
+  counts: KernelCounts[];
   caveats: TraceCaveat[];
   stop?: TraceStop;
   /** Why CUPTI did not start in the program, if it did not. */

@@ -1,6 +1,7 @@
 // The report: the one value that the editor, the viewer and the command line all read.
 // Its fields are a public contract (docs/cli.md). Add freely; rename and remove nothing.
 import type { Diagnostic, Place, TextEdit } from '../base/diagnostic';
+import type { LineCounts, Profile, WorkComparison } from './profile';
 
 export interface DeviceReport {
   kind: 'gpu' | 'cpu' | 'opencl';
@@ -180,6 +181,9 @@ export interface KernelReport extends Partial<Resources> {
   referenceSpeed?: ReferenceSpeed;
   buffers?: BufferReport[];
   rates?: Rates;
+  /** Under Profile: its lines that use memory or have a finding. */
+  lines?: LineCounts[];
+  profile?: Profile;
   /** Its name in the file's history. */
   series?: string;
   comparison?: Comparison;
@@ -238,6 +242,8 @@ export interface TunedSetting {
   outcome: 'timed' | 'failed' | 'output-changed';
   time?: Timing;
   registers?: number;
+  /** Where times are emulated. */
+  profile?: Profile;
   reason?: string;
   /** Its rank in `otherProblems`, if it is not the present problem. */
   otherProblem?: number;
@@ -264,6 +270,8 @@ export interface Tuning {
   best?: Record<string, string>;
   /** The fastest setting against the present one, measured afresh. */
   playOff?: Speed;
+  /** If counts ranked the settings, and not times: the lightest against the present one. */
+  byCounts?: WorkComparison;
   /** These put `best` into the source. */
   edits?: TextEdit[];
   /** What the edits change, each in words. */

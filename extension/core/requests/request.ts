@@ -10,6 +10,7 @@ import { buildForDebugging } from '../operations/debug';
 import { doctor } from '../operations/doctor';
 import { showHistory, showPastSources } from '../operations/history';
 import { listFile } from '../operations/listing';
+import { profileFile } from '../operations/profile';
 import { readValues } from '../operations/read-values';
 import { runFile, runFileKernels, runFileProgram } from '../operations/run';
 import type { KernelRunOptions } from '../operations/run-kernels';
@@ -26,6 +27,7 @@ export const requestSchema = z.lazy(() => {
   const [text, flag, number] = [z.string().optional(), z.boolean().optional(), z.number().optional()];
   const [file, count] = [z.string(), z.int().min(0)];
   const accept = z.union([z.string(), z.literal(true)]).optional();
+  const counting = z.enum(['asked', 'unasked']).optional();
   const program = { file, arguments: z.array(z.string()), folder: text };
   const request = <Name extends string, Shape extends z.ZodRawShape>(
     name: Name,
@@ -39,11 +41,12 @@ export const requestSchema = z.lazy(() => {
     request('listing', { file, kind: z.enum(['ptx', 'sass']) }),
     request('debug', { file }),
     request('run', { ...program, kernel: text, accept }),
-    request('runKernels', { file, insistOn: text, accept, acceptedVersion: text, withPictures: flag }),
+    request('runKernels', { file, insistOn: text, accept, acceptedVersion: text, withPictures: flag, counting }),
     request('runProgram', program),
     request('check', { ...program, kernel: text }),
+    request('profile', { ...program, kernel: text, counters: flag }),
     request('save', {
-      ...{ file, isAutomatic: flag, mostSeconds: number, withPictures: flag },
+      ...{ file, isAutomatic: flag, mostSeconds: number, withPictures: flag, counting },
       program: z.object({ arguments: program.arguments, input: z.string(), seconds: number }).optional(),
     }),
     request('capture', {
@@ -107,6 +110,8 @@ export function operationOf(
       return runFileProgram(request.file, { ...request, console });
     case 'check':
       return checkFile(request.file, { ...request, console });
+    case 'profile':
+      return profileFile(request.file, { ...request, console });
     case 'save':
       return answerSave(request.file, {
         ...request,

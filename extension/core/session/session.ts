@@ -12,6 +12,7 @@ import type { FailedSearch } from '../life/binder/binder';
 import { BindingMemory } from '../life/binder/memory';
 import type { Baselines } from '../measure/compare-timings';
 import { PlanCache } from '../measure/plan-cache';
+import type { CountMemory } from '../profile/count';
 import type { Report } from '../report/report';
 import { Devices, type DeviceOptions } from './devices';
 
@@ -27,6 +28,7 @@ export class Session {
   readonly bindings = new BindingMemory<FailedSearch>();
   readonly history = new HistoryStore();
   readonly captures = new CaptureStore();
+  readonly counts: CountMemory = new Map();
   /** How long a save is expected to take over each kernel, by file, series and inputs. */
   readonly runSeconds = new Map<string, number>();
   private readonly plans: PlanCache;

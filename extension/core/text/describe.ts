@@ -11,6 +11,7 @@ import {
 } from '../base/format';
 import { describeBoard, describeLifeRate, describeVerdict } from '../life/model/describe';
 import { describeValues, formatShape, formatTiming, mostlyUnwritten } from '../report/format';
+import type { WorkComparison } from '../report/profile';
 import type {
   BufferReport,
   Comparison,
@@ -21,9 +22,11 @@ import type {
   SizePoint,
   Speed,
   Timing,
+  TunedSetting,
   Tuning,
 } from '../report/report';
 import { describeReplay } from './capture-text';
+import { describeChanges, describeWaste, describeWork } from './profile-text';
 
 /** A diagnostic's code, in words. */
 export function describeCode(code: string): string {
@@ -82,8 +85,9 @@ function describeComparison({ comparison, notCompared, output }: KernelReport): 
   );
 }
 
-function describeReferenceSpeed({ referenceSpeed, output }: KernelReport): string | undefined {
-  if (!referenceSpeed) return undefined;
+function describeReferenceSpeed({ referenceSpeed, output, profile }: KernelReport): string | undefined {
+  // Beside counts, a race on the CPU would only mislead.
+  if (!referenceSpeed || (profile && referenceSpeed.time.method === 'emulated')) return undefined;
   const { share, time } = referenceSpeed;
   const whose = output?.verdict === 'correct' ? 'its' : `${output?.reference ?? 'the reference'}'s`;
   const amount = share < 1.5 ? `${formatShare(share)} of` : `${share < 100 ? share.toPrecision(3) : share.toFixed(0)}×`;
@@ -141,18 +145,42 @@ export function describeShapes({ shapes = [] }: KernelReport): string[] {
   );
 }
 
+/** The parts before the time, and after its verdict. With no GPU the counts lead, since a CPU's clock often says the reverse of a GPU's. */
+function describeProfile({ profile, comparison, output, time }: KernelReport): [string[], string[]] {
+  if (!profile) return [[], []];
+  const work = profile.comparison;
+  const changes = work ? describeChanges(work) : [];
+  const parts = [...changes, ...(profile.findings.length > 0 || changes.length === 0 ? [describeWaste(profile)] : [])];
+  if (time?.method !== 'emulated') return [[], parts];
+  const verdict =
+    work &&
+    comparison &&
+    describeWork(work, describeBaseline(comparison.baseline)) + (work.verdict === 'less' ? describeCaveat(output) : '');
+  return [[...(verdict ? [verdict] : []), ...parts], []];
+}
+
+/** Whether the clock shows a change that the counts do not. */
+function contradicts(work: WorkComparison | undefined, speed: Speed | undefined): boolean {
+  return work !== undefined && speed?.verdict !== { less: 'faster', more: 'slower', unclear: 'same' }[work.verdict];
+}
+
 /** What a kernel's run came to, as the parts of one line. A narrow editor cuts off the last ones. */
 export function describeResult(kernel: KernelReport): string[] {
-  const { life, time, launches, shapes } = kernel;
+  const { life, time, launches, shapes, profile } = kernel;
+  const [leading, trailing] = describeProfile(kernel);
   const label =
     emulatedLabel(time) + (shapes ? ' in its costliest shape' : '') + (time?.isCacheCold ? ' (cold cache)' : '');
   return [
     describeOutcome(kernel),
     describeGap(kernel),
+    ...leading,
     time && (life ? `${formatDuration(time.medianNs)}/gen` : formatTiming(time)) + label,
     describeReferenceSpeed(kernel),
     kernel.skipped && `skipped: ${kernel.skipped}`,
-    describeComparison(kernel),
+    time?.method === 'emulated' && contradicts(profile?.comparison, kernel.comparison)
+      ? undefined
+      : describeComparison(kernel),
+    ...trailing,
     kernel.isGuessed ? 'guessed inputs' : undefined,
     ...describeRates(kernel),
     life && describeLifeRate(life),
@@ -238,7 +266,7 @@ export function hasOnlySizes({ sizes, settings, edits = [] }: Tuning): boolean {
 }
 
 export function describeTuning(tuning: Tuning): string[] {
-  const { settings, excluded, untried, best, playOff, edits, output, isHeldBack } = tuning;
+  const { settings, excluded, untried, best, playOff, byCounts, edits, output, isHeldBack } = tuning;
   const dropped = settings.filter(({ outcome }) => outcome !== 'timed').length;
   const counts = [
     `${plural(settings.length, 'setting')} tried`,
@@ -254,15 +282,38 @@ export function describeTuning(tuning: Tuning): string[] {
   const label = emulatedLabel(settings.find(({ time }) => time)?.time);
   const isPresentTimed = settings[0]?.outcome === 'timed';
   const gain =
-    playOff?.verdict === 'faster'
-      ? `${describeSpeed(playOff)}${label}${describeCaveat(output)}`
-      : edits?.length && !isPresentTimed
-        ? 'in place of the present setting'
-        : isHeldBack
-          ? undefined
-          : 'no setting is clearly faster';
+    byCounts?.verdict === 'less'
+      ? [`less work for a GPU${describeCaveat(output)}`, ...describeChanges(byCounts)].join(' · ')
+      : !byCounts && playOff?.verdict === 'faster'
+        ? `${describeSpeed(playOff)}${label}${describeCaveat(output)}`
+        : edits?.length && !isPresentTimed
+          ? 'in place of the present setting'
+          : isHeldBack
+            ? undefined
+            : byCounts
+              ? 'counts show no setting to be clearly lighter'
+              : 'no setting is clearly faster';
   const held = isHeldBack ? 'a faster one would harm another kernel' : undefined;
   return [outcome, `best: ${describeValues(best)}`, gain, held, counts].filter((part) => part !== undefined);
+}
+
+/** What ranks a setting: its counts, if they ranked them all, or else its time. */
+export function costOf({ byCounts }: Tuning, { profile, time }: TunedSetting): number | undefined {
+  return byCounts ? profile?.work : time?.medianNs;
+}
+
+export function describeSetting(tuning: Tuning, setting: TunedSetting): string {
+  const { time, profile, otherProblem, reason = '' } = setting;
+  if (!time) return `dropped. ${reason}`;
+  const peers = tuning.settings.filter((one) => one.otherProblem === otherProblem);
+  const share = (profile?.work ?? 0) / Math.max(1, Math.min(...peers.map((one) => one.profile?.work ?? Infinity)));
+  return [
+    tuning.byCounts && (share > 1.05 ? `about ${Number(share.toPrecision(2))}× the least work` : 'least work'),
+    profile?.findings[0] && describeWaste(profile),
+    formatTiming(time) + emulatedLabel(time),
+  ]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 /** For the chart of rate against size. */

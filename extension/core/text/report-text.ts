@@ -19,12 +19,14 @@ import type {
 } from '../report/report';
 import { describeCapture, describeGroup, describeReplay } from './capture-text';
 import {
+  costOf,
   describeCall,
   describeOccupancy,
   describeParts,
   describeProgram,
   describeResources,
   describeResult,
+  describeSetting,
   describeShapes,
   describeSizePoint,
   describeTuning,
@@ -32,6 +34,7 @@ import {
   describeWrites,
   emulatedLabel,
 } from './describe';
+import { describeCounts, describeLine } from './profile-text';
 
 type Shorten = (file: string) => string;
 
@@ -70,6 +73,8 @@ function formatKernel(kernel: KernelReport, shorten: Shorten): string {
     kernel.occupancy && !kernel.occupancy.isAssumed ? `occupancy: ${describeOccupancy(kernel.occupancy)}` : undefined,
     life?.sizes && `sizes: ${life.sizes}`,
     life?.binding,
+    ...describeCounts(kernel),
+    ...(kernel.lines ?? []).map((line) => `${where(line, shorten)}: ${describeLine(line)}`),
   ];
   return [
     kernel.file === undefined ? name : `${name} (${where(kernel, shorten)})`,
@@ -142,12 +147,9 @@ function formatTuning(tuning: Tuning): string {
     .toSorted(
       (a, b) =>
         (a.time ? (a.otherProblem ?? -1) : Infinity) - (b.time ? (b.otherProblem ?? -1) : Infinity) ||
-        (a.time?.medianNs ?? Number.MAX_VALUE) - (b.time?.medianNs ?? Number.MAX_VALUE),
+        (costOf(tuning, a) ?? Number.MAX_VALUE) - (costOf(tuning, b) ?? Number.MAX_VALUE),
     )
-    .map(
-      ({ values, time, reason = '' }) =>
-        `${describeValues(values)}: ${time ? formatTiming(time) + emulatedLabel(time) : `dropped. ${reason}`}`,
-    );
+    .map((setting) => `${describeValues(setting.values)}: ${describeSetting(tuning, setting)}`);
   return [
     `Tuning ${tuning.series}: ${describeTuning(tuning).join(' · ')}`,
     ...[...describeTuningDetails(tuning), ...rows, ...formatSizes(tuning.sizes)].map(indent),

@@ -45,22 +45,21 @@ export async function demangle(symbols: string[], toolFolders: string[]): Promis
   return symbols.map((symbol, index) => withoutSignature(lines[index] ?? symbol));
 }
 
-/** The places that addresses of a binary come from, innermost first where calls were inlined. */
-export async function placesOf(binary: string, addresses: number[]): Promise<Place[]> {
+/** For each address of a binary, the places that it comes from, innermost first where calls were inlined. */
+export async function placesOfEach(binary: string, addresses: number[]): Promise<Place[][]> {
   const isMac = process.platform === 'darwin';
   const tool = isMac
     ? await findOnPath('atos')
     : ((await findOnPath('addr2line')) ?? (await findOnPath('llvm-addr2line')));
   if (tool === undefined || addresses.length === 0) return [];
-  const flags = isMac ? ['-i', '-fullPath', '-offset', '-o'] : ['-i', '-e'];
+  const flags = isMac ? ['-i', '-fullPath', '-offset', '-o'] : ['-a', '-i', '-e'];
   const { output } = await runTool(tool, [
     ...flags,
     binary,
     ...addresses.map((address) => `0x${address.toString(16)}`),
   ]);
   const form = isMac ? /\((\/.*):([1-9]\d*)\)$/gm : /^(\/.*?):([1-9]\d*)(?: \(discriminator \d+\))?$/gm;
-  return Array.from(output.matchAll(form), ([, file = '', line]) => ({
-    file: path.normalize(file),
-    line: Number(line),
-  }));
+  return (isMac ? output.split('\n\n') : output.split(/^0x[\da-f]+$/m).slice(1)).map((part) =>
+    Array.from(part.matchAll(form), ([, file = '', line]) => ({ file: path.normalize(file), line: Number(line) })),
+  );
 }

@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { ensure } from '../../core/base/maps';
 import { summarise } from '../../core/measure/statistics';
+import type { KernelCounts, PlaceCounts } from '../../core/protocol/counts';
 import {
   traceRecord,
   type LaunchGroup,
@@ -55,6 +56,8 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
   const tracks = new Tracks();
   const errors = new Map<string, TraceError>();
   const findings: TraceFinding[] = [];
+  const counts = new Map<string, KernelCounts>();
+  const places: PlaceCounts[] = [];
   const caveats: TraceCaveat[] = [];
   let stop: TraceStop | undefined;
   let untraced: string | undefined;
@@ -65,6 +68,9 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
     if (record.type === 'untraced') untraced = record.reason;
     else if (record.type === 'dropped') dropped += record.count;
     else if (record.type === 'finding') findings.push(record);
+    else if (record.type === 'count') places.push(record);
+    else if (record.type === 'counted')
+      counts.set(record.kernel, { ...record, kernel: withoutSignature(record.kernel), places: places.splice(0) });
     else if (record.type === 'caveat' || record.type === 'hostArgument' || record.type === 'hazard')
       caveats.push(record);
     else if (record.type === 'stopped') stop = record;
@@ -94,6 +100,7 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
     timeline: tracks.timeline(),
     errors: [...errors.values()],
     findings,
+    counts: [...counts.values()],
     caveats,
     stop,
     untraced,

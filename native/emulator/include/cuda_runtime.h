@@ -43,6 +43,10 @@
 static const bool glider_emu_check_started = glider_emu_start_check(&glider_emu_check_started);
 #endif
 
+#ifdef GLIDER_EMU_PROFILE
+static const bool glider_emu_profile_started = glider_emu_start_profile();
+#endif
+
 #ifdef GLIDER_EMU_ARCHITECTURE
 static const bool glider_emu_architecture_set = glider_emu_set_architecture(GLIDER_EMU_ARCHITECTURE);
 #endif

@@ -53,8 +53,15 @@ GLIDER_SIZE(8)
 GLIDER_SIZE(16)
 
 GLIDER_EMU_API void __tsan_init() {}
-GLIDER_EMU_API void __tsan_func_entry(void*) {}
-GLIDER_EMU_API void __tsan_func_exit() {}
+GLIDER_EMU_API void __tsan_func_entry(const char* returnAddress) {
+  if (glider_emu::observer) glider_emu::observer->enteredCall(returnAddress - 1);
+}
+GLIDER_EMU_API void __tsan_func_exit() {
+  if (glider_emu::observer) glider_emu::observer->leftCall();
+}
+GLIDER_EMU_API void __sanitizer_cov_trace_pc() {
+  if (glider_emu::observer) glider_emu::observer->reachedCode(GLIDER_CALL_SITE);
+}
 GLIDER_EMU_API void __tsan_vptr_read(void*) {}
 GLIDER_EMU_API void __tsan_vptr_update(void*, void*) {}
 GLIDER_EMU_API void __tsan_read_range(const void* address, size_t bytes) {
@@ -228,4 +235,13 @@ bool glider_emu_note_variable(const GliderEmuVariable& variable) {
 
 void glider_emu_note_copy(GliderEmuCopyEnd to, GliderEmuCopyEnd from) {
   if (glider_emu::observer) glider_emu::observer->describedCopy(to, from);
+}
+
+void glider_emu_note_pointee(const volatile void* pointer, const char* name, GliderEmuPointee pointee) {
+  if (glider_emu::observer)
+    glider_emu::observer->givenPointer(const_cast<const void*>(pointer), name, pointee);
+}
+
+void glider_emu_note_thread(bool isRunning) {
+  if (glider_emu::observer) glider_emu::observer->beganOrEndedThread(isRunning);
 }

@@ -195,6 +195,7 @@ void Block::startThreads() {
     }
     fiber.thread.context = fiber.stack.start(fiberMain);
     fiber.thread.site = nullptr;
+    fiber.thread.index = unstarted_;
     resume(fiber);
     if (fiber.thread.wait != Wait::Ended) live_.push_back(&fiber);
   }

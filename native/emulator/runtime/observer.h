@@ -49,9 +49,13 @@ class Observer {
   // A call or a launch did not do what it was asked to.
   virtual void failed() {}
 
+  // For each pointer of the next launch, in code that is built for Profile.
+  virtual void givenPointer(const void* /*address*/, const char* /*name*/, const GliderEmuPointee&) {}
   // `body` holds the kernel's parameters.
   virtual void launched(const GliderEmuKernel&, const GliderEmuShape&, const void* /*body*/) {}
   virtual void endedLaunch() {}
+  // True if that block is not to run. A cooperative launch runs them all.
+  virtual bool skipsBlock(uint64_t /*rank*/) { return false; }
   virtual void beganBlock() {}
   virtual void endedBlock() {}
   // A thread ends early, by a fault.
@@ -66,6 +70,12 @@ class Observer {
   virtual void fenced() {}
   virtual void printing() {}
 
+  // Code that is built for Profile tells of its threads, its calls, and each run of instructions that has no
+  // branch.
+  virtual void beganOrEndedThread(bool /*isRunning*/) {}
+  virtual void enteredCall(const void* /*site*/) {}
+  virtual void leftCall() {}
+  virtual void reachedCode(const void* /*site*/) {}
   // By a thread or by the host, of anything but its own stack.
   virtual void accessed(const void* /*address*/, size_t /*bytes*/, uint8_t /*use*/, const void* /*site*/) {}
   // A write that was `kInFlight` is over.

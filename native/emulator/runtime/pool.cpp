@@ -105,6 +105,7 @@ void Pool::work(Block& block) {
   for (uint64_t rank = 0, end = 0; !grid.stopped && grid.faultedThreads < kMostFaultedThreads; ++rank) {
     if (rank == end) end = (rank = nextBlock_.fetch_add(blocksPerTake_)) + blocksPerTake_;
     if (rank >= block_count(grid.shape)) break;
+    if (observer && !grid.isCooperative && observer->skipsBlock(rank)) continue;
     const uint64_t row = rank / size[0];
     const uint3 index{unsigned(rank % size[0]), unsigned(row % size[1]), unsigned(row / size[1])};
     std::optional<Fault> fault = block.run(grid, index);

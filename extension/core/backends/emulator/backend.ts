@@ -71,10 +71,8 @@ export async function emulatorBackend(
     compilerName: compiler.banner.split('\n')[0] ?? '',
     emulator,
     plainBuilder: emulator,
-    checkedBuilder: {
-      buildModule: (request, rows) => emulator.buildModule(request, rows, { isChecked: true }),
-      buildProgram: (request, libraries) => emulator.buildProgram(request, libraries, true),
-    },
+    checkedBuilder: emulator.observedBy('check'),
+    countedBuilder: emulator.observedBy('profile'),
     // Each build makes sure again that the library is there.
     address: async () => ({ kind: 'emulator', runtime: (runtime ??= await emulator.runtime()) }),
     programEnvironment: {

@@ -30,9 +30,19 @@ import { exportedEntries, type TableRow } from '../../toolchain/table';
 import { Compilation, objectName, type Target, type Tools } from './compilation';
 import { architecturesFor } from './cuda-arch';
 import { debugInformationOf } from './debug-information';
-import { checkedCalls, checkFlags, commonFlags, debugFlags, hostFlags, linkingOf, tracesVolatile } from './flags';
+import {
+  checkedCalls,
+  checkFlags,
+  commonFlags,
+  copyingCalls,
+  debugFlags,
+  hostFlags,
+  linkingOf,
+  profileFlags,
+  tracesVolatile,
+} from './flags';
 import type { Preprocessed } from './preprocessed';
-import type { RewriteOptions } from './rewrite';
+import type { Observer, RewriteOptions } from './rewrite';
 import { isToolkitHeader } from './unsupported';
 
 export interface EmulatorSetup extends Omit<Tools, 'runtime' | 'systemFolders'> {
@@ -99,16 +109,16 @@ export class EmulatorBuilder implements Builder {
   }
 
   async buildModule(request: BuildRequest, rows: readonly TableRow[], options: RewriteOptions = {}): Promise<Build> {
-    const checking = this.checkingFlags([request.unit], options.isChecked);
+    const observing = this.observingFlags([request.unit], options.observer);
     const linking = request.library ? linkingOf(request.unit, request.library.links) : { flags: [], linkFlags: [] };
     const target = {
       product: 'module.so',
       source: moduleSource(request, rows, this.setup.preludes),
-      flags: [...checking.flags, ...linking.flags],
+      flags: [...observing.flags, ...linking.flags],
       // Dropping what no kernel calls lets a file's `main` call into other files.
       linkFlags: [
         '-shared',
-        ...checking.linkFlags,
+        ...observing.linkFlags,
         ...(this.setup.compiler.isForMac ? ['-Wl,-dead_strip'] : ['-Wl,--gc-sections', '-Wl,--no-undefined']),
         ...linking.linkFlags,
       ],
@@ -143,28 +153,37 @@ export class EmulatorBuilder implements Builder {
     throw new Failure('code', 'compile', 'A header changed while the file was being built. Save it again.');
   }
 
-  /** `isChecked`: with every access traced, for Check. */
-  async buildProgram(request: BuildRequest, libraries: readonly string[], isChecked = false): Promise<Build> {
+  /** Builds code whose every access is traced. */
+  observedBy(observer: Observer): Builder {
+    return {
+      buildModule: (request, rows) => this.buildModule(request, rows, { observer }),
+      buildProgram: (request, libraries) => this.buildProgram(request, libraries, observer),
+    };
+  }
+
+  async buildProgram(request: BuildRequest, libraries: readonly string[], observer?: Observer): Promise<Build> {
     const { compiler } = this.setup;
     const companions = await request.companions();
-    const checking = this.checkingFlags([request.unit, ...companions], isChecked);
+    const observing = this.observingFlags([request.unit, ...companions], observer);
     const linking = linkingOf(request.unit, libraries);
     const target = {
       product: 'program',
       source: programSource(request.unit, this.setup.preludes),
-      flags: [...(request.isForDebugging ? debugFlags : checking.flags), ...linking.flags],
-      linkFlags: [...(compiler.isForMac ? [] : ['-pie']), ...checking.linkFlags, ...linking.linkFlags],
+      flags: [...(request.isForDebugging ? debugFlags : observing.flags), ...linking.flags],
+      linkFlags: [...(compiler.isForMac ? [] : ['-pie']), ...observing.linkFlags, ...linking.linkFlags],
       entries: {},
       isProgram: true,
-      isChecked,
+      observer,
       isForDebugging: request.isForDebugging,
     };
     return this.buildWithCompanions(request, target, companions);
   }
 
-  private checkingFlags(units: Unit[], isChecked = false): Pick<Target, 'flags' | 'linkFlags'> {
+  private observingFlags(units: Unit[], observer?: Observer): Pick<Target, 'flags' | 'linkFlags'> {
     const { compiler } = this.setup;
-    if (!isChecked) return { flags: [], linkFlags: [] };
+    if (!observer) return { flags: [], linkFlags: [] };
+    if (observer === 'profile')
+      return { flags: profileFlags(compiler), linkFlags: compiler.isForMac ? [] : copyingCalls };
     if (tracesVolatile(compiler) || !units.some((one) => mentions(one, /\bvolatile\b/)))
       return { flags: checkFlags(compiler), linkFlags: compiler.isForMac ? [] : checkedCalls };
     throw new Failure(

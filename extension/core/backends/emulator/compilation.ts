@@ -205,7 +205,7 @@ export class Compilation {
     const text = stepsBlindly ? `${code}\nstatic bool glider_steps = glider_emu_step_at_every_access();\n` : code;
     const flags = [
       ...[...commonFlags, ...userCodeFlags, ...newerFlags(tools.compiler)],
-      ...(isInLockstep && !target.isChecked ? hookFlags(tools.compiler) : []),
+      ...(isInLockstep && !target.observer ? hookFlags(tools.compiler) : []),
       ...hostFlags(request.unit.options.compilerFlags).filter((flag) => flag.startsWith('-std=')),
       ...target.flags.filter(
         (flag, at) => ![flag, target.flags[at - 1]].includes('-idirafter') && !/^-[DU]/.test(flag),

@@ -68,11 +68,31 @@ export function checkFlags(compiler: HostCompiler): string[] {
   return ['-DGLIDER_EMU_CHECK', ...hookFlags(compiler), '-fno-wrapv', checks, ...calls];
 }
 
-/** For the linker, so that Check sees what the C and C++ libraries copy and allocate for a program. */
+/** Profile also hears of calls and branches. GCC traces no struct that is passed by value, unless the call is inlined. */
+export function profileFlags(compiler: HostCompiler): string[] {
+  const hooks = hookFlags(compiler).filter((flag) => flag !== '-fno-inline');
+  return [
+    ...[
+      '-DGLIDER_EMU_PROFILE',
+      '-U_FORTIFY_SOURCE',
+      ...hooks.map((flag) => flag.replace('entry-exit=0', 'entry-exit=1')),
+    ],
+    // Those checks would add branches of their own.
+    '-fno-sanitize=shift-exponent,float-cast-overflow',
+    `-fsanitize-coverage=trace-pc${compiler.family === 'gcc' ? '' : ',no-prune'}`,
+  ];
+}
+
+const wrapped = (name: string): string => `-Wl,--wrap=${name}`;
+
+/** For the linker, so that an observer sees what the C library copies for a program. */
+export const copyingCalls = ['memcpy', 'memmove', 'memset'].map(wrapped);
+
+/** Check also sees what it allocates. */
 export const checkedCalls = [
-  ...['memcpy', 'memmove', 'memset', 'malloc', 'calloc', 'realloc', 'free'],
-  ...['_Znwm', '_Znam', '_ZdlPv', '_ZdlPvm', '_ZdaPv', '_ZdaPvm'],
-].map((name) => `-Wl,--wrap=${name}`);
+  ...copyingCalls,
+  ...['malloc', 'calloc', 'realloc', 'free', '_Znwm', '_Znam', '_ZdlPv', '_ZdlPvm', '_ZdaPv', '_ZdaPvm'].map(wrapped),
+];
 
 /** The flags for nvcc that mean the same to a host compiler. */
 export function hostFlags(flags: readonly string[]): string[] {

@@ -46,7 +46,7 @@ export function noteHostCalls(
   }
 }
 
-/** For Check and for captures. The host may also copy to a managed one as to device memory. */
+/** For observers and for captures. The host may also copy to a managed one as to device memory. */
 export function noteVariables(tokens: Token[], edits: Edits): void {
   for (const { name, head } of variablesIn({ code: tokens })) {
     const isManaged = hasWord(head, '__managed__');
@@ -54,7 +54,7 @@ export function noteVariables(tokens: Token[], edits: Edits): void {
     let end = tokens.findIndex((token) => token === head[0]);
     while ((tokens[end]?.text ?? ';') !== ';') end++;
     const own = name.replace(/.*::/, '');
-    const call = `glider_emu::note_variable(${own}, "${name}", ${isManaged})`;
+    const call = `glider_emu::note_variable(${own}, "${name}", ${isManaged}, ${hasWord(head, '__constant__')})`;
     edits.append(tokens[end], ` static const bool glider_noted_${own} = ${call};`);
   }
 }

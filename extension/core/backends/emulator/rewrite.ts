@@ -21,11 +21,13 @@ export interface Rewritten {
   isInLockstep: boolean;
 }
 
+export type Observer = 'check' | 'profile';
+
 export interface RewriteOptions {
   /** Whether its host code will run, and so must not see __CUDA_ARCH__. */
   isProgram?: boolean;
-  /** With every access traced, for Check. */
-  isChecked?: boolean;
+  /** With every access traced, for this observer. */
+  observer?: Observer;
   isForDebugging?: boolean;
   /** Plain host functions lose their bodies, so that kernels can run although `main` calls what the emulator lacks. */
   dropsHostCode?: boolean;
@@ -49,8 +51,12 @@ function noteKernelCast(tokens: Token[], at: number, kernelNames: Set<string>, e
 }
 
 export function rewrite(source: Preprocessed, options: RewriteOptions): Rewritten {
-  const { isProgram = false, isChecked = false, isForDebugging = false, dropsHostCode } = options;
-  const isCapturable = isProgram && !isChecked;
+  const { isProgram = false, observer, isForDebugging = false, dropsHostCode } = options;
+  const wrapping = {
+    passesParameters: isForDebugging || observer !== undefined,
+    isCapturable: isProgram && !observer,
+    isCounted: observer === 'profile',
+  };
   const tokens = source.codeTokens();
   const edits = new Edits();
   const kernels: KernelReport[] = [];
@@ -63,7 +69,7 @@ export function rewrite(source: Preprocessed, options: RewriteOptions): Rewritte
   for (const found of functions) {
     const { name, nameToken, head, body, isMember } = found;
     const isKernel = hasWord(head, '__global__');
-    if (isKernel) wrapKernel(found, tokens, edits, { passesParameters: isForDebugging || isChecked, isCapturable });
+    if (isKernel) wrapKernel(found, tokens, edits, wrapping);
     if (isKernel && body && !found.templateParameters)
       kernels.push({ name: fromByteText(name), ...source.placeOf(nameToken.start) });
     const isPlain = !isDeviceCode(found) && !isMember && !hasWord(head, 'constexpr') && !hasWord(head, 'auto');
@@ -73,8 +79,8 @@ export function rewrite(source: Preprocessed, options: RewriteOptions): Rewritte
   const isInLockstep = usesVolatile(source, tokens, functions, onDevice);
   for (const body of onDevice) rewriteDeviceCode(tokens, body, edits, isInLockstep);
   rewriteSharedVariables(tokens, onDevice, edits);
-  if (isProgram) noteHostCalls(tokens, edits, { functions, skipped: onDevice, isChecked });
-  if (isProgram || isChecked) noteVariables(tokens, edits);
+  if (isProgram) noteHostCalls(tokens, edits, { functions, skipped: onDevice, isChecked: observer === 'check' });
+  if (isProgram || observer) noteVariables(tokens, edits);
 
   for (const { start, chevron, open, close, configuration } of findLaunches(tokens)) {
     edits.prepend(tokens[start], `(glider_emu::configure(${spell(configuration)}), `);

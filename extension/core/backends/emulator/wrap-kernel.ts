@@ -3,8 +3,15 @@ import { spell, splitAtCommas, withArguments, type Token } from '../../source/le
 import type { FunctionSyntax } from '../../source/syntax';
 import type { Edits } from './edits';
 
+interface Parameter {
+  name: string;
+  isPointer: boolean;
+  isReference: boolean;
+  isRestricted: boolean;
+}
+
 /** Those that are plainly a type and then a name: no packs, unnamed ones or pointers to functions. */
-function plainParameters(parameters: Token[]): { name: string; isPointer: boolean; isReference: boolean }[] {
+function plainParameters(parameters: Token[]): Parameter[] {
   return splitAtCommas(parameters, true).flatMap((parameter) => {
     const words = parameter
       .map(({ text }) => text)
@@ -16,7 +23,12 @@ function plainParameters(parameters: Token[]): { name: string; isPointer: boolea
     const isName = /^(?!(char|short|int|long|signed|unsigned|double)$)\w+$/.test(name);
     if (!isName || before === '::' || words.includes('...')) return [];
     const isPointer = isArray || (before === '*' && declarator.at(-3) !== '::');
-    return { name, isPointer, isReference: before === '&' };
+    return {
+      name,
+      isPointer,
+      isReference: before === '&',
+      isRestricted: parameter.some(({ text }) => text.startsWith('__restrict')),
+    };
   });
 }
 
@@ -32,11 +44,20 @@ function argumentsNote({ parameters }: FunctionSyntax): string {
   return ` glider_emu::note_arguments(${given.join()});`;
 }
 
+/** The call that tells Profile how wide an access nvcc can make through a pointer, which a cast to a vector type widens. */
+function pointeeNote({ name, isRestricted }: Parameter, body: Token[]): string {
+  const cast = new RegExp(
+    `\\b((?:u?(?:char|short|int|long|longlong)|float|double)[24]) ?(?:const ?)?\\* ?[>)][ (&]*${name}\\b`,
+  );
+  const type = cast.exec(spell(body))?.[1] ?? 'char1';
+  return ` glider_emu::note_pointee(${name}, "${name}", alignof(::${type}), ${isRestricted});`;
+}
+
 export function wrapKernel(
   found: FunctionSyntax,
   tokens: Token[],
   edits: Edits,
-  { passesParameters, isCapturable }: { passesParameters: boolean; isCapturable: boolean },
+  { passesParameters, isCapturable, isCounted }: Record<'passesParameters' | 'isCapturable' | 'isCounted', boolean>,
 ): void {
   const { name: kernel, head, body, templateParameters = [] } = found;
   if (!body) return;
@@ -44,9 +65,13 @@ export function wrapKernel(
   const limit = bounds < 0 ? '()' : spell(withArguments(head, bounds).slice(1));
   const description = `{"${kernel}", __PRETTY_FUNCTION__, glider_emu::max_threads${limit}, ${splitAtCommas(templateParameters, true).length}}`;
   const parameters = plainParameters(found.parameters);
-  const notes = parameters.map(({ name, isPointer }) =>
-    isPointer ? ` glider_emu_note_pointer("${kernel}", "${name}", (const volatile void*)${name});` : '',
-  );
+  const notes = parameters
+    .filter(({ isPointer }) => isPointer)
+    .map((one) =>
+      isCounted
+        ? pointeeNote(one, tokens.slice(body.open, body.close))
+        : ` glider_emu_note_pointer("${kernel}", "${one.name}", (const volatile void*)${one.name});`,
+    );
   // A copy of what a reference names would lose the kernel's writes.
   const captures = parameters.map(({ name, isReference }) => (isReference ? `, &${name}` : '')).join('');
   const copied = parameters.flatMap(({ name, isReference }) => (isReference ? [] : `decltype(${name})`));
@@ -56,7 +81,9 @@ export function wrapKernel(
   // LLDB does not show what a lambda of GCC's has captured, but does show its parameters. Nor are those traced.
   const shown = passesParameters ? parameters.map(({ name }) => name) : [];
   const declared = shown.map((one) => `glider_emu::Shown<decltype(${one})> ${one}`);
-  const [open, close] = shown.length === 0 ? ['', ''] : [` [&](${declared.join()}) {`, `}(${shown.join()}); `];
+  const inlining = isCounted ? ' __attribute__((flatten))' : '';
+  const [open, close] =
+    shown.length === 0 ? ['', ''] : [` [&](${declared.join()})${inlining} {`, `}(${shown.join()}); `];
   edits.append(
     tokens[body.open],
     `${guard}${notes.join('')}${isCapturable ? argumentsNote(found) : ''} glider_emu::run_grid(GliderEmuKernel${description}, [=${captures}]() mutable {${open}`,

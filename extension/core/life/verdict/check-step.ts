@@ -5,7 +5,7 @@ import { onePerLine } from '../../check/findings';
 import { replayOf } from '../../check/replay';
 import type { Run } from '../../device/run';
 import { throwIfInterrupted } from '../../device/runner';
-import type { BufferPlan, Dim3, Launch } from '../../protocol/plan';
+import type { BufferPlan, Dim3, Launch, LaunchPlan } from '../../protocol/plan';
 import { decodeScalar } from '../../protocol/scalars';
 import { reachOf } from '../../source/reach';
 import { findKernel } from '../../source/unit';
@@ -13,6 +13,7 @@ import { isError } from '../../toolchain/builder';
 import { generationsOf, planStep, type LifeModule, type Step } from '../binder/binding';
 import { usesOf } from '../binder/step-uses';
 import { cautiousClaims } from '../binder/characterise';
+import type { Size } from '../model/board';
 import { nearestSize, square } from '../model/sizes';
 import { layoutBytes } from '../model/stepper-plan';
 
@@ -33,40 +34,50 @@ export function mayRace(step: Step, { module }: LifeModule): boolean {
   );
 }
 
+/** One step of a random board, as plain launches. Nothing, if it needs tables of rows. */
+export function launchPlanOf(step: Step, built: LifeModule, size: Size): LaunchPlan | undefined {
+  const { module } = built;
+  const { layout, labels, strides, buffers, variables = [], hasRowTables } = planStep(step, built, size);
+  if (hasRowTables) return undefined;
+  const type = { kind: usesOf('board', step, module)[0]?.type.kind ?? 'unsigned', bytes: layout.unitBytes };
+  const [alive = 1, dead = 0] = [layout.alive, layout.dead].map((state) => Number(decodeScalar(state, 0, type)));
+  const board = (name: string): BufferPlan => ({
+    ...{ name, elementBytes: type.bytes, columns: [{ suffix: '', offset: 0, type, count: 1 }], tools: module.tools },
+    ...{ shape: [layoutBytes(layout) / type.bytes], writable: true, needsRestoring: false },
+    fill: { kind: 'random', seed: 1, min: Math.min(alive, dead), max: layout.packed ? 127 : Math.max(alive, dead) },
+  });
+  const named = { board: labels.board, next: labels.next === labels.board ? 'next' : labels.next };
+  const renamed = <Named extends { buffer: string }>(one: Named): Named =>
+    one.buffer === 'board' || one.buffer === 'next' ? { ...one, buffer: named[one.buffer] } : one;
+  const launches = (strides[0]?.launches ?? []).map((launch): Launch => ({
+    ...launch,
+    arguments: launch.arguments.map((one) =>
+      one instanceof Uint8Array
+        ? one
+        : 'buffer' in one
+          ? renamed(one)
+          : { ...one, pointers: one.pointers.map(renamed) },
+    ),
+  }));
+  return {
+    buffers: [board(named.board), board(named.next), ...buffers],
+    launches,
+    variables: variables.map((one) => (one.board ? { ...one, fill: board('').fill } : one)),
+  };
+}
+
 /** Check's errors, on the emulator's module. None, if it cannot run the step. */
 export async function checkStep(run: Run, built: LifeModule, step: Step): Promise<Failure[]> {
   const { module } = built;
   try {
     const size = nearestSize(square(side), cautiousClaims(step, module));
-    const { layout, labels, strides, buffers, variables = [], hasRowTables } = planStep(step, built, size);
-    if (hasRowTables) return [];
-    const type = { kind: usesOf('board', step, module)[0]?.type.kind ?? 'unsigned', bytes: layout.unitBytes };
-    const [alive = 1, dead = 0] = [layout.alive, layout.dead].map((state) => Number(decodeScalar(state, 0, type)));
-    const board = (name: string): BufferPlan => ({
-      ...{ name, elementBytes: type.bytes, columns: [{ suffix: '', offset: 0, type, count: 1 }], tools: module.tools },
-      ...{ shape: [layoutBytes(layout) / type.bytes], writable: true, needsRestoring: false },
-      fill: { kind: 'random', seed: 1, min: Math.min(alive, dead), max: layout.packed ? 127 : Math.max(alive, dead) },
-    });
-    const named = { board: labels.board, next: labels.next === labels.board ? 'next' : labels.next };
-    const renamed = <Named extends { buffer: string }>(one: Named): Named =>
-      one.buffer === 'board' || one.buffer === 'next' ? { ...one, buffer: named[one.buffer] } : one;
-    const launches = (strides[0]?.launches ?? []).map((launch): Launch => ({
+    const whole = launchPlanOf(step, built, size);
+    if (!whole) return [];
+    const cut = (launch: Launch): Launch => ({
       ...launch,
-      grid:
-        size.width * size.height > mostCells ? (launch.grid.map((blocks) => Math.min(blocks, 2)) as Dim3) : launch.grid,
-      arguments: launch.arguments.map((one) =>
-        one instanceof Uint8Array
-          ? one
-          : 'buffer' in one
-            ? renamed(one)
-            : { ...one, pointers: one.pointers.map(renamed) },
-      ),
-    }));
-    const plan = {
-      buffers: [board(named.board), board(named.next), ...buffers],
-      launches,
-      variables: variables.map((one) => (one.board ? { ...one, fill: board('').fill } : one)),
-    };
+      grid: launch.grid.map((blocks) => Math.min(blocks, 2)) as Dim3,
+    });
+    const plan = size.width * size.height > mostCells ? { ...whole, launches: whole.launches.map(cut) } : whole;
     const options = { console: { onOutput: () => undefined }, timeoutSeconds: mostSeconds };
     const { findings } = await checkOn(
       module.backend,

@@ -19,7 +19,7 @@ template <class T, class Change>
 GLIDER_EMU_INLINE T update(T* address, Change change,
                            [[maybe_unused]] GliderEmuAtomic kind = GliderEmuAtomic::Counts,
                            [[maybe_unused]] bool isWithHost = false) {
-#ifdef GLIDER_EMU_CHECK
+#if defined(GLIDER_EMU_CHECK) || defined(GLIDER_EMU_PROFILE)
   glider_emu_check_atomic(address, sizeof(T), kind, isWithHost);
 #endif
   T before, after;

@@ -53,6 +53,8 @@ GLIDER_EMU_API void glider_emu_run_grid(const GliderEmuKernel* kernel, void (*th
                                         const void* body, size_t bodyBytes);
 // Sets threadIdx to the block's first thread that has not started, if there is one.
 GLIDER_EMU_API bool glider_emu_next_row();
+// For Profile: the thread at threadIdx begins, or has ended.
+GLIDER_EMU_API void glider_emu_note_thread(bool isRunning);
 // Whether the caller is a kernel's thread.
 GLIDER_EMU_API bool glider_emu_on_device();
 GLIDER_EMU_API void* glider_emu_static_shared(size_t bytes, size_t alignment, const char* name);
@@ -76,6 +78,14 @@ GLIDER_EMU_API void glider_emu_misuse(const char* deed) __attribute__((noreturn)
 
 // For library code, whose accesses are not the program's to answer for.
 #define GLIDER_EMU_UNCHECKED __attribute__((no_sanitize("thread")))
+
+// Profile inlines all that a kernel calls, as nvcc does. This keeps a library's arithmetic apart from the
+// kernel's.
+#ifdef GLIDER_EMU_PROFILE
+#define GLIDER_EMU_UNCOUNTED __attribute__((noinline))
+#else
+#define GLIDER_EMU_UNCOUNTED
+#endif
 
 // Kernels are inlined into a function with this attribute, so they fuse multiply-adds and host code does not.
 #ifdef GLIDER_EMU_FMA
@@ -113,7 +123,13 @@ GLIDER_EMU_FUSED GLIDER_EMU_UNCHECKED void run_threads(const void* body) {
       __asm__ __volatile__("" ::: "memory");
       if (threadIdx.x != x) __builtin_unreachable();
       __builtin_memcpy(own, given, sizeof(Body));
+#ifdef GLIDER_EMU_PROFILE
+      glider_emu_note_thread(true);
+#endif
       (*reinterpret_cast<Body*>(own))();
+#ifdef GLIDER_EMU_PROFILE
+      glider_emu_note_thread(false);
+#endif
     }
   }
 }

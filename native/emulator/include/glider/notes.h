@@ -5,6 +5,7 @@
 
 // `anchor` is any address in the program.
 GLIDER_EMU_API bool glider_emu_start_check(const void* anchor);
+GLIDER_EMU_API bool glider_emu_start_profile();
 
 // Host code is about to read a clock.
 GLIDER_EMU_API void glider_emu_read_clock();
@@ -14,7 +15,7 @@ struct GliderEmuVariable {
   const volatile void* address;
   size_t bytes;
   const char* name;
-  bool isManaged, isConstant;
+  bool isManaged, isConstant, isInConstantMemory;
 };
 
 GLIDER_EMU_API bool glider_emu_note_variable(const GliderEmuVariable& variable);
@@ -34,12 +35,32 @@ struct GliderEmuCopyEnd {
 
 GLIDER_EMU_API void glider_emu_note_copy(GliderEmuCopyEnd to, GliderEmuCopyEnd from);
 
+// What nvcc knows of the memory behind a kernel's parameter.
+struct GliderEmuPointee {
+  size_t bytes, alignment;  // of an element; 0 for void
+  size_t castAlignment;     // of a vector type that the kernel casts the pointer to
+  bool isRestricted;
+};
+
+GLIDER_EMU_API void glider_emu_note_pointee(const volatile void* pointer, const char* name,
+                                            GliderEmuPointee pointee);
+
 namespace glider_emu {
 
+template <class T, class Element = std::remove_all_extents_t<T>,
+          size_t = sizeof(std::enable_if_t<std::is_object<T>::value, Element>)>
+void note_pointee(T* pointer, const char* name, size_t castAlignment, bool isRestricted) {
+  glider_emu_note_pointee(pointer, name, {sizeof(Element), alignof(Element), castAlignment, isRestricted});
+}
+inline void note_pointee(const volatile void* pointer, const char* name, size_t castAlignment,
+                         bool isRestricted) {
+  glider_emu_note_pointee(pointer, name, {0, 0, castAlignment, isRestricted});
+}
+
 template <class T>
-bool note_variable(T& variable, const char* name, bool isManaged) {
-  return glider_emu_note_variable(
-      {__builtin_addressof(variable), sizeof variable, name, isManaged, std::is_const<T>::value});
+bool note_variable(T& variable, const char* name, bool isManaged, bool isInConstantMemory) {
+  return glider_emu_note_variable({__builtin_addressof(variable), sizeof variable, name, isManaged,
+                                   std::is_const<T>::value, isInConstantMemory});
 }
 
 // Stands for a parameter that has no name, and so no use.

@@ -85,10 +85,8 @@ GLIDER_EMU_INLINE void ldmatrix(const void* row, Results&... results) {
   __syncwarp();
   if (thread_rank() % warpSize < 8 * sizeof...(Results)) {
     if (uintptr_t(row) % 16 != 0) glider_emu_misuse("gives ldmatrix a row that is not aligned to 16 bytes");
-    for (int at = 0; at < 4; ++at) {
-      const uint32_t pair = static_cast<const uint32_t*>(row)[at];
-      __builtin_memcpy(rows.given + 2 * at, &pair, sizeof pair);
-    }
+    const uint4 numbers = *static_cast<const uint4*>(row);
+    __builtin_memcpy(rows.given, &numbers, sizeof numbers);
   }
   tensor::with_whole_warp(GliderEmuWarpOp::Rows, &rows);
   int at = 0;

@@ -10,7 +10,7 @@ template <int Fraction>
 struct ShortFormat {
   static constexpr int kBias = (1 << (14 - Fraction)) - 1, kInfinity = (2 * kBias + 1) << Fraction;
 
-  static unsigned short encode(double value) {
+  GLIDER_EMU_UNCOUNTED static unsigned short encode(double value) {
     if (value != value) return 0x7fff;
     const int sign = signbit(value) ? 0x8000 : 0,
               exponent = value == 0 ? 1 - kBias : max(1 - kBias, ilogb(value));
@@ -20,7 +20,7 @@ struct ShortFormat {
            (((exponent + kBias - 1) << Fraction) + int(nearbyint(ldexp(fabs(value), Fraction - exponent))));
   }
 
-  static float decode(unsigned short bits) {
+  GLIDER_EMU_UNCOUNTED static float decode(unsigned short bits) {
     const int exponent = (bits & 0x7fff) >> Fraction, fraction = bits & ((1 << Fraction) - 1);
     const float size = exponent > 2 * kBias ? (fraction ? NAN : INFINITY)
                                             : ldexpf(fraction | (exponent ? 1 << Fraction : 0),

@@ -22,18 +22,25 @@ GLIDER_EMU_INLINE unsigned __isShared(const void* pointer) { return glider_emu_s
 
 namespace glider_emu {
 
+// As one access, if so many bytes are left and they are aligned.
+template <class Piece>
+GLIDER_EMU_INLINE bool read_piece(char* to, const char* from, size_t left, size_t& done) {
+  if (left < sizeof(Piece) || uintptr_t(from) % sizeof(Piece) != 0) return false;
+  const Piece piece = *reinterpret_cast<const Piece*>(from);
+  __builtin_memcpy(to, &piece, sizeof piece);
+  done += sizeof piece;
+  return true;
+}
+
 // Zeros follow the bytes that are read.
 GLIDER_EMU_INLINE void stage(void* to, const void* from, size_t bytes, size_t readBytes) {
   char contents[16] = {};
-  for (size_t at = 0; at < readBytes && at < bytes;) {
+  for (size_t at = 0, end = readBytes < bytes ? readBytes : bytes; at < end;) {
     const char* source = static_cast<const char*>(from) + at;
-    if (readBytes - at >= 4 && bytes - at >= 4 && uintptr_t(source) % 4 == 0) {
-      const uint32_t word = *reinterpret_cast<const uint32_t*>(source);
-      __builtin_memcpy(contents + at, &word, 4);
-      at += 4;
-    } else {
-      contents[at++] = *source;
-    }
+    read_piece<uint4>(contents + at, source, end - at, at) ||
+        read_piece<uint64_t>(contents + at, source, end - at, at) ||
+        read_piece<uint32_t>(contents + at, source, end - at, at) ||
+        read_piece<char>(contents + at, source, end - at, at);
   }
   glider_emu_stage(to, contents, unsigned(bytes));
 }

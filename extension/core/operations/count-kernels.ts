@@ -1,0 +1,138 @@
+// Adds Profile's counts to the kernels of a run. Whatever goes wrong here, they keep their times and verdicts.
+import { Failure } from '../base/failure';
+import { failureOf } from '../device/faults';
+import type { Run } from '../device/run';
+import { FaultError, throwIfInterrupted } from '../device/runner';
+import type { FileHistory } from '../history/file-history';
+import { launchPlanOf } from '../life/verdict/check-step';
+import type { Judgement } from '../life/verdict/judge';
+import { judgeAll } from '../life/verdict/judge-all';
+import { chooseLifeKernels } from '../life/verdict/life-kernels';
+import { lifeSeriesOf } from '../life/verdict/time-kernel';
+import { compareWork } from '../measure/speed';
+import { countPlan, countProgram, uncountable } from '../profile/count';
+import { summarise, type Counted } from '../profile/summary';
+import type { ProgramOptions } from '../programs/run-program';
+import type { Profile } from '../report/profile';
+import type { KernelReport } from '../report/report';
+import type { Session } from '../session/session';
+import { findKernel, namesKernel, type Unit } from '../source/unit';
+import { reportedName } from '../subjects/reported-name';
+import type { PlannedSubject, Subject } from '../subjects/subject';
+import { isError } from '../toolchain/builder';
+import { prepareSubjects } from './catalogue';
+
+/** `unasked`: only where times are emulated, and with no advice. The counts then stand in for a GPU's times. */
+export type Counting = 'asked' | 'unasked';
+
+/** What a run has found to launch. */
+interface Launchable {
+  subjects: Subject[];
+  judgements: Judgement[];
+}
+
+function report(run: Run, { name, directive }: KernelReport, counted: Counted, counting: Counting): void {
+  run.emit({ type: 'kernel', kernel: { name, directive, ...counted } });
+  for (const { code, file, line, mark, advice } of counting === 'asked' ? counted.profile.findings : [])
+    run.diagnose({ severity: 'info', code, message: `${mark}. ${advice}`, file, line });
+}
+
+async function whyNot(run: Run, error: unknown): Promise<string> {
+  throwIfInterrupted(error);
+  run.signal.throwIfAborted();
+  const failure = error instanceof FaultError ? await failureOf(error.fault, run) : error;
+  if (failure instanceof Failure) return failure.message;
+  throw error;
+}
+
+function warn(run: Run, what: string, why: string, { file, line }: Partial<KernelReport> = {}): void {
+  const message = `${what} Profile counts on the emulator. ${why}`;
+  run.diagnose({ severity: 'warning', code: 'not-profiled', message, file, line });
+}
+
+async function onEmulator(emulated: Run, session: Session, unit: Unit, only?: string): Promise<Launchable> {
+  const prepared = await prepareSubjects(emulated, session, unit, { mustRun: true, only, buildsWhole: 'never' });
+  if (!prepared) throw uncountable(emulated.report.diagnostics.find(isError)?.message ?? 'It does not build there.');
+  const isSubject = prepared.subjects.some(({ name }) => only !== undefined && namesKernel(only, name));
+  const life = isSubject ? [] : chooseLifeKernels(prepared, only);
+  return { subjects: prepared.subjects, judgements: await judgeAll(emulated, prepared, life, session.bindings) };
+}
+
+/** `own` is what the run itself launched, if that was on the emulator. */
+export async function countKernels(
+  run: Run,
+  session: Session,
+  unit: Unit,
+  { counting, history, only, own }: { counting: Counting; history: FileHistory; only?: string; own?: Launchable },
+): Promise<void> {
+  const emulated = run.aside({ device: { kind: 'cpu' } });
+  let launchable = own && Promise.resolve(own);
+
+  const countSubject = async (subject: Subject, { comparison }: KernelReport): Promise<Counted> => {
+    const counted = await countPlan(emulated, await subject.plan(emulated), session.counts);
+    const point = comparison?.isSameCode ? undefined : history.points.find(({ id }) => id === comparison?.baseline.id);
+    const countBaseline = async (): Promise<Counted | undefined> => {
+      const older = point && (await history.unitOf(point, unit));
+      const planned = older && (await subject.planIn(emulated, older));
+      return planned && countPlan(emulated, planned, session.counts);
+    };
+    const before = await countBaseline().catch((error: unknown) => whyNot(run, error));
+    if (typeof before !== 'object') return counted;
+    return { ...counted, profile: { ...counted.profile, comparison: compareWork(counted.profile, before.profile) } };
+  };
+  const count = async (kernel: KernelReport): Promise<Counted> => {
+    const { subjects, judgements } = await (launchable ??= onEmulator(emulated, session, unit, only));
+    const subject = subjects.find(({ series }) => series === kernel.series);
+    if (subject) return countSubject(subject, kernel);
+    const { width = 0, height = 0 } = kernel.life ?? {};
+    const { binding, built } = judgements.find((one) => lifeSeriesOf(one.subject) === kernel.series) ?? {};
+    const plan = binding && built && launchPlanOf(binding, built, { width, height });
+    if (!plan) throw uncountable('It cannot be launched there by itself.');
+    return countPlan(emulated, { backend: built.module.backend, module: built.module, plan }, session.counts);
+  };
+
+  for (const kernel of run.report.kernels ?? []) {
+    if (!kernel.time || (counting === 'unasked' && (kernel.life ?? kernel.failure))) continue;
+    const counted = await count(kernel).catch((error: unknown) => whyNot(run, error));
+    if (typeof counted === 'object') report(run, kernel, counted, counting);
+    else if (counting === 'asked') warn(run, `${kernel.name} has no counts.`, counted, kernel);
+  }
+}
+
+/** For Tune. Nothing, where the device's own times can be trusted or there are no counts. */
+export async function countIfEmulated(
+  run: Run,
+  { counts }: Session,
+  planned: PlannedSubject,
+): Promise<Profile | undefined> {
+  if (planned.backend.hasRealTimes) return undefined;
+  const counted = await countPlan(run, planned, counts).catch((error: unknown) => whyNot(run, error));
+  return typeof counted === 'object' ? counted.profile : undefined;
+}
+
+/** The program has run, and now runs again with the same input. */
+export async function countProgramKernels(
+  run: Run,
+  unit: Unit,
+  options: Omit<ProgramOptions, 'console'> & { input: string; kernel?: string },
+): Promise<void> {
+  if (!run.report.program) return;
+  const emulated = run.aside({ device: { kind: 'cpu' } });
+  const { kernels, problem } = await countProgram(emulated, await emulated.backend(), unit, options).catch(
+    async (error: unknown) => ({ kernels: [], problem: await whyNot(run, error) }),
+  );
+  for (const kernel of kernels) {
+    if (options.kernel !== undefined && !namesKernel(options.kernel, kernel.kernel)) continue;
+    const entry = reportedName(run, kernel.kernel, findKernel(unit, kernel.kernel)?.place);
+    report(
+      run,
+      entry,
+      summarise([kernel], problem === undefined ? [] : ['what came after the program stopped']),
+      'asked',
+    );
+  }
+  if (problem !== undefined)
+    warn(run, `The program has ${kernels.length > 0 ? 'only some' : 'no'} counts.`, problem, unit.root.main);
+  else if (kernels.length === 0)
+    warn(run, 'The program has no counts.', 'It launched no kernel of its own.', unit.root.main);
+}

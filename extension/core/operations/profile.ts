@@ -1,0 +1,56 @@
+// `glider profile`: runs a file as `glider run` would, and then counts by line what its kernels ask of a GPU.
+import { Failure } from '../base/failure';
+import type { Run } from '../device/run';
+import type { ProgramConsole } from '../device/runner';
+import { programOf, runProgram, type ProgramOptions } from '../programs/run-program';
+import type { Operation, Session } from '../session/session';
+import { findRoutine, type Unit } from '../source/unit';
+import { noSuchKernel, readSource } from '../subjects/prepare';
+import { isSubject } from './catalogue';
+import { countProgramKernels } from './count-kernels';
+import { runKernels, type KernelRunOptions } from './run-kernels';
+
+export interface ProfileOptions extends ProgramOptions, Pick<KernelRunOptions, 'kernel'> {
+  /** Whether the hardware's own counters are wanted too. */
+  counters?: boolean;
+}
+
+export async function profileProgram(
+  run: Run,
+  { history }: Session,
+  own: Unit,
+  options: ProfileOptions,
+): Promise<void> {
+  const unit = await programOf(run, own);
+  let input = '';
+  const console: ProgramConsole = {
+    onOutput: options.console.onOutput.bind(options.console),
+    onStart: (send) => {
+      if (!options.console.onStart) send(null);
+      options.console.onStart?.((text) => {
+        input += text ?? '';
+        send(text);
+      });
+    },
+  };
+  await runProgram(run, history, unit, { ...options, console });
+  await countProgramKernels(run, unit, { ...options, input });
+}
+
+export function profileFile(file: string, options: ProfileOptions): Operation {
+  return async (run, session) => {
+    const { kernel, counters } = options;
+    const unit = await readSource(run, file);
+    const hasMain = unit.outlines.some(({ main }) => main);
+    if (kernel !== undefined && !findRoutine(unit, kernel)) throw noSuchKernel(kernel, unit);
+    if (hasMain && (kernel === undefined || !(await isSubject(run, session, unit, kernel))))
+      await profileProgram(run, session, unit, options);
+    else if (options.arguments.length > 0)
+      throw new Failure('input', 'bad-argument', 'Arguments are for a program, and this profiles kernels.');
+    else await runKernels(run, session, unit, { kernel, isAsked: true, counting: 'asked' });
+    if (!counters) return;
+    const message =
+      'There are no stalls or hit rates: Glider cannot read them from Nsight Compute. On an NVIDIA GPU, run a program under "ncu --section SourceCounters" for those. Profile\'s own counts need no counters.';
+    run.diagnose({ severity: 'warning', code: 'no-counters', message, file });
+  };
+}

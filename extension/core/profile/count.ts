@@ -1,0 +1,96 @@
+// Runs a plan or a program once more on the emulator, built to count. That run is never the one that is timed.
+import { Failure } from '../base/failure';
+import { keepRecent } from '../base/maps';
+import { defaultTimeoutSeconds } from '../base/settings';
+import { replayOf } from '../check/replay';
+import type { Backend } from '../device/backend';
+import type { Run } from '../device/run';
+import { prepareProgram, type BuiltProgram, type ProgramOptions } from '../programs/run-program';
+import type { ProgramResult } from '../protocol/calls';
+import { reachOf } from '../source/reach';
+import { findHostFunction, mentions, type Unit } from '../source/unit';
+import type { PlannedSubject } from '../subjects/subject';
+import { isError } from '../toolchain/builder';
+import { hashOf } from '../toolchain/cache';
+import { locate, type CountedKernel } from './sites';
+import { summarise, type Counted } from './summary';
+
+/** The counts of recent plans. A save's baseline is mostly the version that the last save counted. */
+export type CountMemory = Map<string, Counted>;
+
+const mostRemembered = 64;
+
+export const uncountable = (why: string): Failure => new Failure('machine', 'not-profiled', why);
+
+function whyUnfinished({ timedOut, trace, stderr, exitCode }: ProgramResult, seconds: number): string | undefined {
+  if (timedOut) return `Counting did not finish in ${seconds} s. Give it a smaller size, or raise the time-out.`;
+  const fault = trace.errors.find((error) => error.type === 'fault')?.message;
+  return (
+    fault ?? (exitCode === 0 ? undefined : stderr.trim().split('\n').at(-1) || `It exited with status ${exitCode}.`)
+  );
+}
+
+function secondsFor({ settings }: Run): number {
+  return settings.timeoutSeconds ?? defaultTimeoutSeconds.program;
+}
+
+/** The plan must be for the emulator. */
+export async function countPlan(
+  run: Run,
+  planned: Pick<PlannedSubject, 'backend' | 'plan' | 'module'>,
+  memory: CountMemory,
+): Promise<Counted> {
+  const { plan, module, backend } = planned;
+  const timeoutSeconds = secondsFor(run);
+  const console = { onOutput: () => undefined };
+  const replay = await replayOf(run, planned, { console, timeoutSeconds, builder: backend.countedBuilder });
+  const isFromFile = plan.buffers.some(({ fill }) => fill.kind === 'file');
+  const key = hashOf(JSON.stringify([replay.executable, module.unit.file, plan]));
+  const known = isFromFile ? undefined : memory.get(key);
+  if (known) return known;
+
+  const maySkip = plan.launches.length === 1 && !mentions(module.unit, /\b(__threadfence|atomic(CAS|Exch))/);
+  const result = await replay.start({ environment: maySkip ? { GLIDER_PROFILE_SKIPS_BLOCKS: '1' } : {} });
+  const why = whyUnfinished(result, timeoutSeconds);
+  if (why !== undefined) throw uncountable(why);
+  if (result.trace.counts.length === 0) throw uncountable('It launches no kernel of its own.');
+  const caller = plan.call && findHostFunction(module.unit, plan.call.name);
+  const called = [...(caller ? reachOf(caller, module.unit).names : [])];
+  const libraries = called.some((name) => /^(cu(blas|rand)[A-Z]|Device[A-Z]|thrust$)/.test(name))
+    ? ["libraries' kernels"]
+    : [];
+  const counted = summarise(await locate(result.trace.counts, replay.executable, replay.unit), libraries);
+  keepRecent(memory, key, counted, mostRemembered);
+  return counted;
+}
+
+/** By kernel. A program that ends badly still gives the counts of the launches before that. */
+export async function countProgram(
+  run: Run,
+  { countedBuilder, ...backend }: Backend,
+  unit: Unit,
+  options: Omit<ProgramOptions, 'console'> & { input: string },
+): Promise<{ kernels: CountedKernel[]; problem?: string }> {
+  const onStart = (send: (text: string | null) => void): void => {
+    send(options.input);
+    send(null);
+  };
+  const program: BuiltProgram | undefined =
+    countedBuilder &&
+    (await prepareProgram(run, backend, unit, {
+      ...options,
+      console: { onOutput: () => undefined, onStart },
+      make: (request, libraries) => countedBuilder.buildProgram(request, libraries),
+      defaultSeconds: secondsFor(run),
+    }));
+  if (!program)
+    throw uncountable(run.report.diagnostics.find(isError)?.message ?? 'It does not build for the emulator.');
+  const result = await program.start({});
+  return {
+    kernels: await locate(result.trace.counts, program.executable, program.unit),
+    problem:
+      result.timedOut || result.trace.errors.length > 0 || result.signal
+        ? whyUnfinished(result, secondsFor(run))
+        : undefined,
+  };
+}

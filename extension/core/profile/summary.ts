@@ -1,0 +1,73 @@
+// A profile from the counts of one kernel, or of all that a host function launches.
+import type { LineCounts, Profile, ProfileFinding } from '../report/profile';
+import { findingsOf } from './findings';
+import { limitOf } from './limits';
+import { groupsOf, sum, worstAmong, type CountedKernel, type Site } from './sites';
+
+export interface Counted {
+  lines: LineCounts[];
+  profile: Profile;
+}
+
+function lineOf(sites: [Site, ...Site[]], findings: ProfileFinding[]): LineCounts[] {
+  const [{ file, line }] = sites;
+  const [global, shared] = [
+    sites.filter(({ kind }) => kind === 'global'),
+    sites.filter(({ kind }) => kind === 'shared'),
+  ];
+  const requests = [...global, ...shared];
+  if (requests.length === 0 && !findings.some((one) => one.file === file && one.line === line)) return [];
+  const runs = requests.length > 0 ? requests : sites;
+  const atomics = requests.filter(({ use }) => use === 'atomic');
+  const total = (some: Site[], name: 'runs' | 'lanes' | 'actual' | 'ideal' | 'queuedAtomics'): number =>
+    sum(some, (one) => one[name]);
+  const lanes = sum(runs, (one) => one.lanes * one.instructions) / sum(runs, (one) => one.runs * one.instructions);
+  return [
+    {
+      ...{ file, line },
+      ...{
+        globalRequests: total(global, 'runs'),
+        globalSectors: total(global, 'actual'),
+        idealGlobalSectors: total(global, 'ideal'),
+      },
+      ...{
+        sharedRequests: total(shared, 'runs'),
+        sharedWavefronts: total(shared, 'actual'),
+        idealSharedWavefronts: total(shared, 'ideal'),
+      },
+      activeLanes: Number(lanes.toFixed(2)),
+      ...(atomics.length > 0 && { atomics: total(atomics, 'lanes'), queuedAtomics: total(atomics, 'queuedAtomics') }),
+      requests: [global, shared].flatMap((some) => worstAmong(some)?.worst ?? []),
+    },
+  ];
+}
+
+/** `missing` is what else the counts leave out. */
+export function summarise(kernels: readonly CountedKernel[], missing: string[] = []): Counted {
+  const sites = kernels.flatMap((kernel) => kernel.sites);
+  // A host function's short kernel is not worth advice beside its long one.
+  const findings = findingsOf(sites);
+  const uncounted = [...new Set([...missing, ...kernels.flatMap((kernel) => kernel.uncounted)])];
+  const total = (name: 'launches' | 'blocks' | 'countedBlocks' | 'threads' | 'tensorFlops'): number =>
+    sum(kernels, (one) => one[name]);
+  const hasArithmetic = kernels.every((kernel) => kernel.hasArithmetic);
+  return {
+    lines: groupsOf(sites, ({ file, line }) => [file, line])
+      .flatMap((group) => lineOf(group, findings))
+      .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line),
+    profile: {
+      countedBy: 'emulator',
+      ...{ launches: total('launches'), blocks: total('blocks'), countedBlocks: total('countedBlocks') },
+      isSampled: total('countedBlocks') < total('blocks'),
+      threadsPerBlock: Math.round(total('threads') / total('blocks')),
+      bytes: sum(sites, ({ kind, bytes }) => (kind === 'global' ? bytes : 0)),
+      ...(hasArithmetic && { flops: sum(sites, ({ lanes, flops }) => lanes * flops) + total('tensorFlops') }),
+      mostAtomicsOnOneAddress: Math.max(
+        ...kernels.map((one) => Math.round(one.mostAtomicsOnOneAddress / one.launches)),
+      ),
+      uncounted,
+      ...(hasArithmetic && uncounted.length === 0 && limitOf(kernels)),
+      findings,
+    },
+  };
+}

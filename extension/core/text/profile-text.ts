@@ -1,0 +1,83 @@
+// Profile's counts in words.
+import { formatBytes, formatCount, listWords, plural, scaled } from '../base/format';
+import type { FindingCode, Limit, LineCounts, Profile, WorkComparison } from '../report/profile';
+import type { KernelReport } from '../report/report';
+
+const troubles: Record<FindingCode, string> = {
+  uncoalesced: 'uncoalesced accesses',
+  'bank-conflict': 'bank conflicts',
+  divergence: 'divergence',
+};
+
+const limits: Record<Limit, string> = {
+  'memory traffic': 'memory traffic limits it on a large GPU.',
+  'shared memory': 'shared memory limits it on a large GPU.',
+  arithmetic: 'arithmetic limits it on a large GPU.',
+  'too little parallel work': 'it has too little parallel work to fill a large GPU.',
+  'launch overhead': 'launch overhead limits it on a large GPU: at this size there is little to do.',
+};
+
+/** The costliest finding, for a lens. */
+export function describeWaste({ findings: [first], uncounted }: Profile): string {
+  if (first) return first.code === 'uncoalesced' ? first.mark.replace(/;.*/, '') : first.mark;
+  return uncounted.length > 0 ? 'partly counted' : 'no costly waste';
+}
+
+/** Such as "bank conflicts gone". */
+export function describeChanges({ gone, added }: WorkComparison): string[] {
+  return [...gone.map((code) => `${troubles[code]} gone`), ...added.map((code) => `new ${troubles[code]}`)];
+}
+
+export function describeWork({ verdict }: WorkComparison, other: string): string {
+  return verdict === 'unclear' ? `counts cannot tell it from ${other}` : `${verdict} work for a GPU than ${other}`;
+}
+
+export function describeLimit({ limit, threadsPerBlock }: Profile): string | undefined {
+  const narrow =
+    threadsPerBlock < 32
+      ? ` A block of ${plural(threadsPerBlock, 'thread')} leaves the rest of a warp's 32 lanes idle.`
+      : '';
+  return limit && `By its counts, ${limits[limit]}${narrow}`;
+}
+
+/** What the counts come to, how they were taken and what they leave out, a sentence each. */
+export function describeCounts({ profile, spillBytes = 0, stackBytes = 0 }: KernelReport): string[] {
+  if (!profile) return [];
+  const {
+    bytes,
+    flops,
+    launches,
+    blocks,
+    countedBlocks,
+    isSampled,
+    uncounted,
+    mostAtomicsOnOneAddress: queue,
+  } = profile;
+  const operations = flops ? `, and does ${scaled(flops, 1000, ['', 'k', 'M', 'G', 'T', 'P']).join(' ')}FLOP` : '';
+  const missing = [...uncounted, ...(spillBytes + stackBytes > 0 ? ['local memory'] : [])];
+  return [
+    describeLimit(profile),
+    `${launches > 1 ? `In ${formatCount(launches)} launches it` : 'It'} asks global memory for ${formatBytes(bytes)}${operations}.`,
+    queue >= 1024 ? `${formatCount(queue)} atomics of a launch go to one address, and take turns there.` : undefined,
+    `Counted on the emulator${isSampled ? `, in ${formatCount(countedBlocks)} of its ${formatCount(blocks)} blocks, and scaled up` : ''}.`,
+    missing.length > 0 ? `Not counted: ${listWords(missing, 'and')}.` : undefined,
+  ].filter((sentence) => sentence !== undefined);
+}
+
+function each(total: number, requests: number): number {
+  return Number((total / requests).toFixed(1));
+}
+
+export function describeLine(line: LineCounts): string {
+  const { globalRequests: global, sharedRequests: shared, atomics = 0, queuedAtomics = 0, activeLanes } = line;
+  return [
+    global > 0 &&
+      `${plural(global, 'global request')} of ${plural(each(line.globalSectors, global), 'sector')} (ideal ${each(line.idealGlobalSectors, global)})`,
+    shared > 0 &&
+      `${plural(shared, 'shared request')} of ${plural(each(line.sharedWavefronts, shared), 'wavefront')} (ideal ${each(line.idealSharedWavefronts, shared)})`,
+    queuedAtomics > 0 && `${formatCount(queuedAtomics)} of ${plural(atomics, 'atomic')} wait for another lane's`,
+    activeLanes < 31.5 && `${plural(each(activeLanes, 1), 'lane')} active`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}

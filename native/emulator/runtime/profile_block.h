@@ -1,0 +1,218 @@
+// Counts one block. Its threads run one after another, so each leaves a trail, and a warp's trails are then
+// walked side by side. The lanes that are earliest in the code go first, which makes them meet again after a
+// branch.
+#pragma once
+
+#include <unordered_map>
+
+#include "profile_window.h"
+
+namespace glider_emu::profile {
+
+// Atomics on one address of global memory take turns, whichever block they come from.
+struct Contention {
+  struct Turns {
+    uint64_t count, firstBlock;
+  };
+  std::unordered_map<uint64_t, Turns> byAddress;
+  uint64_t most = 0;
+
+  // A block stands for `weight` of them only at an address that other blocks use too.
+  void add(uint64_t address, uint64_t count, uint64_t weight) {
+    Turns& turns = byAddress.try_emplace(address, Turns{0, block_rank()}).first->second;
+    most = std::max(most, turns.count += count * (turns.firstBlock == block_rank() ? 1 : weight));
+  }
+};
+
+class BlockCounter {
+ public:
+  BlockCounter(Regions& regions, Contention& contention) : regions_(regions), contention_(contention) {}
+
+  // It stands for `weight` blocks.
+  void begin(Place& kernel, uint64_t weight) {
+    weight_ = weight;
+    trails_.resize(blockDim.x * blockDim.y * blockDim.z);
+    for (Trail& trail : trails_) trail.call = trail.last = &kernel, trail.isRunning = false;
+    cached_.assign(kCachedSectors, ~uint64_t{0});
+    warp_ = 0;
+    steps = 0;
+    isCutShort = false;
+  }
+
+  void setRunning(bool isRunning) { trails_[thread_rank()].isRunning = isRunning; }
+
+  void enterCall(const void* site) {
+    if (Trail* trail = own()) trail->last = trail->call = &placeAfter(*trail, site, Place::Call, 0);
+  }
+
+  void leaveCall() {
+    if (Trail* trail = own(); trail && trail->call->caller) trail->call = trail->call->caller;
+  }
+
+  void reachCode(const void* site) {
+    if (Trail* trail = own()) add(*trail, placeAfter(*trail, site, Place::Code, 0), 0, 0);
+  }
+
+  void access(const char* address, size_t bytes, uint8_t use, const void* site) {
+    if (!own()) return;
+    Trail& trail = *own();
+    Region*& region = trail.last->region;
+    if (!region || !region->holds(address)) region = &regions_.around(address);
+    if (region->kind == Region::Ignored || bytes == 0) return;
+    const Region& found = *region;
+    const auto kind = found.kind == Region::Global   ? Place::Global
+                      : found.kind == Region::Shared ? Place::Shared
+                                                     : Place::Unknown;
+    Place& place = placeAfter(trail, site, kind, use);
+    const unsigned piece = found.pieceOf(bytes);
+    for (size_t at = 0; at < bytes; at += piece)
+      add(trail, place, found.base + (address - found.begin) + at, piece);
+  }
+
+  void addTensorFlops(unsigned warp, uint64_t flops) {
+    trails_[warp * kLanes].last->counts.tensorFlops += flops * weight_;
+  }
+
+  // Walks a warp's trails early if its lanes have all ended or come to one place, so that they stay short.
+  void settle(unsigned warp) {
+    const Place* common = nullptr;
+    for (size_t rank = warp * kLanes; rank < std::min<size_t>((warp + 1) * kLanes, trails_.size()); ++rank) {
+      const Trail& trail = trails_[rank];
+      if (!trail.isRunning) continue;
+      if (common && common != trail.last) return;
+      common = trail.last;
+    }
+    walk(warp);
+  }
+
+  void settleAll() {
+    for (unsigned warp = 0; warp * kLanes < trails_.size(); ++warp) walk(warp);
+  }
+
+  uint64_t steps = 0;
+  // Whether a thread's trail was too long to keep.
+  bool isCutShort = false;
+
+ private:
+  static constexpr size_t kLongestTrail = 1 << 18;
+  // A multiprocessor's L1 cache.
+  static constexpr unsigned kCacheBits = 13, kCachedSectors = 1 << kCacheBits;
+
+  struct Step {
+    Place* place;
+    uint64_t address : 59, bytes : 5;
+  };
+  struct Trail {
+    std::vector<Step> steps;
+    Place *call, *last;
+    bool isRunning;
+  };
+
+  // Null between two threads.
+  Trail* own() {
+    const unsigned rank = thread_rank();
+    if (rank >= trails_.size() || !trails_[rank].isRunning) return nullptr;
+    if (rank / kLanes != warp_) settle(std::exchange(warp_, rank / kLanes));
+    return &trails_[rank];
+  }
+
+  static Place& placeAfter(Trail& trail, const void* site, Place::Kind kind, uint8_t use) {
+    Place*& next = trail.last->next;
+    if (!next || !next->is(trail.call, site, kind, use)) next = &trail.call->within(site, kind, use);
+    return *next;
+  }
+
+  void add(Trail& trail, Place& place, uint64_t address, unsigned bytes) {
+    trail.last = &place;
+    ++steps;
+    if (trail.steps.size() < kLongestTrail)
+      trail.steps.push_back({&place, address, bytes});
+    else
+      isCutShort = true;
+  }
+
+  void walk(unsigned warp) {
+    Trail* const trails = &trails_[warp * kLanes];
+    const unsigned width = std::min<unsigned>(kLanes, static_cast<unsigned>(trails_.size()) - warp * kLanes);
+    const Step *next[kLanes], *end[kLanes];
+    uint32_t left = 0;
+    for (unsigned lane = 0; lane < width; ++lane) {
+      next[lane] = trails[lane].steps.data();
+      end[lane] = next[lane] + trails[lane].steps.size();
+      left |= uint32_t{next[lane] != end[lane]} << lane;
+    }
+    while (left != 0) {
+      Place* earliest = next[__builtin_ctz(left)]->place;
+      Request request;
+      request.lanes = 0;
+      for (uint32_t rest = left; rest != 0; rest &= rest - 1) {
+        const unsigned lane = __builtin_ctz(rest);
+        Place* const place = next[lane]->place;
+        if (place != earliest && place->path < earliest->path) earliest = place, request.lanes = 0;
+        if (place == earliest) request.lanes |= 1u << lane;
+      }
+      request.holdsFor([&](unsigned lane) {
+        request.addresses[lane] = next[lane]->address;
+        request.bytes = next[lane]->bytes;
+        if (++next[lane] == end[lane]) left &= ~(1u << lane);
+        return true;
+      });
+      if (earliest->kind == Place::Global || earliest->kind == Place::Shared)
+        window_.add({earliest, &regions_.at(request.addresses[__builtin_ctz(request.lanes)]), request});
+      else
+        countLanes(earliest->counts, request.lanes);
+    }
+    window_.flush();
+    for (unsigned lane = 0; lane < width; ++lane) trails[lane].steps.clear();
+  }
+
+  // A guard such as `i < n` leaves a warp's first lanes, and idles the rest in only one warp.
+  void countLanes(Counts& counts, uint32_t lanes) const {
+    const unsigned active = __builtin_popcount(lanes);
+    counts.runs += weight_;
+    counts.lanes += weight_ * active;
+    if ((lanes & (lanes + 1)) == 0) return;
+    counts.idleLanes += weight_ * (std::min<size_t>(kLanes, trails_.size()) - active);
+    counts.mostPickedLanes = std::max<uint64_t>(counts.mostPickedLanes, active);
+  }
+
+  void count(const Access& access) {
+    Place& place = *access.place;
+    Counts& counts = place.counts;
+    const Request& request = access.request;
+    const Sorted sorted(request);
+    const bool isGlobal = place.kind == Place::Global;
+    const Cost cost = isGlobal ? sectors_of(request, sorted) : wavefronts_of(request);
+    countLanes(counts, request.lanes);
+    counts.actual += weight_ * cost.actual;
+    counts.ideal += weight_ * cost.ideal;
+    counts.bytes += weight_ * request.bytes * sorted.units(1);
+    if (place.worst.lanes == 0 || cost.actual - cost.ideal > place.worstExcess)
+      place.worst = request, place.worstExcess = cost.actual - cost.ideal;
+    if (place.use & kAtomic) {
+      unsigned most = 0;
+      sorted.eachUnit(1, [&](uint64_t address, unsigned lanes) {
+        most = std::max(most, lanes);
+        if (isGlobal) contention_.add(address, lanes, weight_);
+      });
+      counts.queuedAtomics += weight_ * (most - 1);
+    }
+    if (!isGlobal) return;
+    counts.cacheLines += weight_ * sorted.units(kLineBytes);
+    sorted.eachUnit(kSectorBytes, [&](uint64_t sector, unsigned) {
+      const uint64_t key = 2 * sector + access.writes();
+      if (std::exchange(cached_[key * 0x9e3779b97f4a7c15 >> (64 - kCacheBits)], key) != key)
+        counts.newSectors += weight_;
+    });
+  }
+
+  Regions& regions_;
+  Contention& contention_;
+  Window window_{[this](const Access& access) { count(access); }};
+  std::vector<Trail> trails_;
+  std::vector<uint64_t> cached_;
+  uint64_t weight_ = 1;
+  unsigned warp_ = 0;
+};
+
+}  // namespace glider_emu::profile
