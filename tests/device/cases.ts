@@ -17,6 +17,7 @@ import { kernelCases } from './kernel-cases';
 import { lifeCases } from './life-cases';
 import { moveCases } from './move-cases';
 import { openclCases } from './opencl-cases';
+import { profileCases } from './profile-cases';
 import { programCases } from './program-cases';
 import { projectCases } from './project-cases';
 import { sliceCases } from './slice-cases';
@@ -52,6 +53,7 @@ const deviceCases = Object.entries({
   ...programCases,
   ...coverageCases,
   ...checkCases,
+  ...profileCases,
   ...faultCases,
   ...openclCases,
   ...courseCases,

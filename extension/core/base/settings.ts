@@ -73,7 +73,8 @@ export function deviceForListings({ device }: Settings): DeviceChoice {
   return device.kind === 'opencl' ? { kind: 'auto' } : device;
 }
 
-export const defaultTimeoutSeconds = { kernel: 10, program: 60, capture: 3600 };
+/** A run that is `traced`, for Check or Profile, is many times slower than a plain one. */
+export const defaultTimeoutSeconds = { kernel: 10, program: 60, traced: 300, capture: 3600 };
 
 export function parseDeviceChoice(text: string): DeviceChoice {
   if (text === 'auto' || text === 'cpu') return { kind: text };

@@ -1,7 +1,7 @@
 // `glider check`: runs a program or a file's subjects under the emulator's tracing or, on the device "gpu", under
 // compute-sanitizer.
 import { Failure } from '../base/failure';
-import { deviceForCheck } from '../base/settings';
+import { defaultTimeoutSeconds, deviceForCheck } from '../base/settings';
 import { checkOn } from '../check/checkers';
 import { onePerLine } from '../check/findings';
 import { replayOf } from '../check/replay';
@@ -15,9 +15,6 @@ import { findRoutine, namesKernel, type Unit } from '../source/unit';
 import { noSuchKernel, readSource } from '../subjects/prepare';
 import { isError } from '../toolchain/builder';
 import { prepareSubjects } from './catalogue';
-
-/** Tracing is many times slower than a plain run. */
-const defaultSeconds = 300;
 
 export interface CheckOptions extends ProgramOptions {
   /** Check this kernel's subjects, and not the program. */
@@ -34,7 +31,7 @@ async function checkProgram(run: Run, backend: Backend, unit: Unit, options: Che
   const program = await prepareProgram(run, backend, unit, {
     ...options,
     make: async (request, libraries) => ({ ...(await builder.buildProgram(request, libraries)), kernels: [] }),
-    defaultSeconds,
+    defaultSeconds: defaultTimeoutSeconds.traced,
   });
   if (!program) return;
   const { result, findings } = await checkOn(backend, program);
@@ -70,7 +67,7 @@ async function checkSubjects(
   if (!prepared) return;
   const subjects = prepared.subjects.filter(({ name }) => kernel === undefined || namesKernel(kernel, name));
   if (subjects.length === 0) throw nothingToCheck(unit, kernel);
-  const timeoutSeconds = run.settings.timeoutSeconds ?? defaultSeconds;
+  const timeoutSeconds = run.settings.timeoutSeconds ?? defaultTimeoutSeconds.traced;
   const all: Explained[] = [];
   const outputOnly = { onOutput: console.onOutput.bind(console) };
   const planning = run.aside({ device: backend.choice });

@@ -66,15 +66,17 @@ export async function countKernels(
   { counting, history, only, own }: { counting: Counting; history: FileHistory; only?: string; own?: Launchable },
 ): Promise<void> {
   const emulated = run.aside({ device: { kind: 'cpu' } });
+  const countOne = (planned: Parameters<typeof countPlan>[1]): Promise<Counted> =>
+    countPlan(emulated, planned, session.counts, counting === 'unasked');
   let launchable = own && Promise.resolve(own);
 
   const countSubject = async (subject: Subject, { comparison }: KernelReport): Promise<Counted> => {
-    const counted = await countPlan(emulated, await subject.plan(emulated), session.counts);
+    const counted = await countOne(await subject.plan(emulated));
     const point = comparison?.isSameCode ? undefined : history.points.find(({ id }) => id === comparison?.baseline.id);
     const countBaseline = async (): Promise<Counted | undefined> => {
       const older = point && (await history.unitOf(point, unit));
       const planned = older && (await subject.planIn(emulated, older));
-      return planned && countPlan(emulated, planned, session.counts);
+      return planned && countOne(planned);
     };
     const before = await countBaseline().catch((error: unknown) => whyNot(run, error));
     if (typeof before !== 'object') return counted;
@@ -88,7 +90,7 @@ export async function countKernels(
     const { binding, built } = judgements.find((one) => lifeSeriesOf(one.subject) === kernel.series) ?? {};
     const plan = binding && built && launchPlanOf(binding, built, { width, height });
     if (!plan) throw uncountable('It cannot be launched there by itself.');
-    return countPlan(emulated, { backend: built.module.backend, module: built.module, plan }, session.counts);
+    return countOne({ backend: built.module.backend, module: built.module, plan });
   };
 
   for (const kernel of run.report.kernels ?? []) {
@@ -106,7 +108,7 @@ export async function countIfEmulated(
   planned: PlannedSubject,
 ): Promise<Profile | undefined> {
   if (planned.backend.hasRealTimes) return undefined;
-  const counted = await countPlan(run, planned, counts).catch((error: unknown) => whyNot(run, error));
+  const counted = await countPlan(run, planned, counts, true).catch((error: unknown) => whyNot(run, error));
   return typeof counted === 'object' ? counted.profile : undefined;
 }
 

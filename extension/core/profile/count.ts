@@ -5,7 +5,7 @@ import { defaultTimeoutSeconds } from '../base/settings';
 import { replayOf } from '../check/replay';
 import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
-import { prepareProgram, type BuiltProgram, type ProgramOptions } from '../programs/run-program';
+import { prepareProgram, type ProgramOptions } from '../programs/run-program';
 import type { ProgramResult } from '../protocol/calls';
 import { reachOf } from '../source/reach';
 import { findHostFunction, mentions, type Unit } from '../source/unit';
@@ -30,27 +30,30 @@ function whyUnfinished({ timedOut, trace, stderr, exitCode }: ProgramResult, sec
   );
 }
 
-function secondsFor({ settings }: Run): number {
-  return settings.timeoutSeconds ?? defaultTimeoutSeconds.program;
-}
-
-/** The plan must be for the emulator. */
+/** The plan must be for the emulator. A count that `isQuick` samples fewer blocks, and gives up sooner. */
 export async function countPlan(
   run: Run,
   planned: Pick<PlannedSubject, 'backend' | 'plan' | 'module'>,
   memory: CountMemory,
+  isQuick: boolean,
 ): Promise<Counted> {
   const { plan, module, backend } = planned;
-  const timeoutSeconds = secondsFor(run);
+  const timeoutSeconds =
+    run.settings.timeoutSeconds ?? (isQuick ? defaultTimeoutSeconds.kernel : defaultTimeoutSeconds.traced);
   const console = { onOutput: () => undefined };
   const replay = await replayOf(run, planned, { console, timeoutSeconds, builder: backend.countedBuilder });
   const isFromFile = plan.buffers.some(({ fill }) => fill.kind === 'file');
-  const key = hashOf(JSON.stringify([replay.executable, module.unit.file, plan]));
+  const key = hashOf(JSON.stringify([replay.executable, module.unit.file, plan, isQuick]));
   const known = isFromFile ? undefined : memory.get(key);
   if (known) return known;
 
   const maySkip = plan.launches.length === 1 && !mentions(module.unit, /\b(__threadfence|atomic(CAS|Exch))/);
-  const result = await replay.start({ environment: maySkip ? { GLIDER_PROFILE_SKIPS_BLOCKS: '1' } : {} });
+  const result = await replay.start({
+    environment: {
+      ...(maySkip && { GLIDER_PROFILE_SKIPS_BLOCKS: '1' }),
+      ...(isQuick && { GLIDER_PROFILE_IS_QUICK: '1' }),
+    },
+  });
   const why = whyUnfinished(result, timeoutSeconds);
   if (why !== undefined) throw uncountable(why);
   if (result.trace.counts.length === 0) throw uncountable('It launches no kernel of its own.');
@@ -75,13 +78,13 @@ export async function countProgram(
     send(options.input);
     send(null);
   };
-  const program: BuiltProgram | undefined =
+  const program =
     countedBuilder &&
     (await prepareProgram(run, backend, unit, {
       ...options,
       console: { onOutput: () => undefined, onStart },
       make: (request, libraries) => countedBuilder.buildProgram(request, libraries),
-      defaultSeconds: secondsFor(run),
+      defaultSeconds: defaultTimeoutSeconds.traced,
     }));
   if (!program)
     throw uncountable(run.report.diagnostics.find(isError)?.message ?? 'It does not build for the emulator.');
@@ -90,7 +93,7 @@ export async function countProgram(
     kernels: await locate(result.trace.counts, program.executable, program.unit),
     problem:
       result.timedOut || result.trace.errors.length > 0 || result.signal
-        ? whyUnfinished(result, secondsFor(run))
+        ? whyUnfinished(result, run.settings.timeoutSeconds ?? defaultTimeoutSeconds.traced)
         : undefined,
   };
 }

@@ -33,25 +33,30 @@ function doing({ use, name }: WarpRequest): string {
 
 function adviceOnSectors(request: WarpRequest): string {
   const stride = strideOf(request);
+  if (stride === undefined && request.use === 'atomic')
+    return `Neighbouring threads ${doing(request)} in scattered places of global memory. If it is small, let each block add up its own copy in shared memory first.`;
   if (stride === undefined)
     return `Neighbouring threads ${doing(request)} in scattered places, and each place costs a whole sector of 32 bytes. If you can, order the data so that they use neighbouring elements.`;
   if (stride <= request.bytes)
     return `A warp's threads ${doing(request)} in several short runs, and each run costs a whole sector of 32 bytes. Make the block 32 threads wide in x.`;
   const cure =
     stride <= 64
-      ? 'Let them take neighbouring elements. If these are members of a struct, give each member an array of its own.'
+      ? 'Let them take neighbouring elements, or each its whole run as one vector. If these are members of a struct, give each member an array of its own.'
       : 'Let threadIdx.x choose the column. Where rows and columns must swap, swap them in a tile of shared memory.';
   return `Neighbouring threads ${doing(request)} ${formatBytes(stride).replace(/\.0+ /, ' ').replace(/ B$/, ' bytes')} apart. ${cure}`;
 }
 
 function adviceOnBanks(request: WarpRequest): string {
-  const stride = strideOf(request) ?? 0;
-  const [padding, distance] = [Math.max(4, request.bytes), stride > request.bytes ? ` ${stride} bytes apart` : ''];
+  const [stride, padding] = [strideOf(request), Math.max(4, request.bytes)];
+  const effect = 'need the same bank of shared memory, and take turns.';
+  if (stride !== undefined && stride <= request.bytes)
+    return `A warp's threads ${doing(request)} in several rows, which ${effect} Make the block 32 threads wide in x.`;
   const cure =
-    stride > request.bytes && stride < 64
+    stride !== undefined && stride < 64
       ? 'Let neighbouring threads use neighbouring elements.'
       : `Make each row ${padding} bytes longer${padding === 4 ? ', as in tile[32][33]' : ''}, so that a column lies across the banks.`;
-  return `Neighbouring threads ${doing(request)}${distance}, so several need the same bank of shared memory, and take turns. ${cure}`;
+  const how = stride === undefined ? 'in places that' : `${stride} bytes apart, so several`;
+  return `Neighbouring threads ${doing(request)} ${how} ${effect} ${cure}`;
 }
 
 /** One line's accesses of one kind to one buffer. */
@@ -65,8 +70,8 @@ function wasteOfRequests(group: Site[], all: readonly Site[]): Waste | undefined
   if (!worst || actual < 1.9 * ideal) return undefined;
   const found = { file, line, wasted: actual - ideal };
   if (kind === 'shared') {
-    // Indices that come from data, as a histogram's do, meet in a bank by chance. No layout mends that.
-    if (strideOf(worst) === undefined && actual < 4 * ideal) return undefined;
+    // Indices that come from data, as a histogram's do, meet in a bank by chance. So do the two rows of a narrow block.
+    if ((strideOf(worst) ?? 0) <= worst.bytes && actual < 4 * ideal) return undefined;
     return {
       ...found,
       code: 'bank-conflict',
@@ -77,7 +82,7 @@ function wasteOfRequests(group: Site[], all: readonly Site[]): Waste | undefined
   // A thread may take two neighbours in turn. The second then finds its sectors in the cache.
   const kin = all.filter((one) => one.kind === kind && one.use === use && one.name === name);
   const isAllUsed = sum(kin, (one) => one.newSectors) <= 1.25 * sum(kin, (one) => one.ideal);
-  if (actual - ideal < 3 * runs || (isAllUsed && actual < 2.5 * ideal)) return undefined;
+  if (actual - ideal < 3.5 * runs || (isAllUsed && actual < 2.5 * ideal)) return undefined;
   const mark = `${mean(actual, runs)} sectors a request; ${mean(ideal, runs)} would do`;
   return { ...found, code: 'uncoalesced', mark, advice: adviceOnSectors(worst) };
 }

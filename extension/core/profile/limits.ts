@@ -15,7 +15,7 @@ const cycles = {
   /** What a warp waits for a load, with a few in flight, and for a barrier. */
   load: 60,
   barrier: 30,
-  instruction: 4,
+  instruction: 2,
   /** For each atomic on one address. */
   atomic: 2,
   launch: 3000,

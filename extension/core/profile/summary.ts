@@ -45,7 +45,6 @@ function lineOf(sites: [Site, ...Site[]], findings: ProfileFinding[]): LineCount
 /** `missing` is what else the counts leave out. */
 export function summarise(kernels: readonly CountedKernel[], missing: string[] = []): Counted {
   const sites = kernels.flatMap((kernel) => kernel.sites);
-  // A host function's short kernel is not worth advice beside its long one.
   const findings = findingsOf(sites);
   const uncounted = [...new Set([...missing, ...kernels.flatMap((kernel) => kernel.uncounted)])];
   const total = (name: 'launches' | 'blocks' | 'countedBlocks' | 'threads' | 'tensorFlops'): number =>

@@ -29,7 +29,7 @@ __attribute__((noinline)) static void step_to_access(const void* address, size_t
 // Most accesses are to a thread's own stack or its built-in variables, and end here.
 static GLIDER_EMU_INLINE void tell_access(const void* address, size_t bytes, uint8_t use, const void* site) {
   using namespace glider_emu;
-  if (is_own(address)) return;
+  if ((is_unobserved && !((use | stepping_uses) & kVolatile)) || is_own(address)) return;
   if ((use | stepping_uses) & kVolatile) return step_to_access(address, bytes, use, site);
   if (observer) observer->accessed(address, bytes, use, site);
 }
@@ -60,7 +60,7 @@ GLIDER_EMU_API void __tsan_func_exit() {
   if (glider_emu::observer) glider_emu::observer->leftCall();
 }
 GLIDER_EMU_API void __sanitizer_cov_trace_pc() {
-  if (glider_emu::observer) glider_emu::observer->reachedCode(GLIDER_CALL_SITE);
+  if (!glider_emu::is_unobserved && glider_emu::observer) glider_emu::observer->reachedCode(GLIDER_CALL_SITE);
 }
 GLIDER_EMU_API void __tsan_vptr_read(void*) {}
 GLIDER_EMU_API void __tsan_vptr_update(void*, void*) {}

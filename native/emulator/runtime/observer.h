@@ -94,6 +94,9 @@ class Observer {
 // too.
 inline Observer* observer = nullptr;
 
+// An observer sets this while it wants to hear nothing of the code that this host thread runs.
+inline GLIDER_EMU_THREAD_LOCAL bool is_unobserved = false;
+
 // Whether it is on the caller's stack, or one of its built-in variables.
 GLIDER_EMU_INLINE bool is_own(const void* address) {
   const auto isNear = [&](const void* anchor, uintptr_t bytes) {

@@ -7,8 +7,6 @@
 namespace glider_emu::profile {
 namespace {
 
-// A kernel's blocks are all counted while that takes at most so many steps: about a second's.
-constexpr uint64_t kMostSteps = 40'000'000;
 constexpr uint64_t kLeastSampledBlocks = 8;
 
 struct Kernel {
@@ -22,13 +20,14 @@ struct Kernel {
 // column.
 class Sampler {
  public:
-  void begin(uint64_t blocks) { *this = {}, blocks_ = blocks; }
+  // The blocks of a kernel are all counted while that takes at most `mostSteps`.
+  Sampler(uint64_t blocks, uint64_t mostSteps) : blocks_(blocks), mostSteps_(mostSteps) {}
 
   // How many blocks this one stands for. They must be asked for in order.
   uint64_t weightOf(uint64_t rank, const Kernel& kernel) {
     if (rank >= end_) {
       const uint64_t stepsEach = 1 + kernel.steps / std::max<uint64_t>(1, kernel.countedBlocks);
-      const uint64_t affordable = (kMostSteps - std::min(kMostSteps, kernel.steps)) / stepsEach;
+      const uint64_t affordable = (mostSteps_ - std::min(mostSteps_, kernel.steps)) / stepsEach;
       const uint64_t wanted =
           std::max({affordable, kLeastSampledBlocks - std::min(kLeastSampledBlocks, picks_), uint64_t{1}});
       length_ = rank == 0 ? 1 : (blocks_ - rank + wanted - 1) / wanted;
@@ -39,7 +38,7 @@ class Sampler {
   }
 
  private:
-  uint64_t blocks_ = 0, end_ = 0, length_ = 0, picked_ = 0, picks_ = 0;
+  uint64_t blocks_, mostSteps_, end_ = 0, length_ = 0, picked_ = 0, picks_ = 0;
 };
 
 class Profile final : public Observer {
@@ -98,7 +97,7 @@ class Profile final : public Observer {
     kernel_->threads += blocks * threads;
     kernel_->warps += blocks * ((threads + kLanes - 1) / kLanes);
     for (const auto& [begin, bytes] : allocatedBytes_) kernel_->bufferBytes += bytes;
-    sampler_.begin(blocks);
+    sampler_ = {blocks, mostSteps_};
     contention_ = {};
     body_ = body;
   }
@@ -115,6 +114,7 @@ class Profile final : public Observer {
     static thread_local BlockCounter counter(regions_, contention_);
     weight_ = sampler_.weightOf(block_rank(), *kernel_);
     counter_ = weight_ == 0 ? nullptr : &counter;
+    is_unobserved = !counter_;
     if (counter_) counter.begin(kernel_->root, weight_), ++kernel_->countedBlocks;
   }
 
@@ -174,7 +174,8 @@ class Profile final : public Observer {
   std::map<std::string, Kernel> kernels_;
   std::string name_;
   Kernel* kernel_ = nullptr;
-  Sampler sampler_;
+  const uint64_t mostSteps_ = std::getenv("GLIDER_PROFILE_IS_QUICK") ? 3'000'000 : 40'000'000;
+  Sampler sampler_{0, 0};
   Contention contention_;
   const void* body_ = nullptr;
   // Set if nothing needs what the launch writes, and no block waits for another.

@@ -125,6 +125,7 @@ class BlockCounter {
   void add(Trail& trail, Place& place, uint64_t address, unsigned bytes) {
     trail.last = &place;
     ++steps;
+    if (trail.steps.size() == kLongestTrail && trails_.size() == 1) walk(0);
     if (trail.steps.size() < kLongestTrail)
       trail.steps.push_back({&place, address, bytes});
     else

@@ -1,0 +1,208 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { profileFile } from '../../extension/core/operations/profile';
+import { tuneFile } from '../../extension/core/operations/tune';
+import type { Report } from '../../extension/core/report/report';
+import { describeResult, describeTuning } from '../../extension/core/text/describe';
+import { assertOk, edited, lineOf, type Lab } from '../support/lab';
+import type { Cases } from './case';
+
+function profile(lab: Lab, file: string, { kernel, input }: { kernel?: string; input?: string } = {}, settings = {}) {
+  const onStart = (send: (text: string | null) => void) => {
+    send(input ?? '');
+    send(null);
+  };
+  return lab.perform(
+    profileFile(file, { kernel, arguments: [], console: { onOutput: () => undefined, onStart } }),
+    settings,
+  );
+}
+
+/** Each comment of that form, after its line's number. */
+function commentsIn(file: string, form: RegExp) {
+  return readFileSync(file, 'utf8')
+    .split('\n')
+    .flatMap((text, at) => (form.test(text) ? `${at + 1} ${form.exec(text)![1]!}` : []));
+}
+
+const named = (report: Report, name: string) => report.kernels!.find((kernel) => kernel.name === name)!;
+const inOrder = (texts: string[]) => texts.toSorted((a, b) => parseInt(a) - parseInt(b));
+const transposes = (lab: Lab) =>
+  edited(readFileSync(path.join(lab.distFolder, 'examples/tuning/transpose.cu'), 'utf8'), 'n = 1024', 'n = 512');
+
+export const profileCases: Cases = {
+  async 'profiles each line with the requests, sectors and wavefronts that its addresses take'(lab) {
+    const file = lab.fixture('profile/accesses.cu');
+    const report = await profile(lab, file);
+    const counted = report.kernels!.flatMap(({ lines }) =>
+      lines!.map((one) => {
+        const global = ['G', one.globalRequests, one.globalSectors, one.idealGlobalSectors];
+        const shared = ['S', one.sharedRequests, one.sharedWavefronts, one.idealSharedWavefronts];
+        return [one.line, ...[global, shared].flatMap((counts) => (counts[1] ? counts : []))].join(' ');
+      }),
+    );
+    assert.deepEqual(inOrder(counted), commentsIn(file, /\/\/ ([GS] \d.*)/));
+    const { atomics, queuedAtomics } = named(report, 'staged').lines!.at(-1)!;
+    assert.deepEqual([atomics, queuedAtomics, named(report, 'staged').profile!.mostAtomicsOnOneAddress], [64, 30, 32]);
+    assert.deepEqual(
+      named(report, 'branches').lines!.map(({ activeLanes }) => activeLanes),
+      [8, 16, 20],
+    );
+  },
+
+  async 'profiles give advice where the waste is costly, and none elsewhere'(lab) {
+    const file = lab.fixture('profile/advice.cu');
+    const report = await profile(lab, file);
+    assertOk(report);
+    const advice = report.diagnostics.filter(({ severity }) => severity === 'info');
+    assert.deepEqual(
+      inOrder(advice.map(({ line, code }) => `${line!} ${code}`)),
+      commentsIn(file, /; +\/\/ ([a-z-]+)$/),
+    );
+    const work = (name: string) => named(report, name).profile!.work!;
+    assert.ok(work('atomics') > work('modulo') && work('modulo') > work('halves') && work('evenodd') > work('bywarp'));
+  },
+
+  async 'profiles a transpose through both of its cures, and says which conflict has gone'(lab) {
+    const text = transposes(lab);
+    const first = await profile(lab, lab.write('transpose.cu', text));
+    const [stores, conflict] = first.diagnostics;
+    assert.deepEqual(
+      [stores!.code, stores!.line, conflict!.code, conflict!.line],
+      ['uncoalesced', lineOf(text, 'out[x * n'), 'bank-conflict', lineOf(text, '= tile[x]')],
+    );
+    assert.match(stores!.message, /^32 sectors a request; 4 would do\. Neighbouring threads write `out` 2 KiB apart/);
+    const [request] = named(first, 'naive').lines![0]!.requests!;
+    assert.deepEqual(request, {
+      space: 'global',
+      use: 'store',
+      name: 'out',
+      bytes: 4,
+      offsets: Array.from({ length: 32 }, (_, lane) => 2048 * lane),
+    });
+
+    const padded = named(
+      await profile(lab, lab.write('transpose.cu', edited(text, 'PAD 0', 'PAD 1')), { kernel: 'tiled' }),
+      'tiled',
+    );
+    assert.deepEqual(padded.profile!.comparison, { verdict: 'less', gone: ['bank-conflict'], added: [] });
+    assert.ok(describeResult(padded).includes('bank conflicts gone'));
+    assert.ok(padded.profile!.work! < named(first, 'naive').profile!.work!);
+  },
+
+  async 'profiles a large grid from a sample, counts its operations, and names what limits it'(lab) {
+    const file = lab.write(
+      'large.cu',
+      `// glider: let n = 1 << 24
+      // glider: axpy<<<n / 256, 256>>>(random(n), zeros(n))
+      __global__ void axpy(const float* x, float* y) { int i = blockIdx.x * 256 + threadIdx.x; y[i] = 2.5f * x[i] + 1; }
+      // glider: spin<<<1024, 256>>>(zeros(1024 * 256), 300)
+      __global__ void spin(float* y, int turns) { float v = threadIdx.x; while (turns--) v = v * 0.5f + 1; y[blockIdx.x * 256 + threadIdx.x] = v; }
+      // glider: alone<<<1, 1>>>(random(200000), zeros(1), 200000)
+      __global__ void alone(const float* x, float* y, int count) { float v = 0; while (count--) v += x[count]; *y = v; }
+      // glider: tiny<<<1, 32>>>(zeros(32))
+      __global__ void tiny(float* y) { y[threadIdx.x] = 1; }`,
+    );
+    const report = await profile(lab, file);
+    const { lines, profile: large } = named(report, 'axpy');
+    assert.ok(large!.isSampled && large!.countedBlocks < large!.blocks);
+    assert.deepEqual([lines![0]!.globalSectors, large!.bytes, large!.flops], [2 ** 22, 2 ** 27, 2 ** 25]);
+    assert.deepEqual(
+      ['axpy', 'spin', 'alone', 'tiny'].map((name) => named(report, name).profile!.limit),
+      ['memory traffic', 'arithmetic', 'too little parallel work', 'launch overhead'],
+    );
+  },
+
+  async "profiles a program's kernels over all their launches, with the input that it was given"(lab) {
+    const text = `#include <cstdio>
+      template <int Stride> __global__ void copy(float* out, const float* in) {
+        out[threadIdx.x] = in[Stride * threadIdx.x];
+      }
+      int main() {
+        int turns = 0; float *a, *b;
+        if (scanf("%d", &turns) != 1) return 1;
+        cudaMalloc(&a, 1 << 16); cudaMalloc(&b, 1 << 16); cudaMemset(a, 0, 1 << 16);
+        for (int turn = 0; turn < turns; turn++) copy<16><<<1, 64>>>(b, a);
+        copy<1><<<1, 64>>>(b, a);
+        cudaDeviceSynchronize();
+        puts("done");
+      }`;
+    const report = await profile(lab, lab.write('program.cu', text), { input: '3\n' });
+    assertOk(report);
+    const sectors = ['copy<16>', 'copy<1>'].map((name) => named(report, name).lines![0]!.globalSectors);
+    assert.deepEqual(
+      [sectors, report.program!.stdout, named(report, 'copy<16>').launches],
+      [[3 * 72, 16], 'done\n', 3],
+    );
+    assert.deepEqual(
+      report.diagnostics.map(({ code, line }) => [code, line]),
+      [['uncoalesced', 3]],
+    );
+  },
+
+  async 'profiles a host function and a Life kernel, and names what it cannot count'(lab) {
+    const file = lab.write(
+      'mixed.cu',
+      `#include <mma.h>
+      using namespace nvcuda::wmma;
+      __global__ void twice(float* x) { x[blockIdx.x * 64 + threadIdx.x] *= 2; }
+      // glider: solve(random(256))
+      void solve(float* x) { twice<<<4, 64>>>(x); twice<<<2, 64>>>(x); }
+      // glider: product<<<1, 32>>>(random(256), zeros(256))
+      __global__ void product(const half* in, float* out) {
+        fragment<matrix_a, 16, 16, 16, half, row_major> a; fragment<matrix_b, 16, 16, 16, half, col_major> b;
+        fragment<accumulator, 16, 16, 16, float> c;
+        fill_fragment(c, 0.f); load_matrix_sync(a, in, 16); load_matrix_sync(b, in, 16);
+        mma_sync(c, a, b, c); store_matrix_sync(out, c, 16, mem_row_major);
+      }`,
+    );
+    const report = await profile(lab, file);
+    const { lines, profile: both } = named(report, 'solve');
+    assert.deepEqual([both!.launches, lines![0]!.line, lines![0]!.globalRequests], [2, 3, 24]);
+    const { uncounted, flops, limit } = named(report, 'product').profile!;
+    assert.deepEqual([uncounted, flops, limit], [['the loads and stores of wmma'], 2 * 16 ** 3, undefined]);
+
+    const [life] = (await profile(lab, lab.write('life.cu', lab.example))).kernels!;
+    assert.deepEqual([life!.life!.verdict, life!.lines!.length, life!.profile!.findings], ['correct', 10, []]);
+  },
+
+  async 'a kernel that fails only while it is profiled keeps its time and its verdict'(lab) {
+    const file = lab.write(
+      'shy.cu',
+      `// glider: shy<<<1, 32>>>(zeros(32))
+      __global__ void shy(int* out) {
+      #ifdef GLIDER_EMU_PROFILE
+        __trap();
+      #endif
+        out[threadIdx.x] = 1;
+      }`,
+    );
+    const report = await profile(lab, file);
+    const { time, output, lines } = report.kernels![0]!;
+    assert.deepEqual([report.ok, time!.samples > 0, output!.verdict, lines], [true, true, 'first', undefined]);
+    assert.deepEqual(
+      report.diagnostics.map(({ severity, code }) => [severity, code]),
+      [['warning', 'not-profiled']],
+    );
+  },
+
+  async 'with no GPU, a save and Tune go by counts and not by the clock'(lab) {
+    const text = edited(transposes(lab), '#define PAD 0', '#define PAD 0\n// glider: let PAD = 0, 32, 1');
+    const saved = await lab.save('by-counts.cu', text, { counting: 'unasked' });
+    const [tuning] = (await lab.perform(tuneFile(lab.write('by-counts.cu', text)))).tunings!;
+    assert.deepEqual(
+      saved.diagnostics.filter(({ code }) => code === 'bank-conflict'),
+      [],
+    );
+    if (lab.device === 'gpu') {
+      assert.deepEqual([named(saved, 'tiled').profile, tuning!.byCounts], [undefined, undefined]);
+      return;
+    }
+    assert.deepEqual(describeResult(named(saved, 'tiled')).slice(0, 2), ['matches naive', '32-way bank conflict']);
+    assert.deepEqual(describeTuning(tuning!).slice(0, 2), [
+      'best: PAD = 1',
+      'less work for a GPU · bank conflicts gone',
+    ]);
+  },
+};
