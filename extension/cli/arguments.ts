@@ -16,12 +16,15 @@ import { longestSide } from '../core/life/patterns/pattern-files';
 import { rungNames, type Rung } from '../core/life/sweep/ladder';
 import { leastSweepSide, sweepDefaults } from '../core/life/sweep/sides';
 import { defaultTuneSeconds } from '../core/measure/tune';
+import { gateVerdicts, type GateVerdict } from '../core/report/gate';
 import type { Listing } from '../core/report/report';
 import type { Request } from '../core/requests/request';
 
 export interface Invocation {
-  request: Request | { operation: 'bench'; only?: BenchGroup[] };
+  request: Request | { operation: 'bench'; only?: BenchGroup[] } | { operation: 'mcp' };
   settings: Settings;
+  /** Where the report goes as Markdown too. */
+  summary?: string;
 }
 
 interface CommonFlags {
@@ -43,6 +46,14 @@ interface CommonFlags {
   nvcc?: string;
   python?: string;
   hostCompiler?: string;
+}
+
+interface RunFlags {
+  kernel?: string;
+  accept?: true;
+  baseline?: string;
+  failOn?: GateVerdict[];
+  summary?: string;
 }
 
 interface LifeFlags {
@@ -111,6 +122,11 @@ function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+function verdicts(text: string, earlier: GateVerdict[] = []): GateVerdict[] {
+  const named = text.split(',').map((word) => gateVerdicts.find((one) => one === word.trim()));
+  return [...earlier, ...named.map((one) => one ?? invalid(`Give some of ${gateVerdicts.join(',')}.`))];
+}
+
 function existingFolder(name: string): string {
   if (existsSync(name) && statSync(name).isDirectory()) return path.resolve(name);
   throw new Failure('input', 'bad-argument', `--workspace needs a folder, and there is none at ${name}.`);
@@ -143,6 +159,17 @@ function settingsOf(flags: CommonFlags): Settings {
     pythonPath: flags.python,
     hostCompilerPath: flags.hostCompiler,
   };
+}
+
+/** A gate takes several files. `afterDashes` is how many of the words followed "--", and so are the program's. */
+function runRequest(words: string[], afterDashes: number, { kernel, accept, baseline, failOn }: RunFlags): Request {
+  const [file = '', ...given] = words;
+  const folder = process.cwd();
+  if (baseline === undefined && !failOn)
+    return { operation: 'run', file: path.resolve(file), kernel, accept, arguments: given, folder };
+  const count = Math.max(1, words.length - afterDashes);
+  const files = words.slice(0, count).map((one) => path.resolve(one));
+  return { operation: 'gate', files, arguments: words.slice(count), folder, kernel, baseline, failOn: failOn ?? [] };
 }
 
 function lifeRequest(file: string | undefined, { pattern, soup, ...flags }: LifeFlags): Request {
@@ -203,8 +230,8 @@ export function parseArguments(words: string[]): Invocation | undefined {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
-  const choose = (request: Invocation['request']): void => {
-    invocation = { request, settings: settingsOf(glider.opts<CommonFlags>()) };
+  const choose = (request: Invocation['request'], summary?: string): void => {
+    invocation = { request, summary, settings: settingsOf(glider.opts<CommonFlags>()) };
   };
 
   glider
@@ -228,9 +255,13 @@ export function parseArguments(words: string[]): Invocation | undefined {
     .command('run <file> [arguments...]')
     .description('run and time the program, or the kernels that have a directive or a Life binding')
     .option('--kernel <name>', 'run this kernel, and not the program')
-    .option('--accept', "take the kernels' present outputs as right")
-    .action((file: string, given: string[], flags: { kernel?: string; accept?: true }) => {
-      choose({ operation: 'run', file: path.resolve(file), ...flags, arguments: given, folder: process.cwd() });
+    .addOption(new Option('--accept', "take the kernels' present outputs as right").conflicts(['baseline', 'failOn']))
+    .option('--baseline <commit>', 'judge against this Git commit, and not the history; more files may follow')
+    .option('--fail-on <verdicts>', `exit with 1 on any of ${gateVerdicts.join(',')}; more files may follow`, verdicts)
+    .option('--summary <file>', 'write the report there as Markdown too')
+    .action((file: string, given: string[], flags: RunFlags) => {
+      const afterDashes = words.includes('--') ? words.length - words.indexOf('--') - 1 : 0;
+      choose(runRequest([file, ...given], afterDashes, flags), flags.summary);
     });
   glider
     .command('check <file> [arguments...]')
@@ -320,6 +351,12 @@ export function parseArguments(words: string[]): Invocation | undefined {
     .option('--out <file>', 'save the figures as .csv or the chart as .svg', collect)
     .action((file: string | undefined, flags: SweepFlags) => {
       choose(sweepRequest(file, flags));
+    });
+  glider
+    .command('mcp')
+    .description('serve these commands to a coding agent, for the files under this folder')
+    .action(() => {
+      choose({ operation: 'mcp' });
     });
   glider
     .command('bench')

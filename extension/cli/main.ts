@@ -1,16 +1,19 @@
 // The `glider` command.
 import os from 'node:os';
 import path from 'node:path';
+import { isatty } from 'node:tty';
 import { CommanderError } from 'commander';
 import { bench } from '../bench/bench';
 import { Failure } from '../core/base/failure';
+import { writeOutput } from '../core/base/files';
 import { describeJob, type JobState } from '../core/device/job';
 import type { ProgramConsole } from '../core/device/runner';
 import type { Sweep } from '../core/life/model/report';
 import type { Output } from '../core/protocol/calls';
-import { emptyReport, reportOfFailure } from '../core/report/reducer';
+import { emptyReport, reduce, reportOfFailure } from '../core/report/reducer';
 import type { Report } from '../core/report/report';
 import { Gateway } from '../core/requests/gateway';
+import { formatMarkdown } from '../core/text/markdown-summary';
 import { formatDiagnostic, formatResults } from '../core/text/report-text';
 import { parseArguments, type Invocation } from './arguments';
 
@@ -23,6 +26,7 @@ function shorten(file: string): string {
   return path.isAbsolute(file) && !relative.startsWith('..') ? relative : file;
 }
 
+const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const mostTidyingMs = 5000;
 
 let isMidLine = false;
@@ -37,6 +41,7 @@ function show({ stream, text }: Output): void {
 
 const terminal: ProgramConsole = {
   onOutput: show,
+  isKeyboard: isatty(0),
   onStart(send) {
     process.stdin.setEncoding('utf8').on('data', send);
     for (const ending of ['end', 'error']) {
@@ -68,11 +73,36 @@ function print(report: Report): void {
     for (const diagnostic of report.diagnostics) process.stderr.write(`${formatDiagnostic(diagnostic, shorten)}\n`);
 }
 
-async function perform({ request, settings }: Invocation): Promise<number> {
+async function serveAgent({ settings }: Invocation): Promise<number> {
+  const stop = new AbortController();
+  for (const signal of endingSignals)
+    process.once(signal, () => {
+      stop.abort();
+    });
+  // The other commands need not wait for the SDK to load.
+  const { serve } = await import('../mcp/server.js');
+  await serve(__dirname, settings, stop.signal);
+  return 0;
+}
+
+/** A summary that cannot be written is the run's failure, unless it has one already. */
+async function withSummary(report: Report, file: string): Promise<Report> {
+  try {
+    await writeOutput(path.resolve(file), formatMarkdown(report, shorten));
+    return report;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return reduce(report, { type: 'diagnostic', diagnostic: error.diagnostic, blame: error.blame });
+  }
+}
+
+async function perform(invocation: Invocation): Promise<number> {
+  const { request, settings, summary } = invocation;
+  if (request.operation === 'mcp') return serveAgent(invocation);
   // Whoever types the command has chosen to run the file.
   const gateway = new Gateway({ distFolder: __dirname, onKernelOutput: show, onJob: showJob }, () => true);
   const interruption = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  for (const signal of endingSignals) {
     process.once(signal, () => {
       interruption.abort(128 + os.constants.signals[signal]);
       void gateway.releaseJobs('The run was interrupted.');
@@ -90,7 +120,9 @@ async function perform({ request, settings }: Invocation): Promise<number> {
     request.operation === 'bench'
       ? gateway.performOperation(bench(request.only), options)
       : gateway.perform(request, options)
-  ).catch(() => undefined);
+  )
+    .then((done) => (summary === undefined ? done : withSummary(done, summary)))
+    .catch(() => undefined);
   try {
     showProgress(undefined);
     // A sweep that is interrupted is still worth reading.

@@ -6,6 +6,7 @@ import type { Report } from '../core/report/report';
 import { FileRuns } from '../core/requests/file-runs';
 import { Gateway } from '../core/requests/gateway';
 import { BuildCache } from '../core/toolchain/cache';
+import { registerAgent } from './agent';
 import { registerCapture } from './capture';
 import { registerDebug } from './debug';
 import { registerDiagnostics } from './diagnostics';
@@ -94,6 +95,7 @@ export function activate(context: vscode.ExtensionContext): GliderApi {
     registerTasks,
     registerDebug,
     registerWsl,
+    registerAgent,
   ];
   context.subscriptions.push(log, jobs, glider, ...features.flatMap((register) => register(glider)));
   return {

@@ -40,6 +40,8 @@ export class Glider implements vscode.Disposable {
   readonly savingForCommand = new Set<string>();
   /** Files that Tune has edited. Their next save is a baseline, even if it is an auto-save. */
   readonly justTuned = new Set<string>();
+  /** For each file's latest run, the versions of the documents that had been saved when it started. */
+  private readonly savedAtStart = new Map<string, Map<string, number>>();
   /** The files for which Profile is on. */
   readonly profiled = new Set<string>();
   /** The programs that the user has run in this window. A save may run these again, and no others. */
@@ -69,6 +71,8 @@ export class Glider implements vscode.Disposable {
       this.gateway.requireTrust();
       const settings = isLocal ? onThisMachine(settingsFor(file)) : settingsFor(file);
       const asked = typeof request === 'function' ? request() : request;
+      const saved = vscode.workspace.textDocuments.filter(({ isDirty }) => !isDirty);
+      this.savedAtStart.set(file, new Map(saved.map(({ uri, version }) => [uri.toString(), version])));
       const report = await this.runs.start(file, asked, { ...options, settings, onJudged });
       if (report && options.mayQueue !== false) void offerWsl(report.diagnostics);
       return report;
@@ -77,6 +81,12 @@ export class Glider implements vscode.Disposable {
       if (!(error instanceof Failure)) throw error;
       return this.runs.refuse(file, error);
     }
+  }
+
+  /** Whether a command is at work on the file, and already has this text. VS Code may tell of a save after the task that it saved for has started. */
+  isRunningWith(file: string, { uri, version }: vscode.TextDocument): boolean {
+    const { phase, operation = 'save' } = this.runs.stateOf(file) ?? {};
+    return phase === 'running' && operation !== 'save' && this.savedAtStart.get(file)?.get(uri.toString()) === version;
   }
 
   private countingOf(file: string): Counting {
@@ -169,11 +179,17 @@ export class Glider implements vscode.Disposable {
     });
   }
 
-  /** Saves without starting the run that a save would. Returns whether the file is saved. */
+  /** Saves it and the other sources that are open, without starting the run that a save would. Returns whether the file is saved. */
   async saveForCommand(document: vscode.TextDocument): Promise<boolean> {
     const { fsPath } = document.uri;
     this.savingForCommand.add(fsPath);
     try {
+      // Any of them may be one of its headers or its other sources.
+      const others = vscode.workspace.textDocuments.filter(
+        (one) =>
+          one !== document && one.isDirty && one.uri.scheme === 'file' && /^(cuda-cpp|cpp|c)$/.test(one.languageId),
+      );
+      await Promise.all(others.map((one) => one.save()));
       return !document.isDirty || (await document.save());
     } finally {
       this.savingForCommand.delete(fsPath);

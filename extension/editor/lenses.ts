@@ -82,11 +82,11 @@ async function provide({ runs, gateway, profiled }: Glider, document: vscode.Tex
         : []),
       ...(isLife ? [{ title: '$(eye) Visualize', command: 'glider.visualize', arguments: target }] : []),
       ...(isSubject && !isLife ? [{ title: '$(bug) Check', command: 'glider.check', arguments: target }] : []),
+      ...((isLife ? profiled.has(root) : isSubject) ? [profileLens(target)] : []),
       ...(hasLists(launches, everyLaunch, found)
         ? [{ title: '$(settings) Tune', command: 'glider.tune', arguments: target }]
         : []),
       ...(state ? stateLenses(root, state, kernel) : []),
-      ...(isSubject || isLife ? [profileLens(target)] : []),
       ...(binding !== undefined && launches.length === 0 ? [writeBinding] : []),
       ...(capture ? [captureLens(capture, [vscode.Uri.file(root), kernel.name])] : []),
       ...(capture || isLife || hosts.includes(kernel)

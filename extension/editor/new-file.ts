@@ -1,6 +1,6 @@
 // New Kernel File. It starts from one of the snippets that are a whole file.
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
@@ -36,11 +36,18 @@ async function newFile(): Promise<void> {
   });
   if (!chosen) return;
   const file = /\.cuh?$/.test(chosen.fsPath) ? chosen.fsPath : `${chosen.fsPath}.cu`;
-  await writeFile(file, '', { flag: 'wx' }).catch((error: unknown) => {
-    throw new Error(`Cannot create ${file}: ${fileProblemOf(error)}.`);
-  });
+  try {
+    await mkdir(path.dirname(file), { recursive: true });
+    // The dialog has asked about a file of the name that was typed, and of no other. Undo brings its text back.
+    await writeFile(file, '', { flag: file === chosen.fsPath ? 'a' : 'wx' });
+  } catch (error) {
+    throw new Error(`Cannot create ${file}: ${fileProblemOf(error)}.`, { cause: error });
+  }
   const editor = await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
-  await editor.insertSnippet(new vscode.SnippetString(template.snippet.body.join('\n')));
+  await editor.insertSnippet(
+    new vscode.SnippetString(template.snippet.body.join('\n')),
+    new vscode.Range(0, 0, editor.document.lineCount, 0),
+  );
   await editor.document.save();
 }
 

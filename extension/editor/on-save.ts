@@ -65,7 +65,8 @@ export function registerOnSave(glider: Glider): Subscription[] {
       if (document.uri.scheme !== cudaFiles.scheme) return;
       const [{ fsPath }, saving] = [document.uri, new Set(glider.savingForCommand)];
       const isCaptured = fsPath.endsWith('.cuh') && (await glider.gateway.capturesOf(fsPath)).length > 0;
-      for (const file of rootsOf(document, isCaptured)) if (!saving.has(file)) onSaved(file, isAutomatic);
+      for (const file of rootsOf(document, isCaptured))
+        if (!saving.has(file) && !glider.isRunningWith(file, document)) onSaved(file, isAutomatic);
     }),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.length > 0) cancelWait(document.uri.fsPath);

@@ -129,7 +129,7 @@ export function stateLenses(root: string, { report, phase }: FileState, kernel?:
     const summary =
       first.code === 'compile'
         ? `does not compile: ${plural(errors.length, 'error')}`
-        : `failed: ${describeCode(first.code)}`;
+        : `failed: ${describeCode(first.code)}${first.code === 'exit-status' && report.program ? ` ${report.program.exitCode}` : ''}`;
     return [{ title: `$(error) ${summary}`, ...goTo(first, root) }];
   }
   // With no nvcc there are no resources to show, and a save would seem to have done nothing.

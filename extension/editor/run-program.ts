@@ -33,7 +33,9 @@ export function registerRunProgram(glider: Glider): Subscription[] {
       arguments: given,
       ...(operation === 'check' && { kernel }),
     });
-    if (report?.program && !report.checkedBy) {
+    if (report?.program && !report.checkedBy && !report.diagnostics.some(({ code }) => code === 'timeout')) {
+      // A program that was run from another of its sources is still one program.
+      for (const other of report.sources ?? []) glider.programRuns.delete(other);
       const seconds = pty.input === '' ? report.program.wallNs / 1e9 : undefined;
       glider.programRuns.set(file, { arguments: given, input: pty.input, seconds });
     }
@@ -62,6 +64,10 @@ export function registerRunProgram(glider: Glider): Subscription[] {
     glider.fileCommand('runProgram', (document) => runProgram(document)),
     glider.fileCommand('check', (document, kernel) => runProgram(document, 'check', kernel)),
     glider.fileCommand('runProgramWithArguments', askAndRun),
+    glider.runs.onChange((file, state) => {
+      if (state?.phase === 'done' && state.operation === 'save' && state.report.program)
+        terminals.showRepeat(file, state.report);
+    }),
     terminals,
   ];
 }

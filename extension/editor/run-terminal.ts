@@ -17,7 +17,10 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
   /** Output from before VS Code opened the terminal, which it would drop. */
   private early?: string = '';
   private editor?: LineEditor;
+  /** Keys that came while the program was being built. */
+  private typedAhead = '';
   private isMidLine = false;
+  readonly isKeyboard = true;
   /** All that the program was sent. */
   input = '';
 
@@ -25,12 +28,16 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
 
   async run(glider: Glider, file: string, request: Request | (() => Request)): Promise<Report | undefined> {
     const report = await glider.start(file, request, { console: this, signal: this.stopper.signal });
+    this.conclude(report);
+    return report;
+  }
+
+  conclude(report: Report | undefined): void {
     this.editor = undefined;
     // The lenses have each kernel's figures. Here they would push a program's own output out of sight.
     const brief = report?.program ? { ...report, kernels: report.kernels?.filter(({ capture }) => capture) } : report;
     this.say(brief ? ['', ...formatResults(brief, shorten)] : ['Stopped.']);
     for (const one of report?.diagnostics ?? []) this.say([formatDiagnostic(one, shorten)], one.severity);
-    return report;
   }
 
   open(): void {
@@ -47,6 +54,7 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
   handleInput(keys: string): void {
     if (this.editor) this.editor.type(keys);
     else if (keys === '\x03') this.stopper.abort();
+    else if (!keys.startsWith('\x1b')) this.typedAhead += keys;
   }
 
   onOutput({ text }: { text: string }): void {
@@ -70,6 +78,8 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
         this.stopper.abort();
       },
     });
+    this.editor.type(this.typedAhead);
+    this.typedAhead = '';
   }
 
   /** Glider's own words are in colour, to set them apart from the program's. The names in them steer no terminal. */
@@ -81,23 +91,33 @@ export class RunTerminal implements vscode.Pseudoterminal, ProgramConsole {
 
 /** Each file has one, which its next run replaces. */
 export class RunTerminals implements vscode.Disposable {
-  private readonly terminals = new Map<string, vscode.Terminal>();
+  private readonly terminals = new Map<string, { terminal: vscode.Terminal; pty: RunTerminal }>();
 
   open(file: string): RunTerminal {
     const pty = new RunTerminal();
-    this.terminals.get(file)?.dispose();
+    this.terminals.get(file)?.terminal.dispose();
     const terminal = vscode.window.createTerminal({
       name: path.basename(file),
       iconPath: new vscode.ThemeIcon('chip'),
       pty,
       isTransient: true,
     });
-    this.terminals.set(file, terminal);
+    this.terminals.set(file, { terminal, pty });
     terminal.show();
     return pty;
   }
 
+  /** Puts a save's run of the program in place of what the file's terminal shows. It opens none. */
+  showRepeat(file: string, report: Report): void {
+    const { pty } = this.terminals.get(file) ?? {};
+    const { stdout = '', stderr = '' } = report.program ?? {};
+    pty?.onOutput({ text: '\x1bc' });
+    pty?.say([`Ran ${path.basename(file)} again after a save.`]);
+    pty?.onOutput({ text: stdout + stderr });
+    pty?.conclude(report);
+  }
+
   dispose(): void {
-    for (const terminal of this.terminals.values()) terminal.dispose();
+    for (const { terminal } of this.terminals.values()) terminal.dispose();
   }
 }

@@ -11,13 +11,13 @@ export const layers = [
   ...['text', 'session', 'operations', 'requests'],
 ]
   .map((name) => `core/${name}`)
-  .concat('runner/device', 'runner/processes', 'runner/life', 'runner', 'jit', 'bench', 'cli', 'editor');
+  .concat('runner/device', 'runner/processes', 'runner/life', 'runner', 'jit', 'bench', 'mcp', 'cli', 'editor');
 
 /** Imports that the order allows, and that are still wrong. */
 const shortcuts = [
-  { importers: ['cli', 'editor'], of: ['core/session'], message: 'A front end goes through the Gateway.' },
+  { importers: ['mcp', 'cli', 'editor'], of: ['core/session'], message: 'A front end goes through the Gateway.' },
   {
-    importers: ['bench', 'cli', 'editor'],
+    importers: ['bench', 'mcp', 'cli', 'editor'],
     of: layers.filter((name) => name.startsWith('runner')),
     message: 'The runner is another process.',
   },
@@ -26,7 +26,11 @@ const shortcuts = [
     of: layers.filter((name) => name.startsWith('core/life')),
     message: 'Life belongs in runner/life.',
   },
-  { importers: ['editor'], of: ['jit', 'bench', 'cli'], message: 'The editor is not built on the command line.' },
+  {
+    importers: ['editor'],
+    of: ['jit', 'bench', 'mcp', 'cli'],
+    message: 'The editor is not built on the command line.',
+  },
 ];
 
 /** For the rule import-x/no-restricted-paths. It throws for a folder that has no place in the order. */

@@ -54,7 +54,7 @@ test('a kernel is checked against its reference, shown as a heat map, and tuned 
   await editor.screenshot('outputs');
 
   await editor.lens('Tune').click();
-  await editor.lens(/best: TILE = 16 · [\d.]+× faster/).waitFor();
+  await editor.lens(/best: TILE = 16 · less work for a GPU/).waitFor();
   await results.getByText('1 setting dropped').click();
   await results.getByText('4096 threads a block').waitFor();
   await editor.screenshot('tune');

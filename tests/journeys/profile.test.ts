@@ -19,7 +19,7 @@ test('Profile marks the lines that matter, draws a request, and follows saves un
   await until('both lines are marked', async () =>
     /32 sectors a request; 4 would do.*32-way bank conflict/.test(await marksIn(editor)),
   );
-  await results.getByRole('img', { name: /One warp writes out in 32 sectors/ }).waitFor();
+  await results.getByRole('img', { name: /One warp writes “out” in 32 sectors/ }).waitFor();
   await page.locator('.view-line', { hasText: 'out[x' }).getByText('out').first().hover();
   await page.locator('.monaco-hover').getByText('Let threadIdx.x choose the column').waitFor();
   await editor.screenshot('profile-dark');
@@ -27,7 +27,7 @@ test('Profile marks the lines that matter, draws a request, and follows saves un
 
   await editor.command('Preferences: Toggle between Light/Dark Themes');
   await results.getByRole('button', { name: 'tiled', exact: true }).click();
-  await results.getByRole('img', { name: /reads tile in 1 bank\. The busiest gives 32 words/ }).waitFor();
+  await results.getByRole('img', { name: /reads “tile” in 1 bank\. The busiest gives 32 words/ }).waitFor();
   await editor.screenshot('profile-light');
 
   await editor.edit(name, 'PAD 0', 'PAD 1');

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { Report } from '../../extension/core/report/report';
 import { until } from '../support/processes';
+import { connectAgent, stridedLauncher } from '../support/agent';
 import { root } from '../support/project';
 import { asOrdinaryUser, awkwardName, makeReadOnly } from '../support/read-only';
 import { Editor, scratchFolder } from '../support/vscode';
@@ -29,9 +30,9 @@ const sources = {
 };
 
 test.for(Object.entries(sources))(
-  'installed from %s, the command verifies a kernel and times a program',
+  'installed from %s, the command verifies a kernel, times a program, profiles a launcher and serves an agent',
   { timeout: 600_000 },
-  ([, source]) => {
+  async ([, source]) => {
     const [home, work] = [path.join(scratchFolder(), awkwardName), path.join(scratchFolder(), awkwardName)];
     mkdirSync(home);
     writeFileSync(path.join(home, 'package.json'), '{}');
@@ -44,27 +45,25 @@ test.for(Object.entries(sources))(
     ]);
     cpSync(path.join(root, 'examples'), work, { recursive: true });
     makeReadOnly(home);
-    const glider = (file: string) => {
-      const [command, ...words] = [
-        ...asOrdinaryUser,
-        path.join(home, 'node_modules/.bin/glider'),
-        'run',
-        file,
-        '--json',
-      ];
-      const env = {
-        ...process.env,
-        GLIDER_CACHE_DIR: path.join(work, 'cache'),
-        GLIDER_DATA_DIR: path.join(work, 'data'),
-      };
-      return JSON.parse(spawnSync(command, words, { cwd: work, env, encoding: 'utf8' }).stdout) as Report;
-    };
+    const [command, ...words] = [...asOrdinaryUser, path.join(home, 'node_modules/.bin/glider')];
+    const env = { GLIDER_CACHE_DIR: path.join(work, 'cache'), GLIDER_DATA_DIR: path.join(work, 'data') };
+    const glider = (file: string) =>
+      JSON.parse(
+        spawnSync(command, [...words, 'run', file, '--json'], {
+          cwd: work,
+          env: { ...process.env, ...env },
+          encoding: 'utf8',
+        }).stdout,
+      ) as Report;
     expect(glider('life/life.cu')).toMatchObject({ diagnostics: [], kernels: [{ life: { verdict: 'correct' } }] });
     expect(glider('course/02_round_trip.cu')).toMatchObject({
       diagnostics: [],
       program: { stdout: '21 went to the device, and 42 came back.\n' },
       kernels: [{ name: 'double_it', launches: 1 }],
     });
+    writeFileSync(path.join(work, 'launcher.cu'), stridedLauncher);
+    const agent = await connectAgent({ command, args: [...words, 'mcp'], cwd: work, env });
+    expect((await agent.ask('profile', { file: 'launcher.cu' })).text).toContain('32 sectors a request; 4 would do');
   },
 );
 

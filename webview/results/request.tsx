@@ -91,7 +91,7 @@ export function RequestView({ request: { space, use, name, bytes, offsets } }: {
   const taken = offsets.filter((offset) => offset !== null);
   const { xOf, shapes, height, label, caption } = (space === 'global' ? drawSectors : drawBanks)(taken, bytes);
   const verb = { load: 'reads', store: 'writes', atomic: 'updates' }[use];
-  const text = `One warp ${verb} ${name ?? `${space} memory`} in ${caption}`;
+  const text = `One warp ${verb} ${name === undefined ? `${space} memory` : `“${name}”`} in ${caption}`;
   return (
     <figure class="request">
       <svg viewBox={`0 0 ${width} ${memoryY + height + 22}`} role="img" aria-label={text}>

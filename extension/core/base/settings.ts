@@ -28,6 +28,8 @@ export interface Settings {
   usesNvrtc: boolean;
   /** Absent: nothing is recorded, and no edit is judged. */
   historyFolder?: string;
+  /** Sources are read as this commit has them, and not from the disk. */
+  commit?: string;
   /** Absent: there are no captures. */
   captureFolder?: string;
   /** Of device memory, in one capture. */

@@ -36,6 +36,8 @@ export function throwIfInterrupted(error: unknown): void {
 
 export interface ProgramConsole {
   onOutput(output: Output): void;
+  /** Whether a person types its input. Waiting for them is then no time-out. */
+  isKeyboard?: boolean;
   /** Given a function that sends text to the program, or null to end its input. Absent: no input. */
   onStart?(send: (text: string | null) => void): void;
 }

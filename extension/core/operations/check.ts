@@ -8,17 +8,20 @@ import { replayOf } from '../check/replay';
 import type { Explained } from '../check/scene';
 import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
-import { explainEnd, prepareProgram, type ProgramOptions } from '../programs/run-program';
+import { explainEnd, prepareProgram, programOf, type ProgramOptions } from '../programs/run-program';
+import { guessMainFile } from '../project/companions';
 import type { Operation, Session } from '../session/session';
 import { draftDirective, likeliestSubject } from '../source/draft';
 import { findRoutine, namesKernel, type Unit } from '../source/unit';
 import { noSuchKernel, readSource } from '../subjects/prepare';
 import { isError } from '../toolchain/builder';
-import { prepareSubjects } from './catalogue';
+import { hasSubjects, prepareSubjects } from './catalogue';
 
 export interface CheckOptions extends ProgramOptions {
   /** Check this kernel's subjects, and not the program. */
   kernel?: string;
+  /** Check all the subjects, though there is a `main`. */
+  skipsProgram?: boolean;
 }
 
 function report(run: Run, { checkedBuilder }: Backend, findings: Explained[], checked?: string[]): void {
@@ -91,8 +94,14 @@ async function checkSubjects(
 export function checkFile(file: string, options: CheckOptions): Operation {
   return async (run, session) => {
     const unit = await readSource(run, file);
-    const isProgram = options.kernel === undefined && unit.outlines.some(({ main }) => main);
     const backend = await run.backend(deviceForCheck(run.settings));
-    await (isProgram ? checkProgram(run, backend, unit, options) : checkSubjects(run, session, backend, unit, options));
+    const mayBeProgram = options.kernel === undefined && !options.skipsProgram;
+    const isProgram =
+      mayBeProgram &&
+      (unit.outlines.some(({ main }) => main) ||
+        (!(await hasSubjects(run, session, unit)) && (await guessMainFile(unit)) !== undefined));
+    await (isProgram
+      ? checkProgram(run, backend, await programOf(run, unit), options)
+      : checkSubjects(run, session, backend, unit, options));
   };
 }

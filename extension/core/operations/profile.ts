@@ -24,6 +24,7 @@ export async function profileProgram(
   const unit = await programOf(run, own);
   let input = '';
   const console: ProgramConsole = {
+    isKeyboard: options.console.isKeyboard,
     onOutput: options.console.onOutput.bind(options.console),
     onStart: (send) => {
       if (!options.console.onStart) send(null);

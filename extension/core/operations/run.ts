@@ -10,7 +10,7 @@ import { runKernels, type KernelRunOptions } from './run-kernels';
 /** The program; or, if a kernel is named or there is no `main`, the kernels. */
 export function runFile(
   file: string,
-  options: ProgramOptions & Pick<KernelRunOptions, 'kernel' | 'accept'>,
+  options: ProgramOptions & Pick<KernelRunOptions, 'kernel' | 'accept' | 'counting'>,
 ): Operation {
   return async (run, session) => {
     const unit = await readSource(run, file);
@@ -18,7 +18,12 @@ export function runFile(
       return runProgram(run, session.history, unit, options);
     if (options.arguments.length > 0)
       throw new Failure('input', 'bad-argument', 'Arguments are for a program, and this runs kernels.');
-    return runKernels(run, session, unit, { kernel: options.kernel, accept: options.accept, isAsked: true });
+    return runKernels(run, session, unit, {
+      kernel: options.kernel,
+      accept: options.accept,
+      counting: options.counting,
+      isAsked: true,
+    });
   };
 }
 

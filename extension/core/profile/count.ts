@@ -25,9 +25,7 @@ export const uncountable = (why: string): Failure => new Failure('machine', 'not
 function whyUnfinished({ timedOut, trace, stderr, exitCode }: ProgramResult, seconds: number): string | undefined {
   if (timedOut) return `Counting did not finish in ${seconds} s. Give it a smaller size, or raise the time-out.`;
   const fault = trace.errors.find((error) => error.type === 'fault')?.message;
-  return (
-    fault ?? (exitCode === 0 ? undefined : stderr.trim().split('\n').at(-1) || `It exited with status ${exitCode}.`)
-  );
+  return fault ?? (exitCode === 0 ? undefined : `It ended with status ${exitCode}. ${stderr.trim().slice(-300)}`.trim());
 }
 
 /** The plan must be for the emulator. A count that `isQuick` samples fewer blocks, and gives up sooner. */

@@ -89,7 +89,9 @@ export async function prepareProgram(
     command,
     async start(changes, console = options.console) {
       const environment = { ...backend.programEnvironment, ...changes.environment };
-      const request = { command, timeoutSeconds, folder, ...changes, environment };
+      const mayAwaitKeys =
+        options.console.isKeyboard && mentions(unit, /\b(f?scanf|w?cin|getchar|stdin|STDIN_FILENO)\b/);
+      const request = { command, timeoutSeconds, mayAwaitKeys, folder, ...changes, environment };
       const result = await run.runProgram(request, console);
       run.signal.throwIfAborted();
       return result;

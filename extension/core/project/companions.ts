@@ -46,10 +46,16 @@ function stemOf(file: string): string {
 }
 
 async function sourcesNear({ outlines, file }: Unit): Promise<Outline[]> {
-  const folders = outlines.flatMap(({ source }) => {
-    const folder = path.dirname(source.file);
-    return /^inc(lude)?$/.test(path.basename(folder)) ? [folder, path.join(folder, '../src')] : folder;
-  });
+  // A folder of headers serves the folders beside it.
+  const around = async (folder: string): Promise<string[]> =>
+    /^inc(lude)?$/.test(path.basename(folder))
+      ? (await listFolder(path.dirname(folder))).filter(
+          (one) => !/^(\.|build|cmake-build|tests?$)/.test(path.basename(one)),
+        )
+      : [folder];
+  const folders = (
+    await Promise.all([...new Set(outlines.map(({ source }) => path.dirname(source.file)))].map(around))
+  ).flat();
   const files = (await Promise.all([...new Set([...folders, path.join(file, '../src')])].map(listFolder)))
     .flat()
     .filter((one) => sourceFile.test(one))

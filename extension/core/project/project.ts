@@ -4,7 +4,7 @@ import type { Diagnostic } from '../base/diagnostic';
 import { Failure, ignoreFailure } from '../base/failure';
 import { isFile } from '../base/files';
 import type { Settings } from '../base/settings';
-import { readText } from '../source/content';
+import { readContent, textOf } from '../source/content';
 import { parseDirectives } from '../source/directives';
 import { isPytorchHeader } from '../source/foreign-headers';
 import { mostHeaders, outlineOf, readUnit, type BuildOptions, type Unit } from '../source/unit';
@@ -13,6 +13,7 @@ import { missingHeaderOf } from '../toolchain/messages';
 import { joinValues } from '../toolchain/nvcc-flags';
 import { guessCompanions } from './companions';
 import { findCompileCommand, type CompileCommand } from './compile-commands';
+import { contentsAt } from './revision';
 import { mostEntries, workspaceOf, type HeaderFinder } from './workspace';
 
 /** What opening a file needs of a run. */
@@ -59,14 +60,34 @@ function combine(...all: BuildOptions[]): BuildOptions {
 
 /** `inherited` are the options of the file with `main`, for a companion that has no compile command. */
 export async function openUnit(run: ProjectContext, file: string, inherited?: BuildOptions): Promise<Unit> {
+  const { commit } = run.settings;
+  if (commit === undefined) return openVersion(run, file, inherited);
+  // The folders that a version searches depend on its own text.
+  const open = async (includeFolders: string[]): Promise<Unit> => {
+    const contents = await contentsAt(commit, file, includeFolders);
+    if (!contents) throw new Failure('input', 'bad-file', `${file} is not in that commit.`, { file });
+    return openVersion(run, file, inherited, contents);
+  };
+  const first = await open([]);
+  return first.options.includeFolders.length > 0 ? open(first.options.includeFolders) : first;
+}
+
+async function openVersion(
+  run: ProjectContext,
+  file: string,
+  inherited?: BuildOptions,
+  contents?: Map<string, Buffer>,
+): Promise<Unit> {
   const { settings, headers } = run;
-  const written = joinFolders(parseDirectives([outlineOf(file, await readText(file))]).flags).map((flag) =>
+  const text = textOf(contents?.get(file) ?? (await readContent(file)));
+  const written = joinFolders(parseDirectives([outlineOf(file, text)]).flags).map((flag) =>
     flag.replace(/^(-[IL])(.+)$/, (_, name: string, folder: string) => name + path.resolve(file, '..', folder)),
   );
   const command = await compileCommandFor(run, file);
   const base = command ? [command.options, settings] : [inherited ?? settings];
   const workspace = await workspaceOf(file, settings.workspaceFolder);
   return readUnit(file, combine(...base, { includeFolders: [], defines: [], compilerFlags: written }), {
+    contents,
     findFolder: (include, includer) => headers.findFolder(workspace, include, includer),
   });
 }

@@ -231,6 +231,8 @@ export interface ProgramRequest {
   folder: string;
   environment: Record<string, string>;
   timeoutSeconds: number;
+  /** Whether it may be waiting for someone to type, so that only its own computing counts towards the time-out. */
+  mayAwaitKeys?: boolean;
 }
 
 export interface ProgramResult extends ProgramReport {

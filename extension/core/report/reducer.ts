@@ -14,6 +14,8 @@ export type ReportEvent =
   | { type: 'kernel'; kernel: KernelReport }
   /** Replaces the one of that series. */
   | { type: 'tuning'; tuning: Tuning }
+  /** Adds the report of another file, whose kernels may have the same names. */
+  | { type: 'file'; report: Report }
   /** Replaces these fields. */
   | { type: 'parts'; parts: Omit<Report, FoldedField> }
   | { type: 'check'; check: DoctorCheck }
@@ -45,6 +47,21 @@ function withKernel(kernels: KernelReport[], kernel: KernelReport): KernelReport
     : [...kernels, kernel];
 }
 
+function withFile(
+  report: Report,
+  { device, diagnostics, kernels = [], sources = [], program, exitStatus }: Report,
+): Report {
+  const joined = {
+    ...report,
+    device: report.device ?? device,
+    program: program ?? report.program,
+    sources: [...new Set([...(report.sources ?? []), ...sources])],
+    kernels: [...(report.kernels ?? []), ...kernels],
+  };
+  const blame = exitStatus === 3 ? 'machine' : exitStatus === 2 ? 'input' : 'code';
+  return diagnostics.reduce<Report>((sofar, one) => withDiagnostic(sofar, one, blame), joined);
+}
+
 export function reduce(report: Report, event: ReportEvent): Report {
   switch (event.type) {
     case 'device':
@@ -58,6 +75,8 @@ export function reduce(report: Report, event: ReportEvent): Report {
         ...report,
         tunings: [...(report.tunings ?? []).filter(({ series }) => series !== event.tuning.series), event.tuning],
       };
+    case 'file':
+      return withFile(report, event.report);
     case 'parts':
       return { ...report, ...event.parts };
     case 'check':

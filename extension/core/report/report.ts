@@ -1,6 +1,7 @@
 // The report: the one value that the editor, the viewer and the command line all read.
 // Its fields are a public contract (docs/cli.md). Add freely; rename and remove nothing.
 import type { Diagnostic, Place, TextEdit } from '../base/diagnostic';
+import type { Gate } from './gate';
 import type { LineCounts, Profile, WorkComparison } from './profile';
 
 export interface DeviceReport {
@@ -57,7 +58,7 @@ export interface Speed {
 
 export interface Comparison extends Speed {
   /** `isLatest`: no other version has been timed since. */
-  baseline: { id: string; at: string; isPinned: boolean; isLatest?: boolean; medianNs: number };
+  baseline: { id: string; at: string; isPinned: boolean; isLatest?: boolean; medianNs: number; commit?: string };
   isNewShape?: boolean;
   /** The baseline differs in nothing that runs, so it was not timed again. */
   isSameCode?: boolean;
@@ -363,6 +364,8 @@ export interface Report {
   checked?: string[];
   /** Why a save did not run the program. */
   skipped?: string;
+  /** Under --baseline or --fail-on. */
+  gate?: Gate;
   tunings?: Tuning[];
   listing?: Listing;
   debug?: DebugBuild;

@@ -8,6 +8,7 @@ import { captureLaunch, listCaptures } from '../operations/capture';
 import { checkFile } from '../operations/check';
 import { buildForDebugging } from '../operations/debug';
 import { doctor } from '../operations/doctor';
+import { gateFiles } from '../operations/gate';
 import { showHistory, showPastSources } from '../operations/history';
 import { listFile } from '../operations/listing';
 import { profileFile } from '../operations/profile';
@@ -20,6 +21,7 @@ import { listDevices, showBuildInputs } from '../operations/survey';
 import { sweepLife } from '../operations/sweep';
 import { tuneFile } from '../operations/tune';
 import { verifyFile } from '../operations/verify';
+import { gateVerdicts } from '../report/gate';
 import type { Operation } from '../session/session';
 
 /** Lazy, so that it adds nothing to the editor's activation. */
@@ -40,7 +42,11 @@ export const requestSchema = z.lazy(() => {
     request('build', { file }),
     request('listing', { file, kind: z.enum(['ptx', 'sass']) }),
     request('debug', { file }),
-    request('run', { ...program, kernel: text, accept }),
+    request('run', { ...program, kernel: text, accept, counting }),
+    request('gate', {
+      ...{ files: z.array(file).min(1), arguments: program.arguments, folder: text, kernel: text },
+      ...{ baseline: text, failOn: z.array(z.enum(gateVerdicts)) },
+    }),
     request('runKernels', { file, insistOn: text, accept, acceptedVersion: text, withPictures: flag, counting }),
     request('runProgram', program),
     request('check', { ...program, kernel: text }),
@@ -104,6 +110,8 @@ export function operationOf(
       return buildForDebugging(request.file);
     case 'run':
       return runFile(request.file, { ...request, console });
+    case 'gate':
+      return gateFiles(request);
     case 'runKernels':
       return runFileKernels(request.file, { ...request, isAsked: true, defersWhole: true, onJudged });
     case 'runProgram':

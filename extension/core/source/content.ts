@@ -4,12 +4,15 @@ import { Failure } from '../base/failure';
 import { decodeText, readInput } from '../base/files';
 
 /** A source goes after Glider's own lines, where no compiler takes a byte order mark, nor the UTF-16 that one may announce. */
-export async function readContent(file: string): Promise<Buffer> {
-  const bytes = await readInput(file);
+export function contentOf(bytes: Buffer, file: string): Buffer {
   const marked = getBOMEncoding(bytes);
   const content = marked === null ? bytes : marked === 'utf-8' ? bytes.subarray(3) : Buffer.from(decodeText(bytes));
   if (content.includes(0)) throw new Failure('input', 'bad-file', `${file} is not a text file.`);
   return content;
+}
+
+export async function readContent(file: string): Promise<Buffer> {
+  return contentOf(await readInput(file), file);
 }
 
 /** Compilers end a line at a lone carriage return too. */

@@ -60,7 +60,8 @@ function describeSpeed({ verdict, speedup }: Speed): string {
   return `${factor < 100 ? factor.toPrecision(3) : factor.toFixed(0)}× ${verdict}`;
 }
 
-function describeBaseline({ isPinned, isLatest, at }: Comparison['baseline']): string {
+function describeBaseline({ isPinned, isLatest, at, commit }: Comparison['baseline']): string {
+  if (commit !== undefined) return `commit ${commit.slice(0, 7)}`;
   if (isPinned) return 'pinned';
   return isLatest ? 'the last run' : `the run of ${formatMoment(at)}`;
 }

@@ -64,19 +64,15 @@ export function describeCounts({ profile, spillBytes = 0, stackBytes = 0 }: Kern
   ].filter((sentence) => sentence !== undefined);
 }
 
-function each(total: number, requests: number): number {
-  return Number((total / requests).toFixed(1));
-}
-
 export function describeLine(line: LineCounts): string {
   const { globalRequests: global, sharedRequests: shared, atomics = 0, queuedAtomics = 0, activeLanes } = line;
   return [
     global > 0 &&
-      `${plural(global, 'global request')} of ${plural(each(line.globalSectors, global), 'sector')} (ideal ${each(line.idealGlobalSectors, global)})`,
+      `${plural(global, 'global request')}, ${plural(line.globalSectors, 'sector')} (ideal ${formatCount(line.idealGlobalSectors)})`,
     shared > 0 &&
-      `${plural(shared, 'shared request')} of ${plural(each(line.sharedWavefronts, shared), 'wavefront')} (ideal ${each(line.idealSharedWavefronts, shared)})`,
+      `${plural(shared, 'shared request')}, ${plural(line.sharedWavefronts, 'wavefront')} (ideal ${formatCount(line.idealSharedWavefronts)})`,
     queuedAtomics > 0 && `${formatCount(queuedAtomics)} of ${plural(atomics, 'atomic')} wait for another lane's`,
-    activeLanes < 31.5 && `${plural(each(activeLanes, 1), 'lane')} active`,
+    activeLanes < 31.5 && `${plural(Math.round(activeLanes), 'lane')} active`,
   ]
     .filter(Boolean)
     .join(' · ');

@@ -36,7 +36,7 @@ import {
 } from './describe';
 import { describeCounts, describeLine } from './profile-text';
 
-type Shorten = (file: string) => string;
+export type Shorten = (file: string) => string;
 
 function where({ file, line, column }: Partial<Place>, shorten: Shorten): string {
   return file === undefined ? 'glider' : [shorten(file), line, column].filter((part) => part !== undefined).join(':');

@@ -1,6 +1,6 @@
 // One run of a whole program, with pipes of its own.
 import { spawn } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { killGroup, ownGroup } from '../../core/base/processes';
@@ -31,6 +31,17 @@ function guard(pid: number | undefined): () => void {
   });
   for (const emitter of [shell, shell.stdin]) emitter.on('error', () => undefined);
   return () => shell.stdin.end('\n');
+}
+
+/** Linux counts it in hundredths of a second. Elsewhere it is not known, and Stop is the only end. */
+function processorSecondsOf(pid: number | undefined): number {
+  const file = `/proc/${pid ?? 0}/stat`;
+  const fields = existsSync(file)
+    ? readFileSync(file, 'utf8')
+        .replace(/^.*\) /s, '')
+        .split(' ')
+    : [];
+  return (Number(fields[11] ?? 0) + Number(fields[12] ?? 0)) / 100;
 }
 
 export function startProgram(
@@ -67,14 +78,17 @@ export function startProgram(
     });
   }
   let [timedOut, wallNs] = [false, 0];
-  let timer = setTimeout(
-    () => {
-      timedOut = true;
-      if (process.platform !== 'win32') child.kill('SIGURG');
-      timer = setTimeout(kill, lastWordsMs);
-    },
-    Math.min(request.timeoutSeconds * 1000, 2 ** 31 - 1),
-  );
+  const expire = (): void => {
+    // One that was kept from the processor by other work has still had a good part of its time.
+    if (request.mayAwaitKeys && child.stdin.writable && processorSecondsOf(child.pid) < request.timeoutSeconds / 2) {
+      timer = setTimeout(expire, 1000);
+      return;
+    }
+    timedOut = true;
+    if (process.platform !== 'win32') child.kill('SIGURG');
+    timer = setTimeout(kill, lastWordsMs);
+  };
+  let timer = setTimeout(expire, Math.min(request.timeoutSeconds * 1000, 2 ** 31 - 1));
   child.on('exit', () => {
     wallNs = Math.round((performance.now() - startMs) * 1e6);
     // What it left running would hold the pipes open.

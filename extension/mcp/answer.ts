@@ -1,0 +1,85 @@
+// A report as an agent reads it: short, with the verdict first.
+import { objectionsTo } from '../core/report/gate';
+import type { Report } from '../core/report/report';
+import { formatDiagnostic, formatResults, type Shorten } from '../core/text/report-text';
+import { isError } from '../core/toolchain/builder';
+
+const most = { diagnostics: 8, lines: 60, lineCharacters: 600, outputCharacters: 2000 };
+
+export interface Answer {
+  /** `unverified`: it ran, and nothing says that its output is right. */
+  verdict: 'ok' | 'unverified' | 'slower' | 'inconclusive' | 'changed' | 'nan' | 'failed';
+  isSuccess: boolean;
+  text: string;
+}
+
+/** The gravest first. */
+const headlines = {
+  nan: 'NOT OK, NAN IN THE OUTPUT',
+  changed: 'NOT OK, OUTPUT CHANGED',
+  inconclusive: 'NOT OK, INCONCLUSIVE',
+  slower: 'SLOWER',
+} as const;
+
+function verdictOf(report: Report): Pick<Answer, 'verdict' | 'isSuccess'> & { headline: string } {
+  const [error, kernels = []] = [report.diagnostics.find(isError), report.kernels];
+  if (error)
+    return {
+      verdict: 'failed',
+      isSuccess: false,
+      headline: `FAILED (${error.code}): ${error.message.split('\n')[0] ?? ''}`,
+    };
+  const tuned = (report.tunings ?? []).map(({ series, output }) => ({ name: series, output }));
+  const objections = [...kernels, ...tuned].flatMap((kernel) =>
+    objectionsTo(kernel).map((one) => ({ ...one, name: kernel.name })),
+  );
+  for (const verdict of ['nan', 'changed', 'inconclusive', 'slower'] as const) {
+    const reasons = objections.flatMap((one) => (one.verdict === verdict ? `${one.name}: ${one.why}` : []));
+    if (reasons.length > 0)
+      return { verdict, isSuccess: verdict === 'slower', headline: `${headlines[verdict]}. ${reasons.join('; ')}.` };
+  }
+  const unverified = kernels.filter(
+    ({ time, life, output }) => time && !life && (output?.verdict ?? 'first') === 'first',
+  );
+  const grounds = kernels.flatMap(({ name, output }) => {
+    const { verdict, reference } = output ?? {};
+    if (verdict === 'correct') return `${name} matches ${reference ?? ''}`;
+    return verdict === 'same' ? `${name} gives the same output as ${reference ?? 'before'}` : [];
+  });
+  if (unverified.length === 0)
+    return { verdict: 'ok', isSuccess: true, headline: grounds.length > 0 ? `OK. ${grounds.join('; ')}.` : 'OK.' };
+  const names = unverified.map(({ name }) => name).join(', ');
+  return {
+    verdict: 'unverified',
+    isSuccess: true,
+    headline: `RAN, NOT VERIFIED. There is no reference or earlier output for ${names}.`,
+  };
+}
+
+function cut(lines: string[], count: number): string[] {
+  return lines.length > count ? [...lines.slice(0, count), `… and ${lines.length - count} more`] : lines;
+}
+
+/** `printed` is what the user's code wrote. It comes last, and quoted, so that it cannot pass for a verdict. */
+export function answerOf(report: Report, printed: string, shorten: Shorten): Answer {
+  const { headline, ...verdict } = verdictOf(report);
+  const diagnostics = ['error', 'warning', 'info'].flatMap((wanted) =>
+    report.diagnostics.filter(({ severity }) => severity === wanted),
+  );
+  const results = formatResults(
+    { ...report, kernels: report.kernels?.map((one) => ({ ...one, occupancy: undefined })) },
+    shorten,
+  );
+  const tail = printed.trimEnd().slice(-most.outputCharacters);
+  const lines = [
+    headline,
+    ...cut(
+      diagnostics.map((one) => formatDiagnostic(one, shorten)),
+      most.diagnostics,
+    ),
+    ...cut(results.join('\n').split('\n'), most.lines),
+  ].map((line) => (line.length > most.lineCharacters ? `${line.slice(0, most.lineCharacters)}…` : line));
+  if (tail !== '')
+    lines.push(printed.trimEnd() === tail ? 'It printed:' : 'The end of what it printed:', tail.replace(/^/gm, '> '));
+  return { ...verdict, text: lines.join('\n').trimEnd() };
+}
