@@ -33,7 +33,11 @@ test('an answer leads with its verdict, and a changed, NaN or inconclusive outpu
     const ok = verdict === 'ok' || verdict === 'unverified';
     expect(answer).toMatchObject({ verdict, ok, isError: !ok });
     expect(answer.text).toMatch(start);
-    workers.add(descendants('supervisor.js', agent.pid).map(({ pid }) => pid).join());
+    workers.add(
+      descendants('supervisor.js', agent.pid)
+        .map(({ pid }) => pid)
+        .join(),
+    );
   }
   expect([...workers]).toEqual([expect.stringMatching(/^\d+$/)]);
   lab.write('project/idle.cu', '// glider: idle<<<1, 32>>>(zeros(32))\n__global__ void idle(float* y) {}');
@@ -78,5 +82,5 @@ test('a long call tells of its progress and can be cancelled, and the server end
   expect(await agent.ask('build', { file: 'launcher.cu' })).toMatchObject({ verdict: 'ok' });
   const [supervisor] = descendants('supervisor.js', agent.pid);
   await agent.client.close();
-  await until('its runner is gone', () => !isAlive(supervisor!));
+  await until('its runner is gone', () => !isAlive(supervisor!.pid));
 });

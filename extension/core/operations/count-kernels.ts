@@ -1,5 +1,6 @@
 // Adds Profile's counts to the kernels of a run. Whatever goes wrong here, they keep their times and verdicts.
 import { Failure } from '../base/failure';
+import { defaultTimeoutSeconds } from '../base/settings';
 import { failureOf } from '../device/faults';
 import type { Run } from '../device/run';
 import { FaultError, throwIfInterrupted } from '../device/runner';
@@ -24,6 +25,9 @@ import { prepareSubjects } from './catalogue';
 
 /** `unasked`: only where times are emulated, and with no advice. The counts then stand in for a GPU's times. */
 export type Counting = 'asked' | 'unasked';
+
+/** Of a counted run against a plain one, on all cores and with vector instructions. */
+const mostSlowdown = 300;
 
 /** What a run has found to launch. */
 interface Launchable {
@@ -50,6 +54,16 @@ function warn(run: Run, what: string, why: string, { file, line }: Partial<Kerne
   run.diagnose({ severity: 'warning', code: 'not-profiled', message, file, line });
 }
 
+/**
+ * For counting what took `emulatedNs` on the emulator, if it ran there. One block runs at a time, so blocks that wait
+ * for each other never end, and that should not take minutes to find.
+ */
+function countingRun(run: Run, emulatedNs?: number): Run {
+  const { kernel, traced } = defaultTimeoutSeconds;
+  const fitting = Math.min(traced, Math.ceil(kernel + (mostSlowdown * (emulatedNs ?? Infinity)) / 1e9));
+  return run.aside({ device: { kind: 'cpu' }, timeoutSeconds: run.settings.timeoutSeconds ?? fitting });
+}
+
 async function onEmulator(emulated: Run, session: Session, unit: Unit, only?: string): Promise<Launchable> {
   const prepared = await prepareSubjects(emulated, session, unit, { mustRun: true, only, buildsWhole: 'never' });
   if (!prepared) throw uncountable(emulated.report.diagnostics.find(isError)?.message ?? 'It does not build there.');
@@ -66,17 +80,19 @@ export async function countKernels(
   { counting, history, only, own }: { counting: Counting; history: FileHistory; only?: string; own?: Launchable },
 ): Promise<void> {
   const emulated = run.aside({ device: { kind: 'cpu' } });
-  const countOne = (planned: Parameters<typeof countPlan>[1]): Promise<Counted> =>
-    countPlan(emulated, planned, session.counts, counting === 'unasked');
+  const countOne = (planned: Parameters<typeof countPlan>[1], emulatedNs?: number): Promise<Counted> =>
+    counting === 'unasked'
+      ? countPlan(emulated, planned, session.counts, true)
+      : countPlan(countingRun(run, own && emulatedNs), planned, session.counts, false);
   let launchable = own && Promise.resolve(own);
 
-  const countSubject = async (subject: Subject, { comparison }: KernelReport): Promise<Counted> => {
-    const counted = await countOne(await subject.plan(emulated));
+  const countSubject = async (subject: Subject, { comparison, time }: KernelReport): Promise<Counted> => {
+    const counted = await countOne(await subject.plan(emulated), time?.medianNs);
     const point = comparison?.isSameCode ? undefined : history.points.find(({ id }) => id === comparison?.baseline.id);
     const countBaseline = async (): Promise<Counted | undefined> => {
       const older = point && (await history.unitOf(point, unit));
       const planned = older && (await subject.planIn(emulated, older));
-      return planned && countOne(planned);
+      return planned && countOne(planned, comparison?.baseline.medianNs);
     };
     const before = await countBaseline().catch((error: unknown) => whyNot(run, error));
     if (typeof before !== 'object') return counted;
@@ -118,12 +134,15 @@ export async function countProgramKernels(
   unit: Unit,
   options: Omit<ProgramOptions, 'console'> & { input: string; kernel?: string },
 ): Promise<void> {
-  if (!run.report.program) return;
-  const emulated = run.aside({ device: { kind: 'cpu' } });
+  const { program, device } = run.report;
+  if (!program) return;
+  const emulated = countingRun(run, device?.kind === 'cpu' ? program.wallNs : undefined);
   const { kernels, problem } = await countProgram(emulated, await emulated.backend(), unit, options).catch(
     async (error: unknown) => ({ kernels: [], problem: await whyNot(run, error) }),
   );
   for (const kernel of kernels) {
+    // A library's kernel has no line of the user's.
+    if (kernel.sites.length === 0 && kernel.kernel.includes('::')) continue;
     if (options.kernel !== undefined && !namesKernel(options.kernel, kernel.kernel)) continue;
     const entry = reportedName(run, kernel.kernel, findKernel(unit, kernel.kernel)?.place);
     report(

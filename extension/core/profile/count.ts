@@ -23,9 +23,12 @@ const mostRemembered = 64;
 export const uncountable = (why: string): Failure => new Failure('machine', 'not-profiled', why);
 
 function whyUnfinished({ timedOut, trace, stderr, exitCode }: ProgramResult, seconds: number): string | undefined {
-  if (timedOut) return `Counting did not finish in ${seconds} s. Give it a smaller size, or raise the time-out.`;
+  if (timedOut)
+    return `Counting did not finish in ${seconds} s. Give it a smaller size, or raise the time-out. Blocks that wait for each other cannot be counted.`;
   const fault = trace.errors.find((error) => error.type === 'fault')?.message;
-  return fault ?? (exitCode === 0 ? undefined : `It ended with status ${exitCode}. ${stderr.trim().slice(-300)}`.trim());
+  return (
+    fault ?? (exitCode === 0 ? undefined : `It ended with status ${exitCode}. ${stderr.trim().slice(-300)}`.trim())
+  );
 }
 
 /** The plan must be for the emulator. A count that `isQuick` samples fewer blocks, and gives up sooner. */

@@ -28,7 +28,7 @@ function strideOf({ offsets }: WarpRequest): number | undefined {
 }
 
 function doing({ use, name }: WarpRequest): string {
-  return verbs[use] + (name === undefined ? '' : ` \`${name}\``);
+  return `${verbs[use]} ${name === undefined ? 'memory' : `\`${name}\``}`;
 }
 
 function adviceOnSectors(request: WarpRequest): string {
