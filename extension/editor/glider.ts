@@ -40,7 +40,9 @@ export class Glider implements vscode.Disposable {
   readonly savingForCommand = new Set<string>();
   /** Files that Tune has edited. Their next save is a baseline, even if it is an auto-save. */
   readonly justTuned = new Set<string>();
-  /** For each file's latest run, the versions of the documents that had been saved when it started. */
+  /** A document may still seem dirty for a moment after it is saved. */
+  private readonly savedByCommand = new WeakMap<vscode.TextDocument, number>();
+  /** For each file's latest run, if the user asked for it: the versions of the documents that had been saved when it started. */
   private readonly savedAtStart = new Map<string, Map<string, number>>();
   /** The files for which Profile is on. */
   readonly profiled = new Set<string>();
@@ -71,7 +73,9 @@ export class Glider implements vscode.Disposable {
       this.gateway.requireTrust();
       const settings = isLocal ? onThisMachine(settingsFor(file)) : settingsFor(file);
       const asked = typeof request === 'function' ? request() : request;
-      const saved = vscode.workspace.textDocuments.filter(({ isDirty }) => !isDirty);
+      const isSaved = (one: vscode.TextDocument): boolean =>
+        !one.isDirty || this.savedByCommand.get(one) === one.version;
+      const saved = options.mayQueue === false ? [] : vscode.workspace.textDocuments.filter(isSaved);
       this.savedAtStart.set(file, new Map(saved.map(({ uri, version }) => [uri.toString(), version])));
       const report = await this.runs.start(file, asked, { ...options, settings, onJudged });
       if (report && options.mayQueue !== false) void offerWsl(report.diagnostics);
@@ -85,8 +89,7 @@ export class Glider implements vscode.Disposable {
 
   /** Whether a command is at work on the file, and already has this text. VS Code may tell of a save after the task that it saved for has started. */
   isRunningWith(file: string, { uri, version }: vscode.TextDocument): boolean {
-    const { phase, operation = 'save' } = this.runs.stateOf(file) ?? {};
-    return phase === 'running' && operation !== 'save' && this.savedAtStart.get(file)?.get(uri.toString()) === version;
+    return this.runs.stateOf(file)?.phase === 'running' && this.savedAtStart.get(file)?.get(uri.toString()) === version;
   }
 
   private countingOf(file: string): Counting {
@@ -189,6 +192,7 @@ export class Glider implements vscode.Disposable {
         (one) =>
           one !== document && one.isDirty && one.uri.scheme === 'file' && /^(cuda-cpp|cpp|c)$/.test(one.languageId),
       );
+      for (const one of [document, ...others]) this.savedByCommand.set(one, one.version);
       await Promise.all(others.map((one) => one.save()));
       return !document.isDirty || (await document.save());
     } finally {

@@ -54,6 +54,8 @@ export function registerOnSave(glider: Glider): Subscription[] {
 
   return [
     runs.onChange((file, state) => {
+      // A command that follows an auto-save has that text, and must not be ended by its run.
+      if (state?.phase === 'running' && state.operation !== 'build') cancelWait(file);
       if (state?.phase !== 'running' && savedDuringCapture.delete(file) && state?.phase === 'done' && state.report.ok)
         waiting.set(file, setTimeout(onSaved, 0, file, false));
     }),

@@ -128,7 +128,16 @@ class ResultsPanel {
       const shown = report && { ...report, program: report.program && { ...report.program, stdout: '', stderr: '' } };
       this.post({
         type: 'results',
-        results: { file, name: shorten(file), isRunning, report: shown, history, tunings, notice },
+        results: {
+          file,
+          name: shorten(file),
+          isRunning,
+          isProfiled: this.glider.profiled.has(file),
+          report: shown,
+          history,
+          tunings,
+          notice,
+        },
       });
     }, redrawMs);
   }

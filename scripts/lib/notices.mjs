@@ -6,6 +6,9 @@ import { fail, root } from './project.mjs';
 /** Their headers are compiled into the addon. */
 const inAddon = ['node-addon-api', 'node-api-headers'];
 
+/** The MCP SDK has copies of these inside its own files, without their licences. */
+const inSdk = ['ajv', 'ajv-formats', 'content-type', 'fast-deep-equal', 'fast-uri', 'json-schema-traverse'];
+
 /** @param {string} name */
 function noticeOf(name) {
   const folder = path.join(root, 'node_modules', name);
@@ -19,7 +22,7 @@ function noticeOf(name) {
 export function writeNotices(dist, bundles) {
   const inputs = bundles.flatMap((bundle) => Object.keys(bundle.inputs));
   const bundled = inputs.flatMap((file) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file)?.[1] ?? []);
-  const notices = [...new Set([...bundled, ...inAddon])].sort().map(noticeOf);
+  const notices = [...new Set([...bundled, ...inAddon, ...inSdk])].sort().map(noticeOf);
   writeFileSync(
     path.join(dist, 'THIRD-PARTY-NOTICES.txt'),
     `${['Glider includes the following software.', ...notices].join('\n\n')}\n`,

@@ -103,8 +103,10 @@ test.for([
 
 test("a program is held against the commit's other sources too", () => {
   expect(gate('app/main.cu', ...all)).toMatchObject({ status: 0, errors: [] });
-  change('app/answer.cu', '42', '41');
-  expect(gate('app/main.cu', ...all)).toMatchObject({ status: 1, errors: ['gate-changed'] });
+  for (const shape of ['1, 1', '1, 2']) {
+    write('app/answer.cu', edited(edited(files['app/answer.cu'], '42', '41'), '1, 1', shape));
+    expect(gate('app/main.cu', ...all)).toMatchObject({ status: 1, errors: ['gate-changed'] });
+  }
 });
 
 test.for([

@@ -139,6 +139,11 @@ export const profileCases: Cases = {
       report.diagnostics.map(({ code, line }) => [code, line]),
       [['uncoalesced', 3]],
     );
+
+    const mended = await profile(lab, lab.write('program.cu', edited(text, 'Stride * threadIdx.x', 'threadIdx.x')), {
+      input: '3\n',
+    });
+    assert.deepEqual(named(mended, 'copy<16>').profile!.comparison!.gone, ['uncoalesced']);
   },
 
   async 'profiles a host function and a Life kernel, and names what it cannot count'(lab) {

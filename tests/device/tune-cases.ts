@@ -62,7 +62,7 @@ export const tuneCases: Cases = {
     await lab.save('drifted.cu', source(''));
     const { words } = await tuned(lab, 'drifted.cu', source(' * 2'));
     assert.deepEqual(words.slice(0, 2), ['output changed', 'best: WASTE = 100']);
-    assert.match(words[2]!, /faster.*, with another output$/);
+    assert.match(words[2]!, /(faster.*|less work for a GPU), with another output$/);
   },
 
   async 'ranks each size and each amount of work by itself'(lab) {

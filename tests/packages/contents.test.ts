@@ -49,11 +49,13 @@ test('it gives the licence of each package that is built into it', () => {
     .split(/^===== (.*) =====$/m)
     .slice(1);
   expect(notices.filter((_, at) => at % 2 === 0)).toEqual([
-    ...['@exodus/bytes', '@msgpack/msgpack', 'commander', 'jsonc-parser', 'node-addon-api', 'node-api-headers'],
+    ...['@exodus/bytes', '@modelcontextprotocol/core', '@modelcontextprotocol/server', '@msgpack/msgpack'],
+    ...['@opentelemetry/api', 'ajv', 'ajv-formats', 'commander', 'content-type', 'fast-deep-equal', 'fast-uri'],
+    ...['json-schema-traverse', 'jsonc-parser', 'node-addon-api', 'node-api-headers'],
     ...['preact', 'shlex', 'uplot', 'vscode-jsonrpc', 'zod'],
   ]);
   for (const text of notices.filter((_, at) => at % 2 === 1))
-    expect(text).toMatch(/Permission (is hereby granted|to use)/);
+    expect(text).toMatch(/Permission (is hereby granted|to use)|Grant of Copyright License|Redistribution and use/);
 });
 
 test('every setting has a default and a description, and the manual has every setting and command', () => {

@@ -23,10 +23,13 @@ export interface Subject {
 
 export function KernelView({
   subject: { name, kernel, series, tuning },
+  isProfiled,
   buffers = [],
   remarks = [],
 }: {
   subject: Subject;
+  /** If not, counts are shown only where they explain a finding. */
+  isProfiled: boolean;
   buffers?: BufferReport[];
   /** The warnings about it. */
   remarks?: Diagnostic[];
@@ -62,7 +65,6 @@ export function KernelView({
           ))}
         </>
       )}
-      {kernel?.profile && <ProfileView kernel={kernel} profile={kernel.profile} />}
       {kernel?.call?.timeline && (
         <section aria-label="Kernels and copies">
           <h3>Kernels and copies</h3>
@@ -70,6 +72,9 @@ export function KernelView({
         </section>
       )}
       {tuning && <TuningView tuning={tuning} />}
+      {kernel?.profile && (isProfiled || kernel.profile.findings.length > 0) && (
+        <ProfileView kernel={kernel} profile={kernel.profile} />
+      )}
       {series && <HistoryView series={series} />}
       {buffers.length > 0 && <h3>Outputs</h3>}
       {buffers.map((buffer) => (

@@ -105,6 +105,7 @@ function Page(): JSX.Element {
         <KernelView
           key={`${results.file} ${subject.name}`}
           subject={subject}
+          isProfiled={results.isProfiled}
           buffers={subject.kernel?.buffers?.map((one) => ({
             ...one,
             values:

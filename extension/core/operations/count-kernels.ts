@@ -11,7 +11,7 @@ import { judgeAll } from '../life/verdict/judge-all';
 import { chooseLifeKernels } from '../life/verdict/life-kernels';
 import { lifeSeriesOf } from '../life/verdict/time-kernel';
 import { compareWork } from '../measure/speed';
-import { countPlan, countProgram, uncountable } from '../profile/count';
+import { countPlan, countProgram, rememberCounts, uncountable } from '../profile/count';
 import { summarise, type Counted } from '../profile/summary';
 import type { ProgramOptions } from '../programs/run-program';
 import type { Profile } from '../report/profile';
@@ -39,6 +39,26 @@ function report(run: Run, { name, directive }: KernelReport, counted: Counted, c
   run.emit({ type: 'kernel', kernel: { name, directive, ...counted } });
   for (const { code, file, line, mark, advice } of counting === 'asked' ? counted.profile.findings : [])
     run.diagnose({ severity: 'info', code, message: `${mark}. ${advice}`, file, line });
+}
+
+/** For a program or a Life kernel, whose baseline is not built again: against the counts that this session took of it. */
+function againstRemembered(
+  { counts }: Session,
+  history: FileHistory,
+  { series, comparison }: KernelReport,
+  counted: Counted,
+): Counted {
+  const before = comparison && !comparison.isSameCode ? counts.get(comparison.baseline.id) : undefined;
+  const own = history.points.findLast((point) => point.series === series);
+  if (own) rememberCounts(counts, own.id, counted);
+  return withComparison(counted, before);
+}
+
+function withComparison(counted: Counted, before: Counted | undefined): Counted {
+  return {
+    ...counted,
+    profile: { ...counted.profile, comparison: before && compareWork(counted.profile, before.profile) },
+  };
 }
 
 async function whyNot(run: Run, error: unknown): Promise<string> {
@@ -95,8 +115,7 @@ export async function countKernels(
       return planned && countOne(planned, comparison?.baseline.medianNs);
     };
     const before = await countBaseline().catch((error: unknown) => whyNot(run, error));
-    if (typeof before !== 'object') return counted;
-    return { ...counted, profile: { ...counted.profile, comparison: compareWork(counted.profile, before.profile) } };
+    return withComparison(counted, typeof before === 'object' ? before : undefined);
   };
   const count = async (kernel: KernelReport): Promise<Counted> => {
     const { subjects, judgements } = await (launchable ??= onEmulator(emulated, session, unit, only));
@@ -106,7 +125,12 @@ export async function countKernels(
     const { binding, built } = judgements.find((one) => lifeSeriesOf(one.subject) === kernel.series) ?? {};
     const plan = binding && built && launchPlanOf(binding, built, { width, height });
     if (!plan) throw uncountable('It cannot be launched there by itself.');
-    return countOne({ backend: built.module.backend, module: built.module, plan });
+    return againstRemembered(
+      session,
+      history,
+      kernel,
+      await countOne({ backend: built.module.backend, module: built.module, plan }),
+    );
   };
 
   for (const kernel of run.report.kernels ?? []) {
@@ -131,6 +155,7 @@ export async function countIfEmulated(
 /** The program has run, and now runs again with the same input. */
 export async function countProgramKernels(
   run: Run,
+  session: Session,
   unit: Unit,
   options: Omit<ProgramOptions, 'console'> & { input: string; kernel?: string },
 ): Promise<void> {
@@ -140,17 +165,15 @@ export async function countProgramKernels(
   const { kernels, problem } = await countProgram(emulated, await emulated.backend(), unit, options).catch(
     async (error: unknown) => ({ kernels: [], problem: await whyNot(run, error) }),
   );
+  const { history } = await session.baselinesOf(run, unit.file);
   for (const kernel of kernels) {
     // A library's kernel has no line of the user's.
     if (kernel.sites.length === 0 && kernel.kernel.includes('::')) continue;
     if (options.kernel !== undefined && !namesKernel(options.kernel, kernel.kernel)) continue;
-    const entry = reportedName(run, kernel.kernel, findKernel(unit, kernel.kernel)?.place);
-    report(
-      run,
-      entry,
-      summarise([kernel], problem === undefined ? [] : ['what came after the program stopped']),
-      'asked',
-    );
+    const named = reportedName(run, kernel.kernel, findKernel(unit, kernel.kernel)?.place);
+    const entry = run.report.kernels?.find(({ name }) => name === named.name) ?? named;
+    const counted = summarise([kernel], problem === undefined ? [] : ['what came after the program stopped']);
+    report(run, entry, againstRemembered(session, history, entry, counted), 'asked');
   }
   if (problem !== undefined)
     warn(run, `The program has ${kernels.length > 0 ? 'only some' : 'no'} counts.`, problem, unit.root.main);

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { Failure } from '../base/failure';
 import type { Settings } from '../base/settings';
 import type { Run } from '../device/run';
-import { compareWork } from '../measure/speed';
+import { hashOfPrinted } from '../programs/printed';
 import type { ProgramOptions } from '../programs/run-program';
 import { commitOf } from '../project/revision';
 import { objectionsTo, type GateVerdict } from '../report/gate';
@@ -42,23 +42,25 @@ function runVersion(file: string, { kernel, ...options }: GateOptions): Operatio
   };
 }
 
-/** Programs and Life kernels have no counts of their baseline until here. */
-function against(kernel: KernelReport, old: Report, commit: string): KernelReport {
-  const { comparison, profile, series } = kernel;
-  const before = old.kernels?.find((one) => one.series === series);
+/** Says what the kernel was held against. One that the commit has, and that was held against nothing, is inconclusive. */
+function against(kernel: KernelReport, now: Report, old: Report, commit: string): KernelReport {
+  const { comparison, series, life, output } = kernel;
   if (series === undefined) return kernel;
-  if (!comparison)
+  if (comparison) return { ...kernel, comparison: { ...comparison, baseline: { ...comparison.baseline, commit } } };
+  const notCompared = kernel.notCompared ?? (old.ok || !old.sources ? undefined : 'the baseline failed');
+  if (notCompared === undefined || life || (output && output.verdict !== 'first')) return { ...kernel, notCompared };
+  // A program's output still tells, though its launches have another shape.
+  const [printed = '', before] = [now.program?.stdout, old.ok ? old.program?.stdout : undefined];
+  if (printed.trim() !== '' && before !== undefined)
     return {
       ...kernel,
-      notCompared: kernel.notCompared ?? (old.ok || !old.sources ? undefined : 'the baseline failed'),
+      notCompared,
+      output: { verdict: hashOfPrinted(printed) === hashOfPrinted(before) ? 'same' : 'changed' },
     };
-  const work =
-    profile?.comparison ??
-    (profile && before?.profile && !comparison.isSameCode ? compareWork(profile, before.profile) : undefined);
   return {
     ...kernel,
-    comparison: { ...comparison, baseline: { ...comparison.baseline, commit } },
-    ...(profile && { profile: { ...profile, comparison: work } }),
+    notCompared,
+    output: { verdict: 'inconclusive', reason: `its output was not compared (${notCompared})` },
   };
 }
 
@@ -74,7 +76,7 @@ async function gateFile(run: Run, session: Session, file: string, options: GateO
     try {
       const old = await perform(runVersion(file, options), { historyFolder, commit });
       const now = await perform(runVersion(file, options), { historyFolder });
-      report = { ...now, kernels: now.kernels?.map((kernel) => against(kernel, old, commit)) };
+      report = { ...now, kernels: now.kernels?.map((kernel) => against(kernel, now, old, commit)) };
       const problem = old.diagnostics.find(isError);
       if (problem)
         run.diagnose({

@@ -15,12 +15,7 @@ export interface ProfileOptions extends ProgramOptions, Pick<KernelRunOptions, '
   counters?: boolean;
 }
 
-export async function profileProgram(
-  run: Run,
-  { history }: Session,
-  own: Unit,
-  options: ProfileOptions,
-): Promise<void> {
+export async function profileProgram(run: Run, session: Session, own: Unit, options: ProfileOptions): Promise<void> {
   const unit = await programOf(run, own);
   let input = '';
   const console: ProgramConsole = {
@@ -34,8 +29,8 @@ export async function profileProgram(
       });
     },
   };
-  await runProgram(run, history, unit, { ...options, console });
-  await countProgramKernels(run, unit, { ...options, input });
+  await runProgram(run, session.history, unit, { ...options, console });
+  await countProgramKernels(run, session, unit, { ...options, input });
 }
 
 export function profileFile(file: string, options: ProfileOptions): Operation {

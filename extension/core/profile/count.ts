@@ -15,10 +15,12 @@ import { hashOf } from '../toolchain/cache';
 import { locate, type CountedKernel } from './sites';
 import { summarise, type Counted } from './summary';
 
-/** The counts of recent plans. A save's baseline is mostly the version that the last save counted. */
+/** The counts of recent plans, and of points of the history. A save's baseline is mostly the version that the last save counted. */
 export type CountMemory = Map<string, Counted>;
 
-const mostRemembered = 64;
+export function rememberCounts(memory: CountMemory, key: string, counted: Counted): void {
+  keepRecent(memory, key, counted, 256);
+}
 
 export const uncountable = (why: string): Failure => new Failure('machine', 'not-profiled', why);
 
@@ -64,7 +66,7 @@ export async function countPlan(
     ? ["libraries' kernels"]
     : [];
   const counted = summarise(await locate(result.trace.counts, replay.executable, replay.unit), libraries);
-  keepRecent(memory, key, counted, mostRemembered);
+  rememberCounts(memory, key, counted);
   return counted;
 }
 

@@ -29,15 +29,12 @@ function objectionToSpeed({ time, comparison, profile, notCompared }: KernelRepo
 }
 
 export function objectionsTo(kernel: KernelReport): Objection[] {
-  const { output, notCompared } = kernel;
+  const { output } = kernel;
   const objections: Partial<Record<string, Objection>> = {
     changed: { verdict: 'changed', why: 'its output changed' },
     nan: { verdict: 'nan', why: 'its output has NaN' },
     inconclusive: { verdict: 'inconclusive', why: output?.reason ?? '' },
     varies: { verdict: 'inconclusive', why: 'its output varies from one launch to the next' },
-    ...(notCompared !== undefined && {
-      first: { verdict: 'inconclusive', why: `its output was not compared (${notCompared})` },
-    }),
   };
   const all = [objections[output?.verdict ?? ''], objectionToSpeed(kernel)].filter((one) => one !== undefined);
   return all.filter((one, at) => at === 0 || one.verdict !== all[0]?.verdict);

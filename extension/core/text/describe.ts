@@ -11,7 +11,7 @@ import {
 } from '../base/format';
 import { describeBoard, describeLifeRate, describeVerdict } from '../life/model/describe';
 import { describeValues, formatShape, formatTiming, mostlyUnwritten } from '../report/format';
-import type { WorkComparison } from '../report/profile';
+import type { Profile } from '../report/profile';
 import type {
   BufferReport,
   Comparison,
@@ -160,9 +160,10 @@ function describeProfile({ profile, comparison, output, time }: KernelReport): [
   return [[...(verdict ? [verdict] : []), ...parts], []];
 }
 
-/** Whether the clock shows a change that the counts do not. */
-function contradicts(work: WorkComparison | undefined, speed: Speed | undefined): boolean {
-  return work !== undefined && speed?.verdict !== { less: 'faster', more: 'slower', unclear: 'same' }[work.verdict];
+/** Whether the clock shows a change that whole counts do not. */
+function contradicts(profile: Profile | undefined, speed: Speed | undefined): boolean {
+  const verdict = profile?.work === undefined ? undefined : profile.comparison?.verdict;
+  return verdict !== undefined && speed?.verdict !== { less: 'faster', more: 'slower', unclear: 'same' }[verdict];
 }
 
 /** What a kernel's run came to, as the parts of one line. A narrow editor cuts off the last ones. */
@@ -178,9 +179,7 @@ export function describeResult(kernel: KernelReport): string[] {
     time && (life ? `${formatDuration(time.medianNs)}/gen` : formatTiming(time)) + label,
     describeReferenceSpeed(kernel),
     kernel.skipped && `skipped: ${kernel.skipped}`,
-    time?.method === 'emulated' && contradicts(profile?.comparison, kernel.comparison)
-      ? undefined
-      : describeComparison(kernel),
+    time?.method === 'emulated' && contradicts(profile, kernel.comparison) ? undefined : describeComparison(kernel),
     ...trailing,
     kernel.isGuessed ? 'guessed inputs' : undefined,
     ...describeRates(kernel),

@@ -6,6 +6,8 @@ export interface Results {
   /** The file, as the user knows it. */
   name: string;
   isRunning: boolean;
+  /** Whether Profile is on for it. */
+  isProfiled: boolean;
   /** Of the last run that ended. */
   report?: Report;
   history: Series[];
