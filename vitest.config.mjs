@@ -15,7 +15,14 @@ export default defineConfig({
   test: {
     projects: [
       { extends: true, test: { name: 'default', include: ['tests/**/*.test.ts', ...collection] } },
-      ...(clang ? [{ extends: true, test: { name: 'clang', include: emulatorTests, env: { CXX: clang } } }] : []),
+      ...(clang
+        ? [
+            {
+              extends: true,
+              test: { name: 'clang', include: emulatorTests, env: { CXX: clang, GLIDER_TEST_IS_SECOND_COMPILER: '1' } },
+            },
+          ]
+        : []),
     ],
     // The tests run real compilers, and the emulator takes every core.
     fileParallelism: false,

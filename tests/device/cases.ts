@@ -29,27 +29,33 @@ import { variableCases } from './variable-cases';
 import { verdictCases } from './verdict-cases';
 import { viewerCases } from './viewer-cases';
 
-/** One suite for every back end: vitest runs it here, and gpu-main.ts on a machine with only Node. */
-const deviceCases = Object.entries({
-  ...kernelCases,
-  ...argumentCases,
+/** These try Glider's own reasoning, which does not depend on the C++ compiler. */
+export const reasoningCases: Cases = {
   ...verdictCases,
-  ...variableCases,
-  ...hostCases,
   ...sliceCases,
-  ...captureCases,
   ...moveCases,
   ...bindingCases,
   ...evidenceCases,
   ...slipCases,
   ...editCases,
   ...tuneCases,
+  ...sweepCases,
+  ...viewerCases,
+  ...snippetCases,
+};
+
+/** One suite for every back end: vitest runs it here, and gpu-main.ts on a machine with only Node. */
+const deviceCases = Object.entries({
+  ...kernelCases,
+  ...argumentCases,
+  ...variableCases,
+  ...hostCases,
+  ...captureCases,
+  ...reasoningCases,
   ...projectCases,
   ...buildCases,
   ...lifeCases,
   ...engineCases,
-  ...sweepCases,
-  ...viewerCases,
   ...programCases,
   ...coverageCases,
   ...checkCases,
@@ -57,7 +63,6 @@ const deviceCases = Object.entries({
   ...faultCases,
   ...openclCases,
   ...courseCases,
-  ...snippetCases,
   ...debugCases,
 } satisfies Cases);
 
