@@ -4,19 +4,17 @@ import { hasKernelsToRun } from '../core/operations/catalogue';
 import { outline } from '../core/source/outline';
 import type { Glider, Subscription } from './glider';
 
-/** Whether a plain Run can only mean the program. */
-export function isOnlyAProgram(document: vscode.TextDocument): boolean {
+/** The file's kernels or, if a plain Run can only mean that, its program. */
+export function runDocument(glider: Glider, document: vscode.TextDocument, kernel?: string): Thenable<unknown> {
   const found = outline(document.uri.fsPath, document.getText());
-  return found.main !== undefined && !hasKernelsToRun([found]);
+  return kernel === undefined && found.main && !hasKernelsToRun([found])
+    ? vscode.commands.executeCommand('glider.runProgram', document.uri)
+    : glider.runKernels(document.uri.fsPath, { insistOn: kernel });
 }
 
 export function registerKernelCommands(glider: Glider): Subscription[] {
   return [
-    glider.fileCommand('run', (document, kernel) =>
-      kernel === undefined && isOnlyAProgram(document)
-        ? vscode.commands.executeCommand('glider.runProgram', document.uri)
-        : glider.runKernels(document.uri.fsPath, { insistOn: kernel }),
-    ),
+    glider.fileCommand('run', (document, kernel) => runDocument(glider, document, kernel)),
     // What is accepted is the output that was shown, so a later edit is not saved for it.
     glider.fileCommand(
       'acceptOutput',

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { describeLine } from '../core/text/profile-text';
 import { withoutMarkdown, type Glider, type Subscription } from './glider';
-import { isOnlyAProgram } from './kernel-commands';
+import { runDocument } from './kernel-commands';
 
 function marksFor({ runs, profiled }: Glider, document: vscode.TextDocument): vscode.DecorationOptions[] {
   const file = document.uri.fsPath;
@@ -43,12 +43,9 @@ export function registerProfile(glider: Glider): Subscription[] {
     glider.runs.onChange(draw),
     vscode.window.onDidChangeVisibleTextEditors(draw),
     glider.fileCommand('profile', (document, kernel) => {
-      const file = document.uri.fsPath;
-      glider.profiled.add(file);
+      glider.profiled.add(document.uri.fsPath);
       void vscode.commands.executeCommand('glider.showResults', document.uri, kernel);
-      return kernel === undefined && isOnlyAProgram(document)
-        ? vscode.commands.executeCommand('glider.runProgram', document.uri)
-        : glider.runKernels(file, { insistOn: kernel });
+      return runDocument(glider, document, kernel);
     }),
     glider.fileCommand(
       'stopProfiling',

@@ -1,4 +1,5 @@
 // A report as an agent reads it: short, with the verdict first.
+import { bySeverity } from '../core/base/diagnostic';
 import { objectionsTo } from '../core/report/gate';
 import type { Report } from '../core/report/report';
 import { formatDiagnostic, formatResults, type Shorten } from '../core/text/report-text';
@@ -63,9 +64,6 @@ function cut(lines: string[], count: number): string[] {
 /** `printed` is what the user's code wrote. It comes last, and quoted, so that it cannot pass for a verdict. */
 export function answerOf(report: Report, printed: string, shorten: Shorten): Answer {
   const { headline, ...verdict } = verdictOf(report);
-  const diagnostics = ['error', 'warning', 'info'].flatMap((wanted) =>
-    report.diagnostics.filter(({ severity }) => severity === wanted),
-  );
   const results = formatResults(
     { ...report, kernels: report.kernels?.map((one) => ({ ...one, occupancy: undefined })) },
     shorten,
@@ -74,7 +72,7 @@ export function answerOf(report: Report, printed: string, shorten: Shorten): Ans
   const lines = [
     headline,
     ...cut(
-      diagnostics.map((one) => formatDiagnostic(one, shorten)),
+      bySeverity(report.diagnostics).map((one) => formatDiagnostic(one, shorten)),
       most.diagnostics,
     ),
     ...cut(results.join('\n').split('\n'), most.lines),

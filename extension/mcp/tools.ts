@@ -19,21 +19,25 @@ export interface Tool {
 function tool<Shape extends z.ZodRawShape>(
   description: string,
   shape: Shape,
-  request: (given: z.infer<z.ZodObject<Shape>>, home: Home) => Request | Promise<Request>,
+  request: (given: z.infer<z.ZodObject<Shape>> & { folder: string }) => Request,
 ): Tool {
   const input = z.strictObject(shape);
-  return { description, input, request: async (given, home) => request(input.parse(given), home) };
+  return {
+    description,
+    input,
+    // Every file passes here, so no tool can forget the guard. A program runs in the server's folder.
+    async request(raw, home) {
+      const given = input.parse(raw);
+      const found = 'file' in given && { file: await home.resolve(String(given.file)) };
+      return request({ ...given, ...found, folder: home.folder });
+    },
+  };
 }
 
 const file = z.string().describe('A .cu file under the folder that the server was started in.');
 const kernel = z.string().optional().describe('Only this kernel or host function.');
 const program = { file, kernel, arguments: z.array(z.string()).default([]).describe("For the file's main.") };
 const seconds = z.number().positive().max(3600).optional();
-
-/** With its file found, and the folder in which a program runs. */
-async function placed<Given extends { file: string }>(given: Given, home: Home): Promise<Given & { folder: string }> {
-  return { ...given, file: await home.resolve(given.file), folder: home.folder };
-}
 
 export const tools: Record<string, Tool> = {
   run: tool(
@@ -46,62 +50,47 @@ export const tools: Record<string, Tool> = {
         .optional()
         .describe('Take changed outputs as right from now on. Only if the change is meant.'),
     },
-    async ({ baseline, accept, ...given }, home) => {
-      const request = await placed(given, home);
-      return baseline === undefined
-        ? { operation: 'run', ...request, accept: accept ? true : undefined, counting: 'unasked' }
-        : { operation: 'gate', ...request, files: [request.file], baseline, failOn: [] };
-    },
+    ({ baseline, accept, ...given }) =>
+      baseline === undefined
+        ? { operation: 'run', ...given, accept: accept ? true : undefined, counting: 'unasked' }
+        : { operation: 'gate', ...given, files: [given.file], baseline, failOn: [] },
   ),
-  check: tool(
-    'Find races, bad addresses, missed barriers and missing waits. Needs no GPU.',
-    program,
-    async (given, home) => ({
-      operation: 'check',
-      ...(await placed(given, home)),
-    }),
-  ),
+  check: tool('Find races, bad addresses, missed barriers and missing waits. Needs no GPU.', program, (given) => ({
+    operation: 'check',
+    ...given,
+  })),
   profile: tool(
     'Say why a kernel is slow: uncoalesced accesses, bank conflicts and divergence, by line. Needs no GPU.',
     program,
-    async (given, home) => ({
-      operation: 'profile',
-      ...(await placed(given, home)),
-    }),
+    (given) => ({ operation: 'profile', ...given }),
   ),
-  build: tool("Compile only, and give each kernel's registers and shared memory.", { file }, async (given, home) => ({
+  build: tool("Compile only, and give each kernel's registers and shared memory.", { file }, (given) => ({
     operation: 'build',
-    ...(await placed(given, home)),
+    ...given,
   })),
   tune: tool(
     'Try each value in the lists of the directives, as in "// glider: let block = 128, 256". It edits nothing.',
     { file, kernel, budgetSeconds: seconds },
-    async (given, home) => ({
-      operation: 'tune',
-      ...(await placed(given, home)),
-    }),
+    (given) => ({ operation: 'tune', ...given }),
   ),
   capture: tool(
     "Run the file's main, and keep one launch of a kernel. run, check, profile and tune then replay it.",
     { ...program, kernel: z.string(), launch: z.int().min(1).optional() },
-    async (given, home) => ({ operation: 'capture', ...(await placed(given, home)) }),
+    (given) => ({ operation: 'capture', ...given }),
   ),
-  captures: tool("List the file's captures.", { file }, async (given, home) => ({
-    operation: 'captures',
-    ...(await placed(given, home)),
-  })),
-  history: tool("List the earlier times of the file's kernels.", { file }, async (given, home) => ({
+  captures: tool("List the file's captures.", { file }, (given) => ({ operation: 'captures', ...given })),
+  history: tool("List the earlier times of the file's kernels.", { file }, (given) => ({
     operation: 'history',
-    ...(await placed(given, home)),
+    ...given,
   })),
-  verify: tool('Check every cell of a Game of Life kernel.', { file, kernel }, async (given, home) => ({
+  verify: tool('Check every cell of a Game of Life kernel.', { file, kernel }, (given) => ({
     operation: 'verify',
-    ...(await placed(given, home)),
+    ...given,
   })),
   life: tool(
     'Step a random board with a Game of Life kernel.',
     { file, kernel, generations: z.int().min(0), soup: z.int().min(0).default(1).describe('The seed of the board.') },
-    async ({ soup, ...given }, home) => ({ operation: 'life', ...(await placed(given, home)), start: { soup } }),
+    ({ soup, ...given }) => ({ operation: 'life', ...given, start: { soup } }),
   ),
   sweep: tool(
     'Time a Game of Life kernel on boards of many sizes.',
@@ -111,7 +100,7 @@ export const tools: Record<string, Tool> = {
       rungs: z.array(z.enum(rungNames)).default([]),
       largestSide: z.int().min(256).max(65536).optional(),
     },
-    async (given, home) => ({ operation: 'sweep', ...(await placed(given, home)) }),
+    (given) => ({ operation: 'sweep', ...given }),
   ),
   doctor: tool('Say which compilers and devices this machine has, and how to mend what fails.', {}, () => ({
     operation: 'doctor',

@@ -23,3 +23,8 @@ export interface Diagnostic extends Partial<Place> {
 
 /** Whose fault an error is. It decides the exit status. */
 export type Blame = 'code' | 'input' | 'machine';
+
+/** Errors first, and otherwise in the order given. */
+export function bySeverity(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return ['error', 'warning', 'info'].flatMap((wanted) => diagnostics.filter(({ severity }) => severity === wanted));
+}

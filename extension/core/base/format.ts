@@ -1,5 +1,7 @@
 // Numbers in words, the same in lenses, the viewer and the terminal.
 
+const decimalPrefixes = ['', 'k', 'M', 'G', 'T', 'P'];
+
 export function scaled(value: number, step: number, units: string[]): [number: string, unit: string] {
   let rank = 0;
   while (Number(value.toPrecision(3)) >= 1000 && rank < units.length - 1) {
@@ -27,7 +29,7 @@ export function formatBytes(bytes: number): string {
 
 /** Such as "190 G cells/s". */
 export function formatRate(perSecond: number, unit: string): string {
-  return `${scaled(perSecond, 1000, ['', 'k', 'M', 'G', 'T', 'P']).join(' ').trim()} ${unit}/s`;
+  return `${scaled(perSecond, 1000, decimalPrefixes).join(' ').trim()} ${unit}/s`;
 }
 
 export function formatCount(count: number): string {
@@ -52,7 +54,12 @@ export function formatShare(share: number): string {
   return share > 0 && share < 0.01 ? '<1%' : `${Math.round(100 * share)}%`;
 }
 
+/** Such as "2.7 GFLOP". */
+export function formatAmount(amount: number, unit: string): string {
+  return scaled(amount, 1000, decimalPrefixes).join(' ') + unit;
+}
+
 /** Such as "2.7 TB/s" and "51 TFLOP/s". */
 export function formatUnitRate(perSecond: number, unit: string): string {
-  return `${scaled(perSecond, 1000, ['', 'k', 'M', 'G', 'T', 'P']).join(' ')}${unit}/s`;
+  return formatAmount(perSecond, `${unit}/s`);
 }

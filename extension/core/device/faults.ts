@@ -4,8 +4,9 @@ import type { Blame, Diagnostic, Place } from '../base/diagnostic';
 import { Failure } from '../base/failure';
 import type { Fault, FaultKind } from '../protocol/calls';
 import type { ArithmeticCaveat } from '../protocol/trace';
-import type { Unit } from '../source/unit';
+import { hasSource, type Unit } from '../source/unit';
 import { placesOfEach } from '../toolchain/symbols';
+import { FaultError, throwIfInterrupted } from './runner';
 
 const meanings: Record<FaultKind, { blame: Blame; code: string; advice: string }> = {
   address: {
@@ -37,7 +38,7 @@ export function provesWrong({ kind }: Fault): boolean {
 /** The addresses' places that are in the user's own files, innermost first. */
 export async function userPlacesOf(binary: string, addresses: number[], unit: Unit): Promise<Place[]> {
   const places = await placesOfEach(binary, addresses).catch(() => []);
-  return places.flat().filter(({ file }) => unit.outlines.some(({ source }) => source.file === file));
+  return places.flat().filter(({ file }) => hasSource(unit, file));
 }
 
 /** `culprit` gives the kernel to blame where the device cannot name a line. */
@@ -64,6 +65,14 @@ export async function failureOf(
     exact ?? culprit?.place,
     other && [{ ...other, message: 'They wait here.' }],
   );
+}
+
+/** For work that may fail without ending its run. An interruption, or a bug of Glider's, is thrown on. */
+export async function asFailure(run: { timeoutSeconds: number }, error: unknown): Promise<Failure> {
+  throwIfInterrupted(error);
+  const failure = error instanceof FaultError ? await failureOf(error.fault, run) : error;
+  if (failure instanceof Failure) return failure;
+  throw error;
 }
 
 const arithmetic = {

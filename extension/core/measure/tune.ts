@@ -3,9 +3,8 @@ import os from 'node:os';
 import { Failure } from '../base/failure';
 import { ensure } from '../base/maps';
 import type { Backend } from '../device/backend';
-import { failureOf } from '../device/faults';
+import { asFailure } from '../device/faults';
 import type { Run } from '../device/run';
-import { FaultError, throwIfInterrupted } from '../device/runner';
 import { bytesOf, totalBytes } from '../protocol/plan';
 import { describeValues } from '../report/format';
 import type { Profile } from '../report/profile';
@@ -43,13 +42,6 @@ export interface Tunable<Plan extends TimedPlan = TimedPlan> {
 interface Tried extends Partial<Proven<TimedPlan>> {
   setting: Combination;
   result: TunedSetting;
-}
-
-async function asFailure(run: Run, error: unknown): Promise<Failure> {
-  throwIfInterrupted(error);
-  const failure = error instanceof FaultError ? await failureOf(error.fault, run) : error;
-  if (failure instanceof Failure) return failure;
-  throw error;
 }
 
 /** Says what a version of the source would do to the other kernels that use these lists, if it would harm one. */

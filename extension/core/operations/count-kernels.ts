@@ -1,9 +1,7 @@
 // Adds Profile's counts to the kernels of a run. Whatever goes wrong here, they keep their times and verdicts.
-import { Failure } from '../base/failure';
 import { defaultTimeoutSeconds } from '../base/settings';
-import { failureOf } from '../device/faults';
+import { asFailure } from '../device/faults';
 import type { Run } from '../device/run';
-import { FaultError, throwIfInterrupted } from '../device/runner';
 import type { FileHistory } from '../history/file-history';
 import { launchPlanOf } from '../life/verdict/check-step';
 import type { Judgement } from '../life/verdict/judge';
@@ -62,11 +60,8 @@ function withComparison(counted: Counted, before: Counted | undefined): Counted 
 }
 
 async function whyNot(run: Run, error: unknown): Promise<string> {
-  throwIfInterrupted(error);
   run.signal.throwIfAborted();
-  const failure = error instanceof FaultError ? await failureOf(error.fault, run) : error;
-  if (failure instanceof Failure) return failure.message;
-  throw error;
+  return (await asFailure(run, error)).message;
 }
 
 function warn(run: Run, what: string, why: string, { file, line }: Partial<KernelReport> = {}): void {

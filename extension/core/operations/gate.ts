@@ -64,14 +64,19 @@ function against(kernel: KernelReport, now: Report, old: Report, commit: string)
   };
 }
 
-async function gateFile(run: Run, session: Session, file: string, options: GateOptions): Promise<void> {
+async function gateFile(
+  run: Run,
+  session: Session,
+  file: string,
+  commit: string | undefined,
+  options: GateOptions,
+): Promise<void> {
   const perform = (operation: Operation, changes: Partial<Settings> = {}): Promise<Report> =>
     session.perform(operation, { settings: { ...run.settings, ...changes }, signal: run.signal });
   let report: Report;
-  if (options.baseline === undefined) report = await perform(runVersion(file, options));
+  if (commit === undefined) report = await perform(runVersion(file, options));
   else {
     // The commit's run is the whole of a history of its own, which the present source is then judged by.
-    const commit = await commitOf(options.baseline, file);
     const historyFolder = await mkdtemp(path.join(os.tmpdir(), 'glider-'));
     try {
       const old = await perform(runVersion(file, options), { historyFolder, commit });
@@ -82,7 +87,7 @@ async function gateFile(run: Run, session: Session, file: string, options: GateO
         run.diagnose({
           severity: old.sources ? 'warning' : 'info',
           code: 'baseline',
-          message: `In ${options.baseline}: ${problem.message}`,
+          message: `In ${options.baseline ?? commit}: ${problem.message}`,
           file,
         });
     } finally {
@@ -114,8 +119,11 @@ export function gateFiles(options: GateOptions): Operation {
     const { files, baseline, failOn } = options;
     run.emit({ type: 'parts', parts: { gate: { baseline, failOn } } });
     // A mistake in the arguments shows before anything runs.
-    for (const file of files) await readSource(run.aside(), file);
-    for (const file of baseline === undefined ? [] : files) await commitOf(baseline ?? '', file);
-    for (const file of new Set(files)) await gateFile(run, session, file, options);
+    const commits = new Map<string, string | undefined>();
+    for (const file of new Set(files)) {
+      await readSource(run.aside(), file);
+      commits.set(file, baseline === undefined ? undefined : await commitOf(baseline, file));
+    }
+    for (const [file, commit] of commits) await gateFile(run, session, file, commit, options);
   };
 }

@@ -1,7 +1,7 @@
 // `glider profile`: runs a file as `glider run` would, and then counts by line what its kernels ask of a GPU.
 import { Failure } from '../base/failure';
 import type { Run } from '../device/run';
-import type { ProgramConsole } from '../device/runner';
+import { listeningTo } from '../programs/consoles';
 import { programOf, runProgram, type ProgramOptions } from '../programs/run-program';
 import type { Operation, Session } from '../session/session';
 import { findRoutine, type Unit } from '../source/unit';
@@ -18,17 +18,7 @@ export interface ProfileOptions extends ProgramOptions, Pick<KernelRunOptions, '
 export async function profileProgram(run: Run, session: Session, own: Unit, options: ProfileOptions): Promise<void> {
   const unit = await programOf(run, own);
   let input = '';
-  const console: ProgramConsole = {
-    isKeyboard: options.console.isKeyboard,
-    onOutput: options.console.onOutput.bind(options.console),
-    onStart: (send) => {
-      if (!options.console.onStart) send(null);
-      options.console.onStart?.((text) => {
-        input += text ?? '';
-        send(text);
-      });
-    },
-  };
+  const console = listeningTo(options.console, (text) => (input += text));
   await runProgram(run, session.history, unit, { ...options, console });
   await countProgramKernels(run, session, unit, { ...options, input });
 }

@@ -1,5 +1,6 @@
 // What a save runs: the kernels that Glider can call, or else the program, if the user has run it before.
 import type { Run } from '../device/run';
+import { consoleWithInput } from '../programs/consoles';
 import type { Output } from '../protocol/calls';
 import type { Operation, Session } from '../session/session';
 import type { Unit } from '../source/unit';
@@ -47,14 +48,10 @@ export function answerSave(file: string, { program, onOutput, ...options }: Save
       run.emit({ type: 'parts', parts: { skipped: tooSlowForSaves(seconds) } });
       return buildUnit(run, session, unit);
     }
-    const onStart = (send: (text: string | null) => void): void => {
-      send(input);
-      send(null);
-    };
     await (options.counting === 'asked' ? profileProgram : runUnitProgram)(run, session, unit, {
       arguments: program.arguments,
       isAutomatic: options.isAutomatic,
-      console: { onOutput, onStart },
+      console: consoleWithInput(input, onOutput),
     });
   };
 }

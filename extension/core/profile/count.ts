@@ -5,6 +5,7 @@ import { defaultTimeoutSeconds } from '../base/settings';
 import { replayOf } from '../check/replay';
 import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
+import { consoleWithInput } from '../programs/consoles';
 import { prepareProgram, type ProgramOptions } from '../programs/run-program';
 import type { ProgramResult } from '../protocol/calls';
 import { reachOf } from '../source/reach';
@@ -77,15 +78,11 @@ export async function countProgram(
   unit: Unit,
   options: Omit<ProgramOptions, 'console'> & { input: string },
 ): Promise<{ kernels: CountedKernel[]; problem?: string }> {
-  const onStart = (send: (text: string | null) => void): void => {
-    send(options.input);
-    send(null);
-  };
   const program =
     countedBuilder &&
     (await prepareProgram(run, backend, unit, {
       ...options,
-      console: { onOutput: () => undefined, onStart },
+      console: consoleWithInput(options.input),
       make: (request, libraries) => countedBuilder.buildProgram(request, libraries),
       defaultSeconds: defaultTimeoutSeconds.traced,
     }));

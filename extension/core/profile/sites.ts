@@ -3,7 +3,7 @@ import type { Place } from '../base/diagnostic';
 import type { KernelCounts, PlaceCounts } from '../protocol/counts';
 import type { WarpRequest } from '../report/profile';
 import { reachOf } from '../source/reach';
-import { findKernel, type Unit } from '../source/unit';
+import { findKernel, hasSource, type Unit } from '../source/unit';
 import { placesOfEach } from '../toolchain/symbols';
 import { arithmeticAt, type Arithmetic } from './instructions';
 
@@ -58,14 +58,13 @@ export async function locate(kernels: KernelCounts[], binary: string, unit: Unit
     ),
   ]);
   const chains = new Map(addresses.map((address, at) => [address, places[at] ?? []]));
-  const isUsers = ({ file }: Place): boolean => unit.outlines.some(({ source }) => source.file === file);
 
   return kernels.map(({ places: counted, ...kernel }) => {
     const uncounted = new Set(usesTextures(kernel.kernel, unit) ? ['textures and surfaces'] : []);
     if (kernel.isCutShort) uncounted.add('the later part of very long loops');
     const sites = counted.flatMap((one): Site[] => {
       const chain = one.calls.flatMap((address) => chains.get(address) ?? []);
-      const depth = chain.findIndex(isUsers);
+      const depth = chain.findIndex(({ file }) => hasSource(unit, file));
       const [place, inner] = [chain[depth], chain.slice(0, depth).map(({ file }) => file)];
       if (one.runs === 0) return [];
       if (one.kind === 'code') {

@@ -18,6 +18,7 @@ import { readSource, reportSources } from '../subjects/prepare';
 import type { Builder } from '../toolchain/builder';
 import { buildWhole } from './build-program';
 import { explainCaveats } from './caveats';
+import { listeningTo } from './consoles';
 import { reportTracedKernels } from './program-kernels';
 import { explainTraceError } from './trace-errors';
 
@@ -120,19 +121,7 @@ export async function runProgram(run: Run, store: HistoryStore, own: Unit, optio
   const { unit, executable } = program;
 
   const input = createHash('sha256');
-  const console: ProgramConsole = {
-    onOutput: (output) => {
-      options.console.onOutput(output);
-    },
-    onStart:
-      options.console.onStart &&
-      ((send) => {
-        options.console.onStart?.((text) => {
-          input.update(text ?? '');
-          send(text);
-        });
-      }),
-  };
+  const console = listeningTo(options.console, (text) => input.update(text));
   const environment = {
     ...(tracer?.path !== undefined && { CUDA_INJECTION64_PATH: tracer.path }),
     // The emulator watches memory by closing its pages, and a system call would then fail.

@@ -5,7 +5,7 @@ import { readText } from '../source/content';
 import type { Outline } from '../source/outline';
 import { lastName } from '../source/reach';
 import { hasWord } from '../source/syntax';
-import { filesOf, outlineOf, type Unit } from '../source/unit';
+import { filesOf, hasSource, outlineOf, type Unit } from '../source/unit';
 import { byDistanceFrom } from './workspace';
 
 const sourceFile = /\.(cu|cpp|cc|cxx|c)$/;
@@ -101,8 +101,7 @@ export async function guessCompanions(unit: Unit, open: (file: string) => Promis
     if (!best) break;
     const added = await open(best.source.file);
     if (!added) break;
-    const holds = (file: string): boolean => added.outlines.some(({ source }) => source.file === file);
-    units = [...units.filter((one) => one === unit || !holds(one.file)), added];
+    units = [...units.filter((one) => one === unit || !hasSource(added, one.file)), added];
   }
   return units.slice(1);
 }

@@ -192,3 +192,7 @@ export function allocatesOnDevice({ outlines }: Unit): boolean {
     ),
   );
 }
+
+export function hasSource({ outlines }: Unit, file: string): boolean {
+  return outlines.some(({ source }) => source.file === file);
+}

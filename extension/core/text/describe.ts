@@ -265,8 +265,19 @@ export function hasOnlySizes({ sizes, settings, edits = [] }: Tuning): boolean {
   return edits.length === 0 && sizes?.points.length === settings.filter(({ time }) => time).length;
 }
 
+/** Of the best setting over the present one. */
+function describeGain({ settings, playOff, byCounts, edits, output, isHeldBack }: Tuning): string | undefined {
+  if (byCounts?.verdict === 'less')
+    return [`less work for a GPU${describeCaveat(output)}`, ...describeChanges(byCounts)].join(' · ');
+  if (!byCounts && playOff?.verdict === 'faster')
+    return describeSpeed(playOff) + emulatedLabel(settings.find(({ time }) => time)?.time) + describeCaveat(output);
+  if (edits?.length && settings[0]?.outcome !== 'timed') return 'in place of the present setting';
+  if (isHeldBack) return undefined;
+  return byCounts ? 'counts show no setting to be clearly lighter' : 'no setting is clearly faster';
+}
+
 export function describeTuning(tuning: Tuning): string[] {
-  const { settings, excluded, untried, best, playOff, byCounts, edits, output, isHeldBack } = tuning;
+  const { settings, excluded, untried, best, output, isHeldBack } = tuning;
   const dropped = settings.filter(({ outcome }) => outcome !== 'timed').length;
   const counts = [
     `${plural(settings.length, 'setting')} tried`,
@@ -279,22 +290,10 @@ export function describeTuning(tuning: Tuning): string[] {
   const outcome = output && output.verdict !== 'correct' ? describeOutput(output) : undefined;
   if (!best) return [outcome ?? [], counts].flat();
   if (hasOnlySizes(tuning)) return [outcome ?? [], 'rate charted against size', counts].flat();
-  const label = emulatedLabel(settings.find(({ time }) => time)?.time);
-  const isPresentTimed = settings[0]?.outcome === 'timed';
-  const gain =
-    byCounts?.verdict === 'less'
-      ? [`less work for a GPU${describeCaveat(output)}`, ...describeChanges(byCounts)].join(' · ')
-      : !byCounts && playOff?.verdict === 'faster'
-        ? `${describeSpeed(playOff)}${label}${describeCaveat(output)}`
-        : edits?.length && !isPresentTimed
-          ? 'in place of the present setting'
-          : isHeldBack
-            ? undefined
-            : byCounts
-              ? 'counts show no setting to be clearly lighter'
-              : 'no setting is clearly faster';
   const held = isHeldBack ? 'a faster one would harm another kernel' : undefined;
-  return [outcome, `best: ${describeValues(best)}`, gain, held, counts].filter((part) => part !== undefined);
+  return [outcome, `best: ${describeValues(best)}`, describeGain(tuning), held, counts].filter(
+    (part) => part !== undefined,
+  );
 }
 
 /** What ranks a setting: its counts, if they ranked them all, or else its time. */

@@ -1,4 +1,5 @@
 // A report as Markdown, for a pull request.
+import { bySeverity } from '../base/diagnostic';
 import { plural } from '../base/format';
 import { objectionsTo } from '../report/gate';
 import type { KernelReport, Report } from '../report/report';
@@ -22,7 +23,7 @@ function statusOf(kernel: KernelReport, { gate }: Report): string {
 export function formatMarkdown(report: Report, shorten: Shorten): string {
   const { ok, gate, device, diagnostics } = report;
   const kernels = (report.kernels ?? []).filter((kernel) => describeResult(kernel).length > 0);
-  const problems = ['error', 'warning'].flatMap((wanted) => diagnostics.filter(({ severity }) => severity === wanted));
+  const problems = bySeverity(diagnostics).filter(({ severity }) => severity !== 'info');
   const rows = kernels.map((kernel) => {
     const cells = [kernel.name, shorten(kernel.file ?? ''), describeResult(kernel).join(' · ')].map(asText);
     return `| ${[...cells, statusOf(kernel, report)].join(' | ')} |`;

@@ -1,5 +1,5 @@
 // Profile's counts in words.
-import { formatBytes, formatCount, listWords, plural, scaled } from '../base/format';
+import { formatAmount, formatBytes, formatCount, listWords, plural } from '../base/format';
 import type { FindingCode, Limit, LineCounts, Profile, WorkComparison } from '../report/profile';
 import type { KernelReport } from '../report/report';
 
@@ -53,7 +53,7 @@ export function describeCounts({ profile, spillBytes = 0, stackBytes = 0 }: Kern
     uncounted,
     mostAtomicsOnOneAddress: queue,
   } = profile;
-  const operations = flops ? `, and does ${scaled(flops, 1000, ['', 'k', 'M', 'G', 'T', 'P']).join(' ')}FLOP` : '';
+  const operations = flops ? `, and does ${formatAmount(flops, 'FLOP')}` : '';
   const missing = [...uncounted, ...(spillBytes + stackBytes > 0 ? ['local memory'] : [])];
   return [
     describeLimit(profile),

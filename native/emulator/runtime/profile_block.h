@@ -54,8 +54,9 @@ class BlockCounter {
   }
 
   void access(const char* address, size_t bytes, uint8_t use, const void* site) {
-    if (!own()) return;
-    Trail& trail = *own();
+    Trail* running = own();
+    if (!running) return;
+    Trail& trail = *running;
     Region*& region = trail.last->region;
     if (!region || !region->holds(address)) region = &regions_.around(address);
     if (region->kind == Region::Ignored || bytes == 0) return;
