@@ -1,7 +1,7 @@
 // A report as an agent reads it: short, with the verdict first.
 import { bySeverity } from '../core/base/diagnostic';
 import { objectionsTo } from '../core/report/gate';
-import type { Report } from '../core/report/report';
+import type { KernelReport, Report } from '../core/report/report';
 import { formatDiagnostic, formatResults, type Shorten } from '../core/text/report-text';
 import { isError } from '../core/toolchain/builder';
 
@@ -22,6 +22,14 @@ const headlines = {
   slower: 'SLOWER',
 } as const;
 
+/** What shows its output to be right, if anything does. */
+function groundOf({ name, output, life }: KernelReport): string | undefined {
+  const { verdict, reference } = output ?? {};
+  if (life?.verdict === 'correct') return `${name} steps every cell right`;
+  if (verdict === 'correct') return `${name} matches ${reference ?? ''}`;
+  return verdict === 'same' ? `${name} gives the same output as ${reference ?? 'before'}` : undefined;
+}
+
 function verdictOf(report: Report): Pick<Answer, 'verdict' | 'isSuccess'> & { headline: string } {
   const [error, kernels = []] = [report.diagnostics.find(isError), report.kernels];
   if (error)
@@ -39,21 +47,23 @@ function verdictOf(report: Report): Pick<Answer, 'verdict' | 'isSuccess'> & { he
     if (reasons.length > 0)
       return { verdict, isSuccess: verdict === 'slower', headline: `${headlines[verdict]}. ${reasons.join('; ')}.` };
   }
-  const unverified = kernels.filter(
-    ({ time, life, output }) => time && !life && (output?.verdict ?? 'first') === 'first',
+  // Each run of a program is the next one's baseline, so running a changed one twice must not clear it.
+  const isRerun = ({ launches, comparison }: KernelReport): boolean =>
+    launches !== undefined && comparison?.isSameCode === true && comparison.baseline.commit === undefined;
+  const grounds = new Map(kernels.map((kernel) => [kernel, isRerun(kernel) ? undefined : groundOf(kernel)]));
+  const given = [...grounds.values()].filter((ground) => ground !== undefined);
+  const isProgram = report.program && !report.checkedBy && !report.captures;
+  const unverified = kernels.flatMap((kernel) =>
+    !isProgram && kernel.time && !grounds.get(kernel) ? kernel.name : [],
   );
-  const grounds = kernels.flatMap(({ name, output }) => {
-    const { verdict, reference } = output ?? {};
-    if (verdict === 'correct') return `${name} matches ${reference ?? ''}`;
-    return verdict === 'same' ? `${name} gives the same output as ${reference ?? 'before'}` : [];
-  });
+  // A program's kernels share its output, so one of them speaks for all.
+  if (isProgram && given.length === 0) unverified.push('the program');
   if (unverified.length === 0)
-    return { verdict: 'ok', isSuccess: true, headline: grounds.length > 0 ? `OK. ${grounds.join('; ')}.` : 'OK.' };
-  const names = unverified.map(({ name }) => name).join(', ');
+    return { verdict: 'ok', isSuccess: true, headline: given.length > 0 ? `OK. ${given.join('; ')}.` : 'OK.' };
   return {
     verdict: 'unverified',
     isSuccess: true,
-    headline: `RAN, NOT VERIFIED. There is no reference or earlier output for ${names}.`,
+    headline: `RAN, NOT VERIFIED. There is no reference for ${unverified.join(', ')}, and no output of another version.`,
   };
 }
 

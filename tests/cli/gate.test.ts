@@ -109,6 +109,20 @@ test("a program is held against the commit's other sources too", () => {
   }
 });
 
+test("a program's output counts when its kernel is renamed, and when it has none", () => {
+  write('app/answer.cu', edited(files['app/answer.cu'], '42', '41').replaceAll('fill', 'put'));
+  const { errors, report } = gate('app/main.cu', ...all);
+  expect(errors).toEqual(['gate-changed']);
+  expect(report.diagnostics[0]!.message).toMatch(/^In HEAD: fill ran, and now it does not/);
+  write('app/answer.cu', 'int answer() { return 42; }');
+  expect(gate('app/main.cu', ...all)).toMatchObject({
+    status: 0,
+    report: { kernels: [{ name: 'main', output: { verdict: 'same' } }] },
+  });
+  write('app/answer.cu', 'int answer() { return 41; }');
+  expect(gate('app/main.cu', ...all)).toMatchObject({ status: 1, errors: ['gate-changed'] });
+});
+
 test.for([
   [['a.cu', '--baseline', 'nowhere'], /has no commit "nowhere"/],
   [['a.cu', '--baseline=--all'], /has no commit "--all"/],

@@ -48,6 +48,21 @@ test('an answer leads with its verdict, and a changed, NaN or inconclusive outpu
   expect((await agent.ask('check', { file: 'launcher.cu' })).text).toMatch(/^OK\.[^]*0 errors/);
 });
 
+test('a program is OK only against another version of itself', async () => {
+  const agent = await connect();
+  const verdictOf = async (value: string) => {
+    const text = `#include <cstdio>
+      __global__ void say() { printf("%d\\n", ${value}); }
+      int main() { say<<<1, 1>>>(); cudaDeviceSynchronize(); }`;
+    return (await agent.ask('run', { file: lab.write('project/say.cu', text) })).verdict;
+  };
+  const verdicts = [];
+  for (const value of ['4', '2 + 2', '5', '5']) verdicts.push(await verdictOf(value));
+  expect(verdicts).toEqual(['unverified', 'ok', 'changed', 'unverified']);
+  const file = lab.write('project/host.cu', '#include <cstdio>\nint main() { puts("4"); }');
+  expect(await agent.ask('run', { file })).toMatchObject({ verdict: 'unverified' });
+});
+
 test('it runs only files under its folder, and takes no command or launch prefix', async () => {
   const agent = await connect();
   const outside = lab.write('outside.cu', stridedLauncher);

@@ -5,14 +5,13 @@ import path from 'node:path';
 import { Failure } from '../base/failure';
 import type { Settings } from '../base/settings';
 import type { Run } from '../device/run';
-import { hashOfPrinted } from '../programs/printed';
 import type { ProgramOptions } from '../programs/run-program';
 import { commitOf } from '../project/revision';
 import { objectionsTo, type GateVerdict } from '../report/gate';
-import type { KernelReport, Report } from '../report/report';
+import type { Report } from '../report/report';
 import type { Operation, Session } from '../session/session';
 import { readSource } from '../subjects/prepare';
-import { isError } from '../toolchain/builder';
+import { againstCommit } from './against-commit';
 import { hasSubjects } from './catalogue';
 import { checkFile } from './check';
 import { profileProgram } from './profile';
@@ -42,28 +41,6 @@ function runVersion(file: string, { kernel, ...options }: GateOptions): Operatio
   };
 }
 
-/** Says what the kernel was held against. One that the commit has, and that was held against nothing, is inconclusive. */
-function against(kernel: KernelReport, now: Report, old: Report, commit: string): KernelReport {
-  const { comparison, series, life, output } = kernel;
-  if (series === undefined) return kernel;
-  if (comparison) return { ...kernel, comparison: { ...comparison, baseline: { ...comparison.baseline, commit } } };
-  const notCompared = kernel.notCompared ?? (old.ok || !old.sources ? undefined : 'the baseline failed');
-  if (notCompared === undefined || life || (output && output.verdict !== 'first')) return { ...kernel, notCompared };
-  // A program's output still tells, though its launches have another shape.
-  const [printed = '', before] = [now.program?.stdout, old.ok ? old.program?.stdout : undefined];
-  if (printed.trim() !== '' && before !== undefined)
-    return {
-      ...kernel,
-      notCompared,
-      output: { verdict: hashOfPrinted(printed) === hashOfPrinted(before) ? 'same' : 'changed' },
-    };
-  return {
-    ...kernel,
-    notCompared,
-    output: { verdict: 'inconclusive', reason: `its output was not compared (${notCompared})` },
-  };
-}
-
 async function gateFile(
   run: Run,
   session: Session,
@@ -81,29 +58,21 @@ async function gateFile(
     try {
       const old = await perform(runVersion(file, options), { historyFolder, commit });
       const now = await perform(runVersion(file, options), { historyFolder });
-      report = { ...now, kernels: now.kernels?.map((kernel) => against(kernel, now, old, commit)) };
-      const problem = old.diagnostics.find(isError);
-      if (problem)
-        run.diagnose({
-          severity: old.sources ? 'warning' : 'info',
-          code: 'baseline',
-          message: `In ${options.baseline ?? commit}: ${problem.message}`,
-          file,
-        });
+      report = againstCommit(now, old, { file, commit, name: options.baseline ?? commit });
     } finally {
       await rm(historyFolder, { recursive: true, force: true });
     }
   }
   run.emit({ type: 'file', report });
 
-  const ran = report.kernels?.filter(({ series }) => series !== undefined) ?? [];
+  const { kernels = [] } = report;
   // A Life kernel's verdict includes Check.
-  if (report.ok && ran.some(({ time, life }) => time?.method === 'emulated' && !life)) {
+  if (report.ok && kernels.some(({ time, life }) => time?.method === 'emulated' && !life)) {
     const isProgram = report.program !== undefined;
     const checked = await perform(checkFile(file, { ...options, console, skipsProgram: !isProgram }));
     run.emit({ type: 'file', report: { ...checked, kernels: [], program: undefined } });
   }
-  for (const kernel of ran)
+  for (const kernel of kernels)
     for (const { verdict, why } of objectionsTo(kernel))
       if (options.failOn.includes(verdict))
         run.fail(

@@ -1,4 +1,5 @@
 // What a program printed, as a hash that stays the same from one run to the next.
+import type { OutputReport } from '../report/report';
 import { hashOf } from '../toolchain/cache';
 
 // Repeats that can start anywhere in a line are bounded, so that a search takes time in step with its length.
@@ -50,4 +51,12 @@ export function judgePrinted(stdout: string, stored = ''): 'same' | 'changed' | 
   const kept = lines.filter((line) => !lineAboutTime.test(line));
   if (hashOf(kept.toSorted().join('\n')) !== stored) return 'changed';
   return kept.length === lines.length ? 'same' : 'unknown';
+}
+
+export function outputOfPrinted(stdout: string, stored: string | undefined): OutputReport {
+  const verdict = judgePrinted(stdout, stored);
+  if (verdict === 'unknown') return { verdict: 'inconclusive', reason: 'the baseline kept too little of its output' };
+  return verdict === 'same' && stdout.trim() === ''
+    ? { verdict: 'inconclusive', reason: 'it prints nothing' }
+    : { verdict };
 }

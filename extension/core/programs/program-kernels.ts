@@ -3,16 +3,15 @@ import type { Backend } from '../device/backend';
 import { occupancyOf } from '../device/occupancy';
 import type { Run } from '../device/run';
 import { isSameCode, type FileHistory } from '../history/file-history';
-import type { Point } from '../history/store';
 import { judgeRuns, sameCode } from '../measure/speed';
 import type { TracedKernel } from '../protocol/trace';
 import { formatShape } from '../report/format';
-import type { KernelReport, OutputReport, Timing } from '../report/report';
+import type { KernelReport, Timing } from '../report/report';
 import { codeOf } from '../source/reach';
 import { findKernel, type Unit } from '../source/unit';
 import { compiledKernel, reportedName } from '../subjects/reported-name';
 import { hashOf } from '../toolchain/cache';
-import { hashOfPrinted, judgePrinted } from './printed';
+import { hashOfPrinted, outputOfPrinted } from './printed';
 
 export interface ProgramRun {
   unit: Unit;
@@ -22,14 +21,6 @@ export interface ProgramRun {
   inputHash: string;
   stdout: string;
   isAutomatic: boolean;
-}
-
-function outputOf({ stdout }: ProgramRun, baseline: Point): OutputReport {
-  const verdict = judgePrinted(stdout, baseline.printed);
-  if (verdict === 'unknown') return { verdict: 'inconclusive', reason: 'the baseline kept too little of its output' };
-  return verdict === 'same' && stdout.trim() === ''
-    ? { verdict: 'inconclusive', reason: 'it prints nothing' }
-    : { verdict };
 }
 
 export async function reportTracedKernels(
@@ -76,7 +67,7 @@ export async function reportTracedKernels(
           ...(isSameCode(baseline, timed, unit) ? sameCode : judgeRuns(time, baseline.time)),
           baseline: history.describe(baseline, baseline.time.medianNs),
         };
-        kernel.output = outputOf(program, baseline);
+        kernel.output = outputOfPrinted(program.stdout, baseline.printed);
       } else kernel.notCompared = baseline?.replace('inputs', 'arguments, input or launch shape');
       await history.record(timed, unit, time, { isAutomatic, isAccepted: true, printed });
     }
