@@ -5,6 +5,7 @@ import { Pace } from '../../extension/core/life/viewer/pace';
 import { summarise } from '../../extension/core/measure/statistics';
 import { emptyReport, reduce, type ReportEvent } from '../../extension/core/report/reducer';
 import { describeResult } from '../../extension/core/text/describe';
+import { describeResult } from '../../extension/core/text/describe';
 import { formatResults } from '../../extension/core/text/report-text';
 
 test('the first error decides the exit status, and a kernel gathers its fields', () => {
@@ -70,4 +71,15 @@ test('a board keeps to its speed, and does not race to catch up after a stall', 
   expect(pace.rate).toBeCloseTo(30, 0);
   nowMs += 60_000;
   expect(pace.due(1)).toBeLessThan(10);
+});
+
+test('a result that must be short loses its filler, then its figures, and never a verdict', () => {
+  const time = { method: 'cupti', medianNs: 75_500, minNs: 75_000, iqrNs: 600, samples: 200 } as const;
+  const baseline = { id: 'a', at: '', isPinned: false, isLatest: true, medianNs: 151_000 };
+  const kernel = { name: 'add', time, rates: { bytesPerSecond: 2.7e12 } };
+  const same = { ...kernel, comparison: { verdict: 'same', speedup: 1, isSameCode: true, baseline } } as const;
+  const slower = { ...kernel, comparison: { verdict: 'slower', speedup: 0.5, baseline } } as const;
+  expect(describeResult(same)).toEqual(['75.5 µs ±0.3', 'same code as the last run', '2.70 TB/s']);
+  expect(describeResult(same, 30)).toEqual(['75.5 µs ±0.3', '2.70 TB/s']);
+  expect(describeResult(slower, 0)).toEqual(['75.5 µs ±0.3', '2.00× slower than the last run']);
 });

@@ -3,20 +3,14 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { profileFile } from '../../extension/core/operations/profile';
 import { tuneFile } from '../../extension/core/operations/tune';
+import { consoleWithInput } from '../../extension/core/programs/consoles';
 import type { Report } from '../../extension/core/report/report';
 import { describeResult, describeTuning } from '../../extension/core/text/describe';
 import { assertOk, edited, lineOf, type Lab } from '../support/lab';
 import type { Cases } from './case';
 
 function profile(lab: Lab, file: string, { kernel, input }: { kernel?: string; input?: string } = {}, settings = {}) {
-  const onStart = (send: (text: string | null) => void) => {
-    send(input ?? '');
-    send(null);
-  };
-  return lab.perform(
-    profileFile(file, { kernel, arguments: [], console: { onOutput: () => undefined, onStart } }),
-    settings,
-  );
+  return lab.perform(profileFile(file, { kernel, arguments: [], console: consoleWithInput(input) }), settings);
 }
 
 /** Each comment of that form, after its line's number. */
@@ -62,6 +56,33 @@ export const profileCases: Cases = {
     );
     const work = (name: string) => named(report, name).profile!.work!;
     assert.ok(work('atomics') > work('modulo') && work('modulo') > work('halves') && work('evenodd') > work('bywarp'));
+  },
+
+  async 'profiles give the rates that a directive leaves unsaid, and a roofline with the earlier versions'(lab) {
+    const version = (index: string, options = '') =>
+      lab.write(
+        'saxpy.cu',
+        `// glider: saxpy<<<256, 256>>>(random(65536), random(65536)) ${options}
+        __global__ void saxpy(const float* x, float* y) {
+          int i = ${index};
+          y[i] += 3 * x[i];
+        }`,
+      );
+    await profile(lab, version('threadIdx.x * 256 + blockIdx.x'));
+    await profile(lab, version('(threadIdx.x * 2 + blockIdx.x % 2) + blockIdx.x / 2 * 512'));
+    const { rates, roofline, time } = named(await profile(lab, version('blockIdx.x * 256 + threadIdx.x')), 'saxpy');
+    const each = (perSecond: number) => Math.round((perSecond * time!.medianNs) / 1e9 / 65536);
+    assert.deepEqual([each(rates!.bytesPerSecond!), each(rates!.flopsPerSecond!)], [12, 2]);
+    assert.deepEqual(rates!.counted, ['bytes', 'flops']);
+    assert.deepEqual(
+      roofline!.versions.map(({ intensity }) => Math.round(2 / intensity)),
+      [96, 24, 12],
+    );
+    const isEmulated = time!.method === 'emulated';
+    assert.ok(roofline!.versions.every(({ flopsPerSecond }) => (flopsPerSecond === undefined) === isEmulated));
+    assert.equal(roofline!.peaks?.arithmetic, time!.method === 'cupti' ? 'FP32' : undefined);
+    const given = named(await profile(lab, version('blockIdx.x * 256 + threadIdx.x', 'bytes=1')), 'saxpy');
+    assert.deepEqual([given.rates!.counted, given.roofline!.versions.length], [['flops'], 3]);
   },
 
   async 'profiles a transpose through both of its cures, and says which conflict has gone'(lab) {

@@ -4,6 +4,7 @@ import type { LineCounts, Profile } from '../../extension/core/report/profile';
 import type { KernelReport } from '../../extension/core/report/report';
 import { describeCounts, describeLine } from '../../extension/core/text/profile-text';
 import { RequestView } from './request';
+import { RooflineView } from './roofline';
 
 /** The counts of each line, and one request of the line that is picked. */
 export function ProfileView({ kernel, profile }: { kernel: KernelReport; profile: Profile }): JSX.Element {
@@ -46,6 +47,7 @@ export function ProfileView({ kernel, profile }: { kernel: KernelReport; profile
       {requests.map((request) => (
         <RequestView key={request.space} request={request} />
       ))}
+      {kernel.roofline && <RooflineView roofline={kernel.roofline} />}
     </section>
   );
 }

@@ -6,11 +6,12 @@ import type { Backend } from '../device/backend';
 import type { Run } from '../device/run';
 import { FaultError } from '../device/runner';
 import { isReal, totalBytes } from '../protocol/plan';
+import type { Profile } from '../report/profile';
 import type { Arithmetic, Rates, Timing } from '../report/report';
 import { noOptions, readUnit, type Unit } from '../source/unit';
 import { launchSubjects } from '../subjects/launch-subjects';
 import { prepareAside } from '../subjects/prepare';
-import type { PlannedSubject } from '../subjects/subject';
+import type { PlannedSubject, Work } from '../subjects/subject';
 import { launchTimer, measure } from './timer';
 
 type PeakName = 'copy' | Arithmetic;
@@ -61,12 +62,33 @@ async function arithmeticOf({ backend, plan }: PlannedSubject): Promise<Arithmet
   return bytesIn(8) > bytesIn(4) + bytesIn(2) ? 'FP64' : 'FP32';
 }
 
-export async function ratesOf(run: Run, subject: PlannedSubject, time: Timing): Promise<Rates | undefined> {
+/** A kernel that updates its buffers in place moves them twice. Beyond that its blocks share data, and the cache serves an unknown part. */
+const mostPasses = 2.5;
+
+/** The work that the directive leaves unsaid, as far as counts can stand for it. */
+function countedWork({ plan }: PlannedSubject, { flops, movedBytes, uncounted }: Profile): Work {
+  if (uncounted.length > 0) return {};
+  const isStreamed = movedBytes > 0 && movedBytes <= mostPasses * totalBytes(plan.buffers);
+  return { bytes: isStreamed ? movedBytes : undefined, flops: flops === 0 ? undefined : flops };
+}
+
+export async function ratesOf(
+  run: Run,
+  subject: PlannedSubject,
+  time: Timing,
+  profile?: Profile,
+): Promise<Rates | undefined> {
   const { backend, entry, place } = subject;
-  const { bytes, flops } = subject.work();
+  const [given, found] = [subject.work(), profile ? countedWork(subject, profile) : {}];
+  const { bytes = found.bytes, flops = found.flops } = given;
+  const counted = (['bytes', 'flops'] as const).filter(
+    (name) => given[name] === undefined && found[name] !== undefined,
+  );
   if (bytes === undefined && flops === undefined) return undefined;
-  const rates: Rates = {};
-  const flag = (rate: string, share: number, peak: string, option: string): void => {
+  const rates: Rates = counted.length > 0 ? { counted } : {};
+  const flag = (rate: string, share: number, peak: string, option: 'bytes' | 'flops'): void => {
+    // The source may have work that the compiler saves, which is no mistake of the user's.
+    if (counted.includes(option)) return;
     rates.isImpossible = true;
     const message = `${rate} is ${formatShare(share)} of this GPU's measured ${peak}, which no kernel can reach. Either ${option}= counts too much, or ${entry.name} skips some of its work.`;
     run.diagnose({ severity: 'warning', code: 'impossible-rate', message, ...place });

@@ -10,6 +10,7 @@ import { chooseLifeKernels } from '../life/verdict/life-kernels';
 import { lifeSeriesOf } from '../life/verdict/time-kernel';
 import { compareWork } from '../measure/speed';
 import { countPlan, countProgram, rememberCounts, uncountable } from '../profile/count';
+import { pointOf, ratesAndRoofline } from '../profile/roofline';
 import { summarise, type Counted } from '../profile/summary';
 import type { ProgramOptions } from '../programs/run-program';
 import type { Profile } from '../report/profile';
@@ -87,12 +88,21 @@ async function onEmulator(emulated: Run, session: Session, unit: Unit, only?: st
   return { subjects: prepared.subjects, judgements: await judgeAll(emulated, prepared, life, session.bindings) };
 }
 
-/** `own` is what the run itself launched, if that was on the emulator. */
+interface CountOptions {
+  counting: Counting;
+  history: FileHistory;
+  only?: string;
+  /** What the run itself launched, if that was on the emulator. */
+  own?: Launchable;
+  /** What the run timed, by series. */
+  plans: Map<string, PlannedSubject>;
+}
+
 export async function countKernels(
   run: Run,
   session: Session,
   unit: Unit,
-  { counting, history, only, own }: { counting: Counting; history: FileHistory; only?: string; own?: Launchable },
+  { counting, history, only, own, plans }: CountOptions,
 ): Promise<void> {
   const emulated = run.aside({ device: { kind: 'cpu' } });
   const countOne = (planned: Parameters<typeof countPlan>[1], emulatedNs?: number): Promise<Counted> =>
@@ -102,12 +112,17 @@ export async function countKernels(
   let launchable = own && Promise.resolve(own);
 
   const countSubject = async (subject: Subject, { comparison, time }: KernelReport): Promise<Counted> => {
-    const counted = await countOne(await subject.plan(emulated), time?.medianNs);
+    const planned = (own && plans.get(subject.series)) ?? (await subject.plan(emulated));
+    const counted = await countOne(planned, time?.medianNs);
+    const latest = pointOf(history, subject.series, planned.source);
+    if (latest) rememberCounts(session.counts, latest.id, counted);
     const point = comparison?.isSameCode ? undefined : history.points.find(({ id }) => id === comparison?.baseline.id);
     const countBaseline = async (): Promise<Counted | undefined> => {
       const older = point && (await history.unitOf(point, unit));
-      const planned = older && (await subject.planIn(emulated, older));
-      return planned && countOne(planned, comparison?.baseline.medianNs);
+      const rival = older && (await subject.planIn(emulated, older));
+      const before = rival && (await countOne(rival, comparison?.baseline.medianNs));
+      if (point && before) rememberCounts(session.counts, point.id, before);
+      return before;
     };
     const before = await countBaseline().catch((error: unknown) => whyNot(run, error));
     return withComparison(counted, typeof before === 'object' ? before : undefined);
@@ -131,8 +146,13 @@ export async function countKernels(
   for (const kernel of run.report.kernels ?? []) {
     if (!kernel.time || (counting === 'unasked' && (kernel.life ?? kernel.failure))) continue;
     const counted = await count(kernel).catch((error: unknown) => whyNot(run, error));
-    if (typeof counted === 'object') report(run, kernel, counted, counting);
-    else if (counting === 'asked') warn(run, `${kernel.name} has no counts.`, counted, kernel);
+    if (typeof counted === 'string') {
+      if (counting === 'asked') warn(run, `${kernel.name} has no counts.`, counted, kernel);
+      continue;
+    }
+    const planned = counting === 'asked' ? plans.get(kernel.series ?? '') : undefined;
+    const more = planned && (await ratesAndRoofline(run, planned, { ...kernel, ...counted }, history, session.counts));
+    report(run, kernel, { ...counted, ...more }, counting);
   }
 }
 

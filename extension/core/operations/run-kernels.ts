@@ -17,7 +17,7 @@ import type { KernelOutline } from '../source/outline';
 import { findHostFunction, findKernel, findRoutine, namesKernel, type Unit } from '../source/unit';
 import { reportedName } from '../subjects/reported-name';
 import { instanceOf } from '../subjects/rows';
-import type { Subject } from '../subjects/subject';
+import type { PlannedSubject, Subject } from '../subjects/subject';
 import { hasSubjects, prepareSubjects } from './catalogue';
 import { countKernels, type Counting } from './count-kernels';
 
@@ -177,6 +177,7 @@ export async function runKernels(
         unlessTooSlow(entry, '', () => timeLifeKernel(run, prepared, baselines, bindings, judgement, binding, timing)),
       );
   }
+  const plans = new Map<string, PlannedSubject>();
   for (const subject of subjects) {
     const entry = { ...subject.entry, series: subject.series };
     for (const { text, place } of subject.guesses) {
@@ -185,6 +186,7 @@ export async function runKernels(
     }
     const work = async (): Promise<void> => {
       const planned = await subject.plan(run);
+      plans.set(subject.series, planned);
       const inputs = JSON.stringify([(await inputsOf(baselines, planned.plan)).inputs, shapeOf(planned.plan)]);
       await unlessTooSlow(entry, inputs, () => timeSubject(run, subject, planned, baselines, timing));
     };
@@ -192,7 +194,7 @@ export async function runKernels(
   }
   const own = prepared.module.backend.countedBuilder && { subjects, judgements };
   if (counting === 'asked' || (counting && own))
-    await countKernels(run, session, unit, { counting, history: baselines.history, only: kernel, own });
+    await countKernels(run, session, unit, { counting, history: baselines.history, only: kernel, own, plans });
 }
 
 export function tooSlowForSaves(seconds: number): string {

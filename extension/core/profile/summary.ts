@@ -4,6 +4,8 @@ import { findingsOf } from './findings';
 import { limitOf } from './limits';
 import { groupsOf, sum, worstAmong, type CountedKernel, type Site } from './sites';
 
+const sectorBytes = 32;
+
 export interface Counted {
   lines: LineCounts[];
   profile: Profile;
@@ -49,6 +51,7 @@ export function summarise(kernels: readonly CountedKernel[], missing: string[] =
   const uncounted = [...new Set([...missing, ...kernels.flatMap((kernel) => kernel.uncounted)])];
   const total = (name: 'launches' | 'blocks' | 'countedBlocks' | 'threads' | 'tensorFlops'): number =>
     sum(kernels, (one) => one[name]);
+  const global = sites.filter(({ kind }) => kind === 'global');
   const hasArithmetic = kernels.every((kernel) => kernel.hasArithmetic);
   return {
     lines: groupsOf(sites, ({ file, line }) => [file, line])
@@ -59,7 +62,9 @@ export function summarise(kernels: readonly CountedKernel[], missing: string[] =
       ...{ launches: total('launches'), blocks: total('blocks'), countedBlocks: total('countedBlocks') },
       isSampled: total('countedBlocks') < total('blocks'),
       threadsPerBlock: Math.round(total('threads') / total('blocks')),
-      bytes: sum(sites, ({ kind, bytes }) => (kind === 'global' ? bytes : 0)),
+      bytes: sum(global, ({ bytes }) => bytes),
+      sectorBytes: sum(global, ({ actual }) => actual * sectorBytes),
+      movedBytes: sum(global, ({ newSectors }) => newSectors * sectorBytes),
       ...(hasArithmetic && { flops: sum(sites, ({ lanes, flops }) => lanes * flops) + total('tensorFlops') }),
       mostAtomicsOnOneAddress: Math.max(
         ...kernels.map((one) => Math.round(one.mostAtomicsOnOneAddress / one.launches)),

@@ -53,6 +53,13 @@ export interface WorkComparison {
   added: FindingCode[];
 }
 
+export interface Roofline {
+  /** As measured on this GPU. */
+  peaks?: { bytesPerSecond: number; flopsPerSecond: number; arithmetic: string };
+  /** The last is the present one, which has no `at`. `intensity` is `flops` over `sectorBytes`. An emulated time gives no rate. */
+  versions: { at?: string; intensity: number; flopsPerSecond?: number }[];
+}
+
 export interface Profile {
   countedBy: 'emulator';
   launches: number;
@@ -63,6 +70,9 @@ export interface Profile {
   threadsPerBlock: number;
   /** What its threads ask of global memory. */
   bytes: number;
+  /** In the sectors of all its requests, and in those that the block had not lately used. */
+  sectorBytes: number;
+  movedBytes: number;
   /** As the source has them. Absent with no disassembler. */
   flops?: number;
   mostAtomicsOnOneAddress: number;

@@ -2,7 +2,7 @@
 // Its fields are a public contract (docs/cli.md). Add freely; rename and remove nothing.
 import type { Diagnostic, Place, TextEdit } from '../base/diagnostic';
 import type { Gate } from './gate';
-import type { LineCounts, Profile, WorkComparison } from './profile';
+import type { LineCounts, Profile, Roofline, WorkComparison } from './profile';
 
 export interface DeviceReport {
   kind: 'gpu' | 'cpu' | 'opencl';
@@ -87,6 +87,8 @@ export interface Rates {
   computePeak?: Arithmetic;
   /** Whether one of them is more than the hardware can do. */
   isImpossible?: boolean;
+  /** Those that Profile counted, for want of `bytes=` or `flops=`. */
+  counted?: ('bytes' | 'flops')[];
 }
 
 /** An output, or one member of its elements. */
@@ -185,6 +187,7 @@ export interface KernelReport extends Partial<Resources> {
   /** Under Profile: its lines that use memory or have a finding. */
   lines?: LineCounts[];
   profile?: Profile;
+  roofline?: Roofline;
   /** Its name in the file's history. */
   series?: string;
   comparison?: Comparison;

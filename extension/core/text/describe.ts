@@ -26,7 +26,7 @@ import type {
   Tuning,
 } from '../report/report';
 import { describeReplay } from './capture-text';
-import { describeChanges, describeWaste, describeWork } from './profile-text';
+import { describeChanges, describeWaste, describeWork, noWaste } from './profile-text';
 
 /** A diagnostic's code, in words. */
 export function describeCode(code: string): string {
@@ -121,16 +121,21 @@ function describeGap({ buffers = [] }: KernelReport): string | undefined {
 }
 
 function describeRates({ rates = {}, time }: KernelReport): (string | undefined)[] {
-  const { bytesPerSecond, copyShare, flopsPerSecond, computeShare, computePeak = '' } = rates;
-  const part = (rate: number | undefined, unit: string, share: number | undefined, peak: string): string | undefined =>
+  const { bytesPerSecond, copyShare, flopsPerSecond, computeShare, computePeak = '', counted = [] } = rates;
+  const part = (
+    name: 'bytes' | 'flops',
+    rate: number | undefined,
+    share: number | undefined,
+    peak: string,
+  ): string | undefined =>
     rate === undefined
       ? undefined
-      : formatUnitRate(rate, unit) +
+      : formatUnitRate(rate, name === 'bytes' ? 'B' : 'FLOP') +
+        (counted.includes(name) ? ' as counted' : '') +
         (share === undefined ? emulatedLabel(time) : `, ${formatShare(share)} of this GPU's ${peak}`);
   return [
-    rates.isImpossible ? 'impossible rate' : undefined,
-    part(bytesPerSecond, 'B', copyShare, time?.fitsInCache ? 'copy rate (from L2)' : 'copy rate'),
-    part(flopsPerSecond, 'FLOP', computeShare, `${computePeak} peak`),
+    part('bytes', bytesPerSecond, copyShare, time?.fitsInCache ? 'copy rate (from L2)' : 'copy rate'),
+    part('flops', flopsPerSecond, computeShare, `${computePeak} peak`),
   ];
 }
 
@@ -166,27 +171,48 @@ function contradicts(profile: Profile | undefined, speed: Speed | undefined): bo
   return verdict !== undefined && speed?.verdict !== { less: 'faster', more: 'slower', unclear: 'same' }[verdict];
 }
 
-/** What a kernel's run came to, as the parts of one line. A narrow editor cuts off the last ones. */
-export function describeResult(kernel: KernelReport): string[] {
-  const { life, time, launches, shapes, profile } = kernel;
+/** How much a part of a result is worth. */
+type Worth = 'filler' | 'figure' | 'verdict';
+
+function partsOf(kernel: KernelReport): [text: string | undefined, Worth][] {
+  const { life, time, launches, shapes, profile, output, comparison } = kernel;
   const [leading, trailing] = describeProfile(kernel);
   const label =
     emulatedLabel(time) + (shapes ? ' in its costliest shape' : '') + (time?.isCacheCold ? ' (cold cache)' : '');
+  const isEmulated = time?.method === 'emulated';
+  // The CPU's clock adds little to a verdict by counts, or to a warning about the output.
+  const clock =
+    isEmulated && (profile?.comparison !== undefined || output?.verdict === 'changed') ? 'figure' : 'verdict';
+  const ofCounts = (text: string): [string, Worth] => [text, text === noWaste ? 'filler' : 'verdict'];
   return [
-    describeOutcome(kernel),
-    describeGap(kernel),
-    ...leading,
-    time && (life ? `${formatDuration(time.medianNs)}/gen` : formatTiming(time)) + label,
-    describeReferenceSpeed(kernel),
-    kernel.skipped && `skipped: ${kernel.skipped}`,
-    time?.method === 'emulated' && contradicts(profile, kernel.comparison) ? undefined : describeComparison(kernel),
-    ...trailing,
-    kernel.isGuessed ? 'guessed inputs' : undefined,
-    ...describeRates(kernel),
-    life && describeLifeRate(life),
-    life?.verdict === 'correct' ? describeBoard(life) : undefined,
-    launches === undefined ? undefined : plural(launches, 'launch', 'launches'),
-  ].filter((part) => part !== undefined);
+    [describeOutcome(kernel), 'verdict'],
+    [describeGap(kernel), 'verdict'],
+    ...leading.map(ofCounts),
+    [time && (life ? `${formatDuration(time.medianNs)}/gen` : formatTiming(time)) + label, clock],
+    [describeReferenceSpeed(kernel), isEmulated ? 'figure' : 'verdict'],
+    [kernel.skipped && `skipped: ${kernel.skipped}`, 'verdict'],
+    [
+      isEmulated && contradicts(profile, comparison) ? undefined : describeComparison(kernel),
+      comparison?.isSameCode ? 'filler' : clock,
+    ],
+    ...trailing.map(ofCounts),
+    [kernel.isGuessed ? 'guessed inputs' : undefined, 'verdict'],
+    [kernel.rates?.isImpossible ? 'impossible rate' : undefined, 'verdict'],
+    ...describeRates(kernel).map((text): [string | undefined, Worth] => [text, 'figure']),
+    [life && describeLifeRate(life), 'figure'],
+    [life?.verdict === 'correct' ? describeBoard(life) : undefined, 'figure'],
+    [launches === undefined ? undefined : plural(launches, 'launch', 'launches'), 'figure'],
+  ];
+}
+
+/** What a kernel's run came to, as the parts of one line. Beyond `room` characters it loses lesser ones, the last first. */
+export function describeResult(kernel: KernelReport, room = Infinity): string[] {
+  const parts = new Set(partsOf(kernel));
+  const texts = (): string[] => [...parts].flatMap(([text]) => text ?? []);
+  for (const lesser of ['filler', 'figure'])
+    for (const part of [...parts].reverse())
+      if (part[1] === lesser && texts().join(' · ').length > room) parts.delete(part);
+  return texts();
 }
 
 export function describeResources({
@@ -254,7 +280,7 @@ export function describeProgram({ program, timeline, device, checkedBy, diagnost
   if (checkedBy)
     return `was checked by ${checkedBy === 'emulator' ? 'the emulator' : checkedBy}: ${count('error')}, ${count('warning')}`;
   if (!program) return undefined;
-  const share = timeline && `transfers are ${formatShare(timeline.transferShare)} of its time on the device`;
+  const share = timeline && `transfers are ${formatShare(timeline.transferShare)} of its device time`;
   return [`ran in ${formatDuration(program.wallNs)}${device?.kind === 'cpu' ? ' (emulated)' : ''}`, share]
     .filter(Boolean)
     .join(' · ');

@@ -1,6 +1,6 @@
 // Profile's counts in words.
 import { formatAmount, formatBytes, formatCount, listWords, plural } from '../base/format';
-import type { FindingCode, Limit, LineCounts, Profile, WorkComparison } from '../report/profile';
+import type { FindingCode, Limit, LineCounts, Profile, Roofline, WorkComparison } from '../report/profile';
 import type { KernelReport } from '../report/report';
 
 const troubles: Record<FindingCode, string> = {
@@ -17,10 +17,12 @@ const limits: Record<Limit, string> = {
   'launch overhead': 'launch overhead limits it on a large GPU: at this size there is little to do.',
 };
 
+export const noWaste = 'no costly waste';
+
 /** The costliest finding, for a lens. */
 export function describeWaste({ findings: [first], uncounted }: Profile): string {
   if (first) return first.code === 'uncoalesced' ? first.mark.replace(/;.*/, '') : first.mark;
-  return uncounted.length > 0 ? 'partly counted' : 'no costly waste';
+  return uncounted.length > 0 ? 'partly counted' : noWaste;
 }
 
 /** Such as "bank conflicts gone". */
@@ -38,6 +40,31 @@ export function describeLimit({ limit, threadsPerBlock }: Profile): string | und
       ? ` A block of ${plural(threadsPerBlock, 'thread')} leaves the rest of a warp's 32 lanes idle.`
       : '';
   return limit && `By its counts, ${limits[limit]}${narrow}`;
+}
+
+/** An H100's, for floats: 67 TFLOP/s over 3.35 TB/s. */
+const usualRidge = 20;
+
+/** The operations a byte beyond which arithmetic, and not memory, sets the roof. */
+export function ridgeOf({ peaks }: Roofline): number {
+  return peaks ? peaks.flopsPerSecond / peaks.bytesPerSecond : usualRidge;
+}
+
+export function describeIntensity(intensity: number): string {
+  return `${Number(intensity.toPrecision(2))} FLOP a byte`;
+}
+
+export function describeRoofline(roofline: Roofline): string[] {
+  const [{ peaks, versions }, ridge] = [roofline, ridgeOf(roofline)];
+  const [intensity = 0, before] = versions.map((one) => one.intensity).reverse();
+  const was = before && describeIntensity(before) !== describeIntensity(intensity) && Number(before.toPrecision(2));
+  const gpu = peaks ? 'this GPU' : 'a large GPU, with floats,';
+  return [
+    `It does ${describeIntensity(intensity)} of the sectors that it asks for${was ? `, and did ${was} before` : ''}.`,
+    intensity < ridge
+      ? `Unless caches serve those, ${gpu} needs ${Number(ridge.toPrecision(2))} to keep its arithmetic busy.`
+      : `That is enough for ${gpu} to keep its arithmetic busy.`,
+  ];
 }
 
 /** What the counts come to, how they were taken and what they leave out, a sentence each. */

@@ -34,7 +34,7 @@ import {
   describeWrites,
   emulatedLabel,
 } from './describe';
-import { describeCounts, describeLine } from './profile-text';
+import { describeCounts, describeLine, describeRoofline } from './profile-text';
 
 export type Shorten = (file: string) => string;
 
@@ -74,6 +74,7 @@ function formatKernel(kernel: KernelReport, shorten: Shorten): string {
     life?.sizes && `sizes: ${life.sizes}`,
     life?.binding,
     ...describeCounts(kernel),
+    kernel.roofline && describeRoofline(kernel.roofline).join(' '),
     ...(kernel.lines ?? []).map((line) => `${where(line, shorten)}: ${describeLine(line)}`),
   ];
   return [
