@@ -3,7 +3,8 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Diagnostic, Place } from '../core/base/diagnostic';
 import { findingCodes } from '../core/report/profile';
-import type { Report } from '../core/report/report';
+import type { FileState } from '../core/requests/file-runs';
+import { isError } from '../core/toolchain/builder';
 import type { Glider, Subscription } from './glider';
 
 const severities = {
@@ -26,9 +27,12 @@ export function locationOf({ file, line = 1, column, endColumn }: Partial<Place>
   );
 }
 
-/** What Check found, as against what the compiler said of its build. */
-export function findingsOf({ checkedBy, diagnostics }: Report): Diagnostic[] {
-  return checkedBy ? diagnostics.filter(({ code }) => !['compile', 'architecture', 'overridden'].includes(code)) : [];
+/** What Check or a run of the program found, as against what the compiler said of its build. Nothing for other runs. */
+export function findingsOf({ phase, operation, report }: FileState): Diagnostic[] | undefined {
+  const { checkedBy, program, diagnostics } = report;
+  if (phase !== 'done' || operation === 'capture') return undefined;
+  if (checkedBy) return diagnostics.filter(({ code }) => !['compile', 'architecture', 'overridden'].includes(code));
+  return program && diagnostics.filter(isError);
 }
 
 /** These get a mark at the end of their line, and no squiggle. */
@@ -58,11 +62,11 @@ export function registerDiagnostics({ runs }: Glider): Subscription[] {
       if (!state) {
         known?.collection.dispose();
         collections.delete(file);
-      } else if (known?.shown !== state.report.diagnostics) {
+      } else if (known?.shown !== state.report.diagnostics || state.phase === 'done') {
         const collection = known?.collection ?? vscode.languages.createDiagnosticCollection(`glider ${file}`);
         collections.set(file, { collection, shown: state.report.diagnostics });
         collection.clear();
-        const findings = findingsOf(state.report);
+        const findings = findingsOf(state) ?? [];
         collection.set(
           state.report.diagnostics.flatMap((one) =>
             findings.includes(one) || isProfileFinding(one) ? [] : [toEditorDiagnostic(one, file)],

@@ -21,18 +21,27 @@ async function openExample({ context }: Glider, wanted: unknown): Promise<void> 
   await vscode.window.showTextDocument(vscode.Uri.file(path.join(copies, choice.description)), { preview: false });
 }
 
-async function getStarted({ context }: Glider): Promise<void> {
+async function getStarted({ context }: Glider, isFirst: boolean): Promise<void> {
   const open = (): Thenable<unknown> =>
     vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-  // The first call in a window makes VS Code read the extensions' walkthroughs, and meanwhile it shows its own.
+  const { tabGroups } = vscode.window;
   await open();
-  await sleep(500);
-  await open();
+  // The first call in a window makes VS Code read the extensions' walkthroughs. Meanwhile it shows its own, to which
+  // that tab would keep going back.
+  if (isFirst) {
+    await sleep(500);
+    const tab = tabGroups.activeTabGroup.activeTab;
+    if (tab && tab.input === undefined) await tabGroups.close(tab);
+    await open();
+  }
+  // In half a window, VS Code leaves out each step's page.
+  if (tabGroups.all.length > 1) await vscode.commands.executeCommand('workbench.action.maximizeEditorHideSidebar');
 }
 
 export function registerExamples(glider: Glider): Subscription[] {
+  let starts = 0;
   return [
     glider.harmlessCommand('openExample', (name) => openExample(glider, name)),
-    glider.harmlessCommand('getStarted', () => getStarted(glider)),
+    glider.harmlessCommand('getStarted', () => getStarted(glider, starts++ === 0)),
   ];
 }

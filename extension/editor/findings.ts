@@ -1,10 +1,13 @@
-// Check's findings stay marked through saves and runs, until a later Check. After an edit they say that they are old.
+// What Check or a run of the program found stays marked through other runs, until the next of its kind. After an edit
+// it says that it is old.
 import * as vscode from 'vscode';
 import type { Diagnostic, Place } from '../core/base/diagnostic';
 import { findingsOf, toEditorDiagnostic } from './diagnostics';
 import type { Glider, Subscription } from './glider';
 
 interface Kept {
+  root: string;
+  isChecked: boolean;
   collection: vscode.DiagnosticCollection;
   found: Diagnostic[];
   /** The same, on the lines that edits have moved them to. */
@@ -26,45 +29,46 @@ function follow<T extends Partial<Place>>(place: T, { document, contentChanges }
   return { ...place, line: line + 1 };
 }
 
-function show(root: string, { collection, moved, edited }: Kept): void {
+function show({ root, isChecked, collection, moved, edited }: Kept): void {
   const aged = (one: Diagnostic): Diagnostic => ({
     ...one,
     severity: 'info',
-    message: `Out of date; run Check again. ${one.message}`,
+    message: `Out of date; run ${isChecked ? 'Check' : 'the program'} again. ${one.message}`,
   });
   collection.clear();
   collection.set(moved.map((one) => toEditorDiagnostic(edited.size > 0 ? aged(one) : one, root)));
 }
 
 export function registerFindings({ runs }: Glider): Subscription[] {
-  const checks = new Map<string, Kept>();
-  const forget = (root: string): void => {
-    checks.get(root)?.collection.dispose();
-    checks.delete(root);
+  const all = new Set<Kept>();
+  const forget = (isOver: (kept: Kept) => boolean): void => {
+    for (const kept of [...all].filter(isOver)) {
+      kept.collection.dispose();
+      all.delete(kept);
+    }
   };
   return [
     runs.onChange((root, state) => {
-      const isChecked = state?.phase === 'done' && state.report.checkedBy !== undefined;
-      if (!state || isChecked) forget(root);
-      if (!isChecked) return;
-      const [found, sources = [root]] = [findingsOf(state.report), state.report.sources];
+      if (!state) forget((kept) => kept.root === root);
+      const found = state && findingsOf(state);
+      if (!found) return;
+      const { checkedBy, program, sources = [root] } = state.report;
+      const isChecked = checkedBy !== undefined;
+      // Check of a program runs it too.
+      forget((kept) => kept.root === root && (kept.isChecked ? isChecked : program !== undefined));
       const open = vscode.workspace.textDocuments.filter(({ uri }) => sources.includes(uri.fsPath));
       const kept = {
-        ...{
-          found,
-          moved: found,
-          sources,
-          collection: vscode.languages.createDiagnosticCollection(`glider check ${root}`),
-        },
+        ...{ root, isChecked, found, moved: found, sources },
+        collection: vscode.languages.createDiagnosticCollection(`glider ${isChecked ? 'check' : 'program'} ${root}`),
         texts: new Map(open.flatMap((one) => (one.isDirty ? [] : [[one.uri.fsPath, one.getText()]]))),
         edited: new Set(open.flatMap(({ isDirty, uri }) => (isDirty ? uri.fsPath : []))),
       };
-      checks.set(root, kept);
-      show(root, kept);
+      all.add(kept);
+      show(kept);
     }),
     vscode.workspace.onDidChangeTextDocument((event) => {
       const file = event.document.uri.fsPath;
-      for (const [root, kept] of checks) {
+      for (const kept of all) {
         if (event.contentChanges.length === 0 || kept.found.length === 0 || !kept.sources.includes(file)) continue;
         if (kept.texts.get(file) === event.document.getText()) kept.edited.delete(file);
         else kept.edited.add(file);
@@ -75,11 +79,11 @@ export function registerFindings({ runs }: Glider): Subscription[] {
                 ...follow(one, event),
                 related: one.related?.map((note) => follow(note, event)),
               }));
-        show(root, kept);
+        show(kept);
       }
     }),
     new vscode.Disposable(() => {
-      for (const root of checks.keys()) forget(root);
+      forget(() => true);
     }),
   ];
 }

@@ -1,6 +1,6 @@
 // Above each kernel, and each host function that a directive calls: what can be done with it, and how its last run went.
 import * as vscode from 'vscode';
-import { formatBytes } from '../core/base/format';
+import { formatBytes, formatCount, formatMoment } from '../core/base/format';
 import { isLifeKernel } from '../core/life/binder/recognise';
 import { dialects } from '../core/operations/catalogue';
 import type { CaptureReport } from '../core/report/report';
@@ -9,20 +9,36 @@ import { hasLists } from '../core/source/lists';
 import { outline } from '../core/source/outline';
 import { baseName, findHostFunction, namesKernel } from '../core/source/unit';
 import { describeCapture } from '../core/text/capture-text';
-import { cudaFiles, withoutIcons, type Glider, type Subscription } from './glider';
+import { cudaFiles, type Glider, type Subscription } from './glider';
+import { lensLine, registerLensMenu } from './lens-line';
 import { stateLenses } from './result-lenses';
 
-const mostCommandCharacters = 30;
+const actions = {
+  run: ['$(play) Run', 'Check its output, and time it.'],
+  runProgram: ['$(play) Run Program', 'Build it, and run it in a terminal.'],
+  visualize: ['$(eye) Visualize', 'Draw the board that it steps.'],
+  tune: ['$(settings) Tune', 'Try the values in its lists, and keep the best.'],
+  check: ['$(bug) Check', 'Look for races, bad addresses and missed barriers.'],
+  profile: ['$(pulse) Profile', 'Find the lines that waste memory traffic or lanes.'],
+  stopProfiling: ['$(pulse) Profile: on', 'Each save is profiled. Turn that off.'],
+  debug: ['$(debug-alt) Debug', 'Step through it in a debugger.'],
+  capture: ['$(record) Capture', 'Keep one of its launches in your program, and replay that on each save.'],
+  writeBinding: ['$(pencil) Write Binding', 'Put the call that Glider found into the file.'],
+} as const;
+
+function action(name: keyof typeof actions, target: unknown[]): vscode.Command {
+  const [title, tooltip] = actions[name];
+  return { title, tooltip, command: `glider.${name}`, arguments: target };
+}
 
 function captureLens(capture: CaptureReport, target: unknown[]): vscode.Command {
-  const { origin, bytes } = capture;
-  const command = origin?.command.replace(new RegExp(`(?<=^.{${mostCommandCharacters}}).{2,}`, 'su'), '…') ?? '';
-  const title = `$(record) captured ${withoutIcons(describeCapture({ ...capture, origin: origin && { ...origin, command } }))}`;
+  const { origin } = capture;
+  const which = origin && origin.launches > 1 ? `launch ${formatCount(origin.launch)} · ` : '';
   return {
-    title,
+    title: `$(record) captured ${origin ? which + formatMoment(origin.at) : 'in a form that cannot be replayed'}`,
     command: 'glider.showCapture',
     arguments: target,
-    tooltip: `${describeCapture(capture)} · ${formatBytes(bytes)}`,
+    tooltip: `${describeCapture(capture)} · ${formatBytes(capture.bytes)}`,
   };
 }
 
@@ -40,19 +56,7 @@ async function provide({ runs, gateway, profiled }: Glider, document: vscode.Tex
     commands.map((command) => new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), command));
 
   const profileLens = (target: unknown[]): vscode.Command =>
-    profiled.has(root)
-      ? {
-          title: '$(pulse) Profile: on',
-          command: 'glider.stopProfiling',
-          arguments: [vscode.Uri.file(root)],
-          tooltip: 'Each save is profiled. Click to turn that off.',
-        }
-      : {
-          title: '$(pulse) Profile',
-          command: 'glider.profile',
-          arguments: target,
-          tooltip: 'Find the lines that waste memory traffic or lanes.',
-        };
+    profiled.has(root) ? action('stopProfiling', [vscode.Uri.file(root)]) : action('profile', target);
 
   const calls = directives.launches.filter(({ configuration }) => !configuration).map(({ kernel }) => kernel);
   const ran = state?.report.kernels?.flatMap(({ name, series, failure }) => ((series ?? failure) ? name : [])) ?? [];
@@ -67,39 +71,29 @@ async function provide({ runs, gateway, profiled }: Glider, document: vscode.Tex
     const binding = state?.report.kernels?.find(({ name, life }) => baseName(name) === kernel.name && life)?.life
       ?.binding;
     const isLife = !hosts.includes(kernel) && (binding !== undefined || isLifeKernel(kernel, found, directives));
-    const writeBinding = {
-      title: '$(pencil) Write Binding',
-      command: 'glider.writeBinding',
-      arguments: target,
-      tooltip: binding,
-    };
     const capture = captures.findLast((one) => baseName(one.kernel) === kernel.name);
     const isSubject = launches.length > 0 || capture !== undefined;
     const canRun = isLife || isSubject || !(found.main ?? isCompanion ?? calls[0]);
-    return above(kernel.firstLine, [
-      ...(canRun
-        ? [{ title: `$(play) ${found.main ? 'Run Kernel' : 'Run'}`, command: 'glider.run', arguments: target }]
-        : []),
-      ...(isLife ? [{ title: '$(eye) Visualize', command: 'glider.visualize', arguments: target }] : []),
-      ...(isSubject && !isLife ? [{ title: '$(bug) Check', command: 'glider.check', arguments: target }] : []),
-      ...((isLife ? profiled.has(root) : isSubject) ? [profileLens(target)] : []),
-      ...(hasLists(launches, everyLaunch, found)
-        ? [{ title: '$(settings) Tune', command: 'glider.tune', arguments: target }]
-        : []),
-      ...(state ? stateLenses(root, state, kernel) : []),
-      ...(binding !== undefined && launches.length === 0 ? [writeBinding] : []),
-      ...(capture ? [captureLens(capture, [vscode.Uri.file(root), kernel.name])] : []),
-      ...(capture || isLife || hosts.includes(kernel)
-        ? []
-        : [
-            {
-              title: '$(record) Capture',
-              command: 'glider.capture',
-              arguments: target,
-              tooltip: 'Keep one of its launches in your program, and replay that on each save.',
-            },
-          ]),
-    ]);
+    const run = canRun ? [{ ...action('run', target), ...(found.main && { title: '$(play) Run Kernel' }) }] : [];
+    const capturing = capture || isLife || hosts.includes(kernel) ? [] : [action('capture', target)];
+    const line = lensLine(kernel.name, (room) => (state ? stateLenses(root, state, kernel, room) : []), {
+      main: [
+        ...(capture ? [captureLens(capture, [vscode.Uri.file(root), kernel.name])] : run),
+        ...(isLife ? [action('visualize', target)] : []),
+        ...(hasLists(launches, everyLaunch, found) ? [action('tune', target)] : []),
+      ],
+      usual: [
+        ...(capture ? run : []),
+        ...(isSubject && !isLife ? [action('check', target), profileLens(target)] : []),
+        ...(isSubject ? [] : capturing),
+      ],
+      rare: [
+        ...(isLife ? [profileLens(target)] : []),
+        ...(binding !== undefined && launches.length === 0 ? [action('writeBinding', target)] : []),
+        ...(isSubject ? capturing : []),
+      ],
+    });
+    return above(kernel.firstLine, line);
   });
   if (!found.main) return kernelLenses;
   const showsState =
@@ -107,17 +101,12 @@ async function provide({ runs, gateway, profiled }: Glider, document: vscode.Tex
     (state.phase === 'running' ||
       (state.report.program ?? state.report.skipped) !== undefined ||
       found.kernels.length === 0);
-  const runProgram = { title: '$(play) Run Program', command: 'glider.runProgram', arguments: [uri] };
-  return [
-    ...kernelLenses,
-    ...above(found.main.line, [
-      runProgram,
-      { title: '$(bug) Check', command: 'glider.check', arguments: [uri] },
-      profileLens([uri]),
-      { title: '$(debug-alt) Debug', command: 'glider.debug', arguments: [uri] },
-      ...(showsState ? stateLenses(root, state) : []),
-    ]),
-  ];
+  const line = lensLine('main', () => (showsState ? stateLenses(root, state) : []), {
+    main: [action('runProgram', [uri]), action('check', [uri])],
+    usual: [profileLens([uri]), action('debug', [uri])],
+    rare: [],
+  });
+  return [...kernelLenses, ...above(found.main.line, line)];
 }
 
 export function registerLenses(glider: Glider): Subscription[] {
@@ -126,15 +115,20 @@ export function registerLenses(glider: Glider): Subscription[] {
   const refresh = (): void => {
     changed.fire();
   };
+  const refreshSurely = (): void => {
+    refresh();
+    // VS Code drops a pending refresh when the editor loses the focus, as it does to a program's terminal.
+    clearTimeout(repeat);
+    repeat = setTimeout(refresh, 1000);
+  };
   return [
     changed,
-    glider.lensesChanged.event(refresh),
-    glider.runs.onChange(() => {
-      refresh();
-      // VS Code drops a pending refresh when the editor loses the focus, as it does to a program's terminal.
-      clearTimeout(repeat);
-      repeat = setTimeout(refresh, 1000);
+    registerLensMenu(glider),
+    vscode.window.tabGroups.onDidChangeTabGroups(({ opened, closed }) => {
+      if (opened.length + closed.length > 0) refreshSurely();
     }),
+    glider.lensesChanged.event(refresh),
+    glider.runs.onChange(refreshSurely),
     new vscode.Disposable(() => {
       clearTimeout(repeat);
     }),

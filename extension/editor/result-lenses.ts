@@ -20,7 +20,11 @@ import {
 import { isError } from '../core/toolchain/builder';
 import { locationOf } from './diagnostics';
 import { withoutIcons } from './glider';
+import { widthOf } from './lens-line';
 import { needsWsl, reopenInWsl } from './wsl';
+
+const acceptTitle = '$(check) Accept Output';
+const mostResults = 3;
 
 function goTo(diagnostic: Diagnostic, root: string): Omit<vscode.Command, 'title'> {
   const { uri, range } = locationOf(diagnostic, root);
@@ -46,19 +50,23 @@ function iconOf({ failure, life, output, time, skipped, rates }: KernelReport): 
   return life || output?.verdict === 'correct' ? '$(pass) ' : time ? '$(watch) ' : '';
 }
 
-function resultLenses(kernel: KernelReport, errors: Diagnostic[], root: string): vscode.Command[] {
+function resultLenses(
+  kernel: KernelReport,
+  errors: Diagnostic[],
+  root: string,
+  room: number,
+  isAlone: boolean,
+): vscode.Command[] {
   const { name, directive, life, failure, output, series, launches } = kernel;
-  const parts = describeResult(kernel);
+  const mayAccept = output?.verdict === 'changed' && launches === undefined;
+  const which = kernel.capture ? !isAlone && 'captured:' : directive && `#${directive}`;
+  const opening = [name.slice(baseName(name).length), which].flatMap((part) => (part ? `${part} ` : [])).join('');
+  const taken = widthOf([{ title: iconOf(kernel) + opening }, ...(mayAccept ? [{ title: acceptTitle }] : [])]);
+  const [parts, whole] = [describeResult(kernel, room - taken), describeResult(kernel)];
   const resources = describeResources(kernel);
   const text = parts.length > 0 ? parts.join(' · ') : resources;
   if (text === undefined) return [];
-  const title =
-    iconOf(kernel) +
-    withoutIcons(
-      [name.slice(baseName(name).length), directive && (kernel.capture ? 'captured:' : `#${directive}`), text]
-        .filter(Boolean)
-        .join(' '),
-    );
+  const title = iconOf(kernel) + withoutIcons(opening + text);
   const causes = errors.filter(({ code }) => code === failure);
   const cause = causes.find(({ line = 0 }) => line >= (kernel.line ?? 0)) ?? causes[0];
   if (cause && failure === 'unbound' && !life) {
@@ -74,6 +82,7 @@ function resultLenses(kernel: KernelReport, errors: Diagnostic[], root: string):
     ];
   if (cause && !output) return [{ title, ...goTo(cause, root) }];
   const details = [
+    whole.length > parts.length && whole.join(' · '),
     cause?.message,
     ...describeMeasurement(kernel),
     ...describeShapes(kernel),
@@ -83,21 +92,22 @@ function resultLenses(kernel: KernelReport, errors: Diagnostic[], root: string):
     life?.binding,
   ];
   const result = { title, ...showResults(root, series ?? name), tooltip: details.filter(Boolean).join('\n') };
-  if (output?.verdict !== 'changed' || launches !== undefined) return [result];
-  const tooltip = 'Take the new output as right, and hold later ones against it.';
-  return [
-    {
-      title: '$(check) Accept Output',
-      command: 'glider.acceptOutput',
-      arguments: [vscode.Uri.file(root), series],
-      tooltip,
-    },
-    result,
-  ];
+  const accept = {
+    title: acceptTitle,
+    command: 'glider.acceptOutput',
+    arguments: [vscode.Uri.file(root), series],
+    tooltip: 'Take the new output as right, and hold later ones against it.',
+  };
+  return mayAccept ? [result, accept] : [result];
 }
 
-/** For a kernel, or else for `main`. */
-export function stateLenses(root: string, { report, phase }: FileState, kernel?: KernelOutline): vscode.Command[] {
+/** For a kernel, or else for `main`. Lesser figures are left out to keep within `room` characters. */
+export function stateLenses(
+  root: string,
+  { report, phase }: FileState,
+  kernel?: KernelOutline,
+  room = Infinity,
+): vscode.Command[] {
   const errors = report.diagnostics.filter(isError);
   const tunings = (report.tunings ?? [])
     .filter(({ series }) => series.split(' ')[0] === kernel?.name)
@@ -114,8 +124,9 @@ export function stateLenses(root: string, { report, phase }: FileState, kernel?:
   // A template may have dozens of instances. Those that ran come first, and the panel has them all.
   const ran = own.filter((one) => describeResult(one).length > 0).sort((a, b) => (b.totalNs ?? 0) - (a.totalNs ?? 0));
   const listed = ran.length > 0 ? ran : own;
-  const results = listed.slice(0, 3).flatMap((one) => resultLenses(one, errors, root));
-  if (listed.length > 3) results.push({ title: `${listed.length - 3} more`, ...showResults(root) });
+  const shown = listed.slice(0, mostResults);
+  const results = shown.flatMap((one) => resultLenses(one, errors, root, room / shown.length, shown.length === 1));
+  if (listed.length > mostResults) results.push({ title: `${listed.length - mostResults} more`, ...showResults(root) });
   const [first] = errors;
   if (report.checkedBy) {
     const isOwn = kernel ? report.checked?.some((name) => baseName(name) === kernel.name) : !report.checked;

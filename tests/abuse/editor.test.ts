@@ -51,9 +51,9 @@ test('an untrusted workspace compiles and runs nothing, however a command is cal
   chmodSync(path.join(editor.workspace, 'tool'), 0o755);
   await editor.lens('Visualize').waitFor();
   await editor.edit('life/life.cu', 'Three neighbours', 'Exactly three neighbours');
-  await editor.lens('Visualize').click();
+  await editor.act('Visualize');
   await page.getByText('only in a workspace that you trust').first().waitFor();
-  await editor.lens('Run').click();
+  await editor.act('Run');
   await editor.command('Glider: Verify');
   await editor.command('Call Every Command');
   const called = await until(
@@ -94,7 +94,7 @@ template __global__ void fill<char>(int*);
     expect(await part.locator('img, .codicon-zap, a[href^="command:"], a[data-href^="command:"]').count()).toBe(0);
   };
   await page.getByRole('treeitem', { name }).dblclick();
-  await editor.lens('Run Kernel').click();
+  await editor.act('Run Kernel');
   await expectText(editor.lens('emulated'));
   await editor.goTo(3, 37);
   await editor.command('Show or Focus Hover');
@@ -105,7 +105,7 @@ template __global__ void fill<char>(int*);
   await editor.command('View: Close All Editors');
 
   await page.getByRole('treeitem', { name }).dblclick();
-  await editor.lens('Run Program').click();
+  await editor.act('Run Program');
   await expectText(page.locator('.xterm-rows'));
   editor.write(name, `#error ${markup}\n${source}`);
   await editor.command('Glider: Debug Program');

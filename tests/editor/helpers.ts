@@ -41,7 +41,9 @@ export function save(document: vscode.TextDocument, text: string, root = documen
 
 export async function lensesOf({ uri }: vscode.TextDocument) {
   const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>('vscode.executeCodeLensProvider', uri);
-  return lenses.map(({ range, command }) => `${range.start.line + 1}: ${command!.title.replace(/\$\(\S+\) /g, '')}`);
+  // The menu has only an icon, and its tooltip lists what it holds.
+  const textOf = ({ title, tooltip }: vscode.Command) => title.replace(/\$\(\S+\) ?/g, '') || tooltip!;
+  return lenses.map(({ range, command }) => `${range.start.line + 1}: ${textOf(command!)}`);
 }
 
 /** Changes a setting for the length of `work`. */

@@ -50,7 +50,7 @@ export const savingCases: Record<string, () => Promise<void>> = {
           .filter(({ severity }) => severity === vscode.DiagnosticSeverity.Error),
         [],
       );
-      assert.match((await lensesOf(document)).join(), /emulated/);
+      assert.match((await lensesOf(document)).join(), /emulated|output changed/);
       return usage();
     };
     const before = await storm(first, 40);

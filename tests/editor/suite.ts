@@ -13,7 +13,7 @@ const cases: Record<string, () => Promise<void>> = {
   async 'opening a file gives lenses and starts no process'() {
     const document = await open('first.cu', example);
     await until('the extension is active', () => extension.isActive);
-    assert.deepEqual(await lensesOf(document), ['8: Run', '8: Visualize']);
+    assert.deepEqual(await lensesOf(document), ['8: Run', '8: Visualize', '8: More: Profile']);
     assert.deepEqual(descendants(extension.extensionPath + '/dist'), []);
     assert.deepEqual(descendants('--version'), []);
   },
@@ -34,13 +34,13 @@ const cases: Record<string, () => Promise<void>> = {
     );
     await save(document, example);
     assert.deepEqual(vscode.languages.getDiagnostics(document.uri), []);
-    assert.match((await lensesOf(document))[2]!, /^8: correct · .*s\/gen.* cells\/s/);
+    assert.match((await lensesOf(document))[0]!, /^8: correct · .*s\/gen/);
   },
 
   async 'a lens writes the binding into the file, in place of a bare life directive'() {
     const document = await open('bound.cu', '');
     await save(document, edited(example, '__global__', '// glider: life edges=torus\n__global__'));
-    assert.equal((await lensesOf(document)).at(-1), '9: Write Binding');
+    assert.equal((await lensesOf(document)).at(-1), '9: More: Profile, Write Binding');
     await vscode.commands.executeCommand('glider.writeBinding', document.uri, 'life');
     assert.match(
       document.getText(),
@@ -106,7 +106,7 @@ const cases: Record<string, () => Promise<void>> = {
     assert.equal((await reportAfter(root, () => vscode.commands.executeCommand('glider.run', root))).ok, true);
     await save(header, withBug(example, 'wrongCell'), root);
     assert.equal(vscode.languages.getDiagnostics(header.uri)[0]!.range.start.line + 1, lineOf(example, '__global__'));
-    assert.match((await lensesOf(header))[2]!, /wrong at cell/);
+    assert.match((await lensesOf(header))[0]!, /wrong at cell/);
   },
 
   async 'a save never runs a main'() {
@@ -128,7 +128,7 @@ const cases: Record<string, () => Promise<void>> = {
     await vscode.commands.executeCommand('glider.toggleOnSave');
     await replaceText(document, withBug(example, 'typo'));
     await document.save();
-    await until('its results are gone', async () => (await lensesOf(document)).length === 2);
+    await until('its results are gone', async () => (await lensesOf(document))[0] === '8: Run');
     await vscode.commands.executeCommand('glider.toggleOnSave');
     assert.ok((await save(document, example)).kernels![0]!.time);
   },

@@ -10,16 +10,16 @@ test('a launch is captured, replayed on save, captured again in one click, and d
   const { page, results } = editor;
   const picker = page.locator('.quick-input-widget');
   await editor.open('scale.cu');
-  await editor.lens('Capture').first().click();
+  await editor.act('Capture');
   await picker.getByText('Capture scale').waitFor();
   await editor.screenshot('capture-command');
   await page.keyboard.press('Enter');
   await editor.lens(/same output as the program/).waitFor();
-  await editor.lens(/captured launch 2 of 3 from scale\.cu/).waitFor();
+  await editor.lens(/captured launch 2 · \d/).waitFor();
   await editor.screenshot('capture-made');
 
   await editor.edit('scale.cu', 'turn < 40', 'turn < 4');
-  await editor.lens(/same output as the program .* faster/).click();
+  await editor.lens(/same output as the program · less work/).click();
   await results.getByText(/In the program, the kernel as it was captured took/).waitFor();
   await editor.screenshot('capture-replayed');
 
@@ -30,19 +30,19 @@ test('a launch is captured, replayed on save, captured again in one click, and d
   await editor.lens(/same output as the program/).waitFor();
 
   await editor.command('View: Close Editors in Other Groups');
-  await editor.lens(/captured launch 2 of 3/).click();
+  await editor.act('captured launch 2.*');
   await picker.getByText(/<<<2, 64>>>/).waitFor();
   await editor.screenshot('capture-launches');
   await picker.getByText(/<<<2, 64>>>/).click();
-  await editor.lens(/captured launch 1 of 3/).waitFor();
+  await editor.offer('captured launch 1.*').waitFor();
   await editor.lens(/same output as the program/).waitFor();
 
   await editor.command('Glider: List and Delete Captures');
   await picker.getByText(/MiB · scale\.cu/).click();
   await editor.screenshot('capture-list');
   await picker.getByRole('button', { name: 'OK' }).click();
-  await editor.lens(/captured launch/).waitFor({ state: 'detached' });
-  await editor.lens(/Run Kernel/).waitFor({ state: 'detached' });
+  await editor.offer('captured.*').waitFor({ state: 'detached' });
+  await editor.offer('Run Kernel').waitFor({ state: 'detached' });
   await editor.command('Glider: List and Delete Captures');
   await expect(page.getByText('There are no captures.').first().waitFor()).resolves.toBeUndefined();
 });

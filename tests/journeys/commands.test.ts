@@ -25,10 +25,10 @@ test('a file with main offers Run Kernel and Run Program, whose terminal takes i
   const { page } = editor;
   const terminal = page.locator('.xterm-rows');
   await editor.open('twice.cu');
-  await editor.lens('Run Kernel').click();
+  await editor.act('Run Kernel');
   await editor.lens(/[\d.]+ [µm]s ±[\d.]+ \(emulated\)/).waitFor();
 
-  await editor.lens('Run Program').click();
+  await editor.act('Run Program');
   await terminal.getByText('Number?').waitFor();
   await page.keyboard.type('29');
   await page.keyboard.press('Backspace');

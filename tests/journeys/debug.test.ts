@@ -40,7 +40,7 @@ async function openWithArguments(editor: Editor) {
 test('Debug says which extension is missing', async () => {
   const editor = await Editor.launch({ files });
   await editor.open('scale.cu');
-  await editor.lens('Debug').click();
+  await editor.act('Debug');
   await editor.page.getByText('install the extension C/C++ (ms-vscode.cpptools)').first().waitFor();
   await editor.screenshot('debug-missing');
 });
@@ -48,7 +48,7 @@ test('Debug says which extension is missing', async () => {
 test("Debug hands the emulator's build to cpptools, and says that no breakpoint is set", async () => {
   const editor = await Editor.launch({ files, hasCompanion: true });
   await openWithArguments(editor);
-  await editor.lens('Debug').click();
+  await editor.act('Debug');
   const launched = await until(
     'it is handed over',
     () => existsSync(`${editor.workspace}/launched.json`) && editor.read('launched.json'),
@@ -69,7 +69,7 @@ test.skipIf(!lldbDap)('under lldb-dap, a program gets its arguments and input, a
   await openWithArguments(editor);
   await editor.goTo(lineOf(program, '= product'), 1);
   await page.keyboard.press('F9');
-  await editor.lens('Debug').click();
+  await editor.act('Debug');
   await page.locator('.xterm-rows', { hasText: `${printed}Factor?` }).waitFor();
   await page.locator('.xterm-screen').click();
   await page.keyboard.type('21\n');

@@ -20,7 +20,7 @@ test('a job is queued by Run and not by a save, shows in the status item, and is
   await editor.screenshot('job-none');
   expect(cluster.jobs()).toEqual([]);
 
-  await editor.lens('Visualize').click();
+  await editor.act('Visualize');
   await status(/job \d+ queued \(JobHeldUser\)/).waitFor();
   await editor.screenshot('job-queued');
   const jobs = cluster.jobs();
@@ -49,7 +49,7 @@ test('the picker lists OpenCL devices, and what cannot be translated offers the 
   await editor.screenshot('devices');
   await editor.pick('OpenCL 0');
   await page.locator('.statusbar-item', { hasText: 'Glider: opencl:0' }).waitFor();
-  await editor.lens('Visualize').click();
+  await editor.act('Visualize');
   await editor.lens(/correct · [\d.]+ [µm]s\/gen · /).waitFor();
   await until('the board plays', async () => (await editor.generation()) > 5);
   await editor.screenshot('opencl');

@@ -8,15 +8,15 @@ test('each edit gets a verdict, and the history has a chart, diffs and a pin tha
   const editor = await Editor.launch({ files: { 'spin.cu': spinner(20000) } });
   const { page, results } = editor;
   await editor.open('spin.cu');
-  await editor.lens('Run').click();
+  await editor.act('Run');
   await editor.lens(/\(emulated\)/).waitFor();
   await editor.edit('spin.cu', '20000', '4000');
-  await editor.lens(/\(emulated\) · [\d.]+× faster/).click();
+  await editor.lens(/less work for a GPU than the last run/).click();
   await results.getByRole('button', { name: 'Diff version 2' }).waitFor();
   await results.locator('.chart canvas').waitFor();
 
   await editor.edit('spin.cu', 'value * 1', 'value * 3');
-  await editor.lens(/output changed · /).waitFor();
+  await editor.lens(/output changed/).waitFor();
   await results.getByRole('table', { name: 'Values of out' }).getByText('6', { exact: true }).first().waitFor();
   await editor.screenshot('output-changed');
   await editor.lens('Accept Output').click();
@@ -30,7 +30,7 @@ test('each edit gets a verdict, and the history has a chart, diffs and a pin tha
   await editor.command('Glider: Show Results');
   await results.getByText('Pinned', { exact: true }).waitFor();
   await editor.edit('spin.cu', 'turn < 4000', 'turn < 1000');
-  await editor.lens(/× faster than pinned/).waitFor();
+  await editor.lens(/less work for a GPU than pinned/).waitFor();
   await results.getByRole('button', { name: 'Diff version 1' }).click();
   await page.locator('.monaco-diff-editor').getByText('20000').first().waitFor();
   await editor.screenshot('history');
@@ -45,7 +45,7 @@ test('a kernel is checked against its reference, shown as a heat map, and tuned 
   // So small a tile that any other is clearly faster.
   await editor.type(name, 'let n = 256', 'let n = 64');
   await editor.edit(name, 'TILE = 8, 4, 16, 32', 'TILE = 1, 16, 64');
-  await editor.lens(/matches plain · .*FLOP\/s/).click();
+  await editor.lens(/matches plain · .*\(emulated\)/).click();
   await results.getByRole('img', { name: 'Heat map of c' }).click();
   await results
     .getByRole('table', { name: 'Values of c' })
@@ -53,7 +53,7 @@ test('a kernel is checked against its reference, shown as a heat map, and tuned 
     .waitFor();
   await editor.screenshot('outputs');
 
-  await editor.lens('Tune').click();
+  await editor.act('Tune');
   await editor.lens(/best: TILE = 16 · less work for a GPU/).waitFor();
   await results.getByText('1 setting dropped').click();
   await results.getByText('4096 threads a block').waitFor();

@@ -27,19 +27,20 @@ test('a host function gets a draft, a lens, its parts and a chart of sizes, and 
   await editor.open('solve.cu');
   await editor.goTo(13, 18);
   await editor.command('Glider: Draft Launch Directive');
+  await editor.page.locator('.view-line', { hasText: 'guessed' }).first().waitFor();
   await editor.edit('solve.cu', '1 << 20 // guessed', '65536, 1024, 4096, 16384');
   expect(editor.read('solve.cu')).toContain('// glider: solve(random(n), zeros(n), n)');
   await editor.lens(/\(emulated\)/).click();
   await results.getByRole('region', { name: 'Kernels and copies' }).getByText('halve').waitFor();
   await editor.screenshot('host-function');
 
-  await editor.lens('Tune').click();
+  await editor.act('Tune');
   await results.getByRole('region', { name: 'Rate against size' }).locator('canvas').waitFor();
   await editor.screenshot('sizes');
 
   await editor.type('solve.cu', '#include <torch/extension.h>', '#include <vector>');
   await editor.edit('solve.cu', 'y[i] /= 2', 'y[i] *= 0.5f');
   await editor.page.locator('.squiggly-error').first().waitFor();
-  await editor.lens(/\(emulated\) · /).waitFor();
+  await editor.lens(/counts cannot tell|work for a GPU/).waitFor();
   await editor.screenshot('host-mistake');
 });

@@ -4,12 +4,12 @@ import { descendants, until } from '../support/processes';
 import { Editor } from '../support/vscode';
 
 const example = 'life/life.cu';
-const timed = /correct · [\d.]+ [µm]s\/gen \(emulated\) · (.* · )?[\d.]+ [MG] cells\/s · 512×512 torus/;
+const timed = /correct · [\d.]+ [µm]s\/gen \(emulated\)/;
 
 async function visualize(options?: Parameters<typeof Editor.launch>[0]) {
   const editor = await Editor.launch(options);
   await editor.open(example);
-  await editor.lens('Visualize').click();
+  await editor.act('Visualize');
   await editor.lens(timed).waitFor();
   await until('the board plays', async () => (await editor.generation()) > 0);
   return editor;

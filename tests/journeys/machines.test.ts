@@ -17,7 +17,7 @@ test('on Windows a save offers WSL in a lens, Run and the doctor offer it too, a
   await editor.edit('life/life.cu', 'Three neighbours', 'Just three neighbours');
   await editor.lens('Reopen in WSL').waitFor();
   expect(await notice('WSL').count()).toBe(0);
-  await editor.lens('Run').click();
+  await editor.act('Run');
   await notice('does not run on Windows itself').waitFor();
   await editor.screenshot('wsl-offer');
   await notice('does not run on Windows itself').getByRole('button', { name: 'Reopen in WSL' }).click();

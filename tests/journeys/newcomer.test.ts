@@ -13,9 +13,7 @@ test('the walkthrough leads from the doctor to a faster Life, with no GPU and no
   });
   const { page } = editor;
   const take = async (step: string, button: string) => {
-    // A click on the tab that is already in front would send VS Code to its own page.
-    if (!(await page.locator('.getting-started-step').first().isVisible()))
-      await page.locator('.tabs-container .tab').first().click();
+    await editor.tab('Welcome').click();
     await page.locator('.getting-started-step', { hasText: step }).locator('h3').click();
     await page.locator('.getting-started-step .monaco-button', { hasText: button }).click();
   };
@@ -30,30 +28,30 @@ test('the walkthrough leads from the doctor to a faster Life, with no GPU and no
   await page.keyboard.press('Escape');
 
   await take('Run a first kernel', 'Open the Vector Add');
-  await editor.lens('Run Program').click();
+  await editor.act('Run Program');
   await editor.lens(/\(emulated\) · 1 launch/).waitFor();
   await editor.screenshot('walk-run');
 
   await take('Find a first bug', 'Open the Race');
   await editor.tab('05_one_value.cu').waitFor();
-  await editor.lens('Check').click();
+  await editor.act('Check');
   await editor.lens(/failed: race/).waitFor();
   await editor.screenshot('walk-bug');
   await editor.type('05_one_value.cu', '*counter += 1;', 'atomicAdd(counter, 1);');
   await page.keyboard.press('ControlOrMeta+s');
   await editor.lens('compiles').waitFor();
-  await editor.lens('Check').click();
+  await editor.act('Check');
   await editor.lens(/0 errors/).waitFor();
   await editor.command('View: Toggle Panel Visibility');
 
   await take('Watch the Game of Life', 'Open the Life Kernel');
-  await editor.lens('Visualize').click();
+  await editor.act('Visualize');
   await editor.lens(/correct · .*cells\/s/).waitFor();
   await editor.screenshot('walk-life');
 
   await take('Make it faster', 'Open the Faster Kernel');
   await editor.tab('life4_bits.cu').waitFor();
-  await editor.lens('Run').click();
+  await editor.act('Run');
   await editor.lens(/correct · .*cells\/s/).waitFor();
   await editor.screenshot('walk-faster');
   await page.locator('.tabs-container .tab').first().click();

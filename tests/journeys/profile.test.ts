@@ -15,7 +15,7 @@ test('Profile marks the lines that matter, draws a request, and follows saves un
   const editor = await Editor.launch();
   const { page, results } = editor;
   await editor.open(name);
-  await editor.lens('Profile').click();
+  await editor.act('Profile');
   await until('both lines are marked', async () =>
     /32 sectors a request; 4 would do.*32-way bank conflict/.test(await marksIn(editor)),
   );
@@ -34,6 +34,29 @@ test('Profile marks the lines that matter, draws a request, and follows saves un
   await editor.lens(/less work for a GPU than the last run · bank conflicts gone/).waitFor();
   expect(await marksIn(editor)).not.toContain('bank conflict');
   await editor.screenshot('profile-cured');
-  await editor.lens('Profile: on').click();
+  const edge = (await page.locator('.editor-group-container').first().boundingBox())!;
+  for (const line of await page.locator('.codelens-decoration').all()) {
+    const last = (await line.locator('a').last().boundingBox())!;
+    expect(last.x + last.width, 'the lenses fit beside the panel').toBeLessThan(edge.x + edge.width);
+  }
+  await page.locator('.codelens-decoration a[title^="More: "]').last().click();
+  await page.locator('.quick-input-list').getByText('Keep one of its launches').waitFor();
+  await editor.screenshot('lens-menu');
+  await editor.pick('Profile: on');
   await until('the marks go', async () => (await marksIn(editor)) === '');
+
+  const product = 'tuning/towards_cublas.cu';
+  await editor.open(product);
+  await editor.act('Profile');
+  await results.getByRole('img', { name: /^Roofline\. It does 0\.1\d FLOP a byte/ }).waitFor();
+  await editor.lens(/sectors a request/).waitFor();
+  await editor.screenshot('product-naive');
+  const [x, y] = ['x', 'y'].map((axis) => `blockIdx.${axis} * blockDim.${axis} + threadIdx.${axis};`);
+  await editor.type(product, `row = ${x!}`, `column = ${x!}`);
+  await editor.edit(product, `column = ${y!}`, `row = ${y!}`);
+  await results
+    .getByRole('img', { name: /^Roofline\. It does 0\.5 .* and did 0\.1\d before/ })
+    .scrollIntoViewIfNeeded();
+  await editor.lens(/uncoalesced accesses gone/).waitFor();
+  await editor.screenshot('product-coalesced');
 });

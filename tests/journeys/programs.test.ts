@@ -51,7 +51,7 @@ test('a project runs with arguments, shows a timeline, and is run again on save 
   await editor.screenshot('timeline');
 
   await editor.edit('app/main.cu', '+= OFFSET', '-= OFFSET');
-  await editor.lens(/output changed · .* 1 launch/).waitFor();
+  await editor.lens(/output changed · /).waitFor();
   await editor.edit('app/main.cu', '<<<1, 64>>>', '<<<1, dim3(40, 40)>>>');
   await editor.lens('failed: invalid launch').waitFor();
   await page.locator('.squiggly-error').first().waitFor();
@@ -95,7 +95,7 @@ int main() {
 `;
   const editor = await Editor.launch({ files: { 'histogram.cu': source } });
   await editor.open('histogram.cu');
-  await editor.lens('Check').click();
+  await editor.act('Check');
   await editor.lens('failed: race').waitFor();
   await editor.page.locator('.xterm-rows').getByText('Threads 0 and 26 of block 0 both update').waitFor();
   await editor.page.locator('.squiggly-error').first().waitFor();
@@ -117,16 +117,16 @@ __global__ void flip(int* out) {
   const editor = await Editor.launch({ files: { 'flip.cu': source } });
   const problem = (text: string | RegExp) => editor.page.locator('.markers-panel').getByText(text).first();
   await editor.open('flip.cu');
-  await editor.lens('Check').click();
+  await editor.act('Check');
   await editor.lens('failed: race').waitFor();
   await editor.command('View: Focus Problems');
   await problem(/^Thread \d+ of block 0 writes `tile/).waitFor();
   await editor.edit('flip.cu', '+ 1;', '+ 2;');
-  await editor.lens(/emulated/).waitFor();
+  await editor.lens(/emulated|counts cannot tell/).waitFor();
   await problem(/^Out of date; run Check again. Thread/).waitFor();
   await editor.screenshot('check-out-of-date');
   await editor.edit('flip.cu', '// wait', '__syncthreads();');
-  await editor.lens('Check').click();
+  await editor.act('Check');
   await editor.lens('checked by the emulator: 0 errors, 0 warnings').waitFor();
   await editor.command('View: Focus Problems');
   await problem('No problems have been detected').waitFor();

@@ -64,7 +64,7 @@ test('the viewer with its board, both panels, arguments, save toggles and the co
   );
   await reopenWith(editor, { 'glider.glider': Object.assign({}, ...values) as object });
   await editor.open('echo.cu');
-  await editor.lens('Run Program').click();
+  await editor.act('Run Program');
   await page.locator('.xterm-rows').getByText('got the answer').waitFor();
   await editor.command('Glider: Toggle Run on Save');
   const status = page.locator('.statusbar-item', { hasText: 'saves of this file' });

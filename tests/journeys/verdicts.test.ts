@@ -11,7 +11,7 @@ test("Tune's edit of a header is named and saved with the file, and its lens goe
   const editor = await Editor.launch({ files });
   const { page } = editor;
   await editor.open('spin.cu');
-  await editor.lens('Tune').click();
+  await editor.act('Tune');
   await editor.lens(/best: TURNS = 1000/).waitFor();
   await editor.results.getByText('TURNS from 40000 to 1000 (turns.h:1)').waitFor();
   await page.locator('.statusbar').getByText('Tune edited spin.cu and turns.h').waitFor();
@@ -20,7 +20,7 @@ test("Tune's edit of a header is named and saved with the file, and its lens goe
   await page.keyboard.press('ControlOrMeta+z');
   await editor.lens(/best: /).waitFor({ state: 'detached' });
 
-  await editor.lens('Tune').click();
+  await editor.act('Tune');
   await editor.lens(/best: TURNS = 1000/).waitFor();
   await page.locator('.tab.dirty', { hasText: 'spin.cu' }).click();
   await page.keyboard.press('ControlOrMeta+s');
@@ -36,9 +36,9 @@ test('with auto-save on, typing does not end a Tune, and the tuned version becom
     settings: { 'files.autoSave': 'afterDelay', 'files.autoSaveDelay': 100, 'glider.tuneSeconds': 20 },
   });
   await editor.open('spin.cu');
-  await editor.lens('Run').click();
+  await editor.act('Run');
   await editor.lens(/\(emulated\)/).waitFor();
-  await editor.lens('Tune').click();
+  await editor.act('Tune');
   await editor.lens(/to go/).waitFor();
   await editor.type('spin.cu', 'value = 2;', 'value = 2; ');
   await editor.page.getByText('The source changed while it was tuned').first().waitFor();
@@ -46,18 +46,18 @@ test('with auto-save on, typing does not end a Tune, and the tuned version becom
   await editor.type('spin.cu', more, ' ');
   await until('the short list is saved', () => !editor.read('spin.cu').includes('40001'));
   await editor.page.keyboard.press('Home');
-  await editor.lens('Tune').click();
+  await editor.act('Tune');
   // An auto-save may have run since the baseline.
-  await editor.lens(/\(emulated\) · [\d.]+× faster than the (last run|run of)/).waitFor();
+  await editor.lens(/less work for a GPU than the (last run|run of)/).waitFor();
   await editor.type('spin.cu', 'turn < TURNS', 'turn < 8 * TURNS');
-  await editor.lens(/× slower than the (last run|run of)/).waitFor();
+  await editor.lens(/more work for a GPU than the (last run|run of)/).waitFor();
 });
 
 test('Accept Output takes the output that was shown, and all that is known follows a renamed folder', async () => {
   const editor = await Editor.launch({ files: { 'before/spin.cu': spinner(200) } });
   const { page, results } = editor;
   await editor.open('before/spin.cu');
-  await editor.lens('Run').click();
+  await editor.act('Run');
   await editor.lens(/\(emulated\)/).click();
   await editor.edit('before/spin.cu', 'value * 1', 'value * 3');
   await editor.lens('Accept Output').waitFor();
@@ -101,7 +101,7 @@ test('a guess is confirmed by a quick fix, an inconclusive verdict has its cure,
   const editor = await Editor.launch({ files: { 'both.cu': twoOutputs } });
   const { page, results } = editor;
   await editor.open('both.cu');
-  await editor.lens('Run').click();
+  await editor.act('Run');
   await editor.lens(/inconclusive: gain is all zero · .* · guessed inputs/).click();
   await results.getByText('// glider: set gain = random(1)').waitFor();
   await results.getByText('1 infinity · the rest from').waitFor();

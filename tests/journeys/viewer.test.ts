@@ -98,7 +98,7 @@ test("a kernel's board shows its blocks and its wrong cells, and keeps a drawing
   const editor = await Editor.launch({ settings: { 'glider.life.boardSize': 128 } });
   const { viewer, page } = editor;
   await editor.open(example);
-  await editor.lens('Visualize').click();
+  await editor.act('Visualize');
   await editor.press('Age colours');
   await until('the soup has thinned', async () => (await editor.generation()) > 60);
   await editor.press('Launch grid');
@@ -157,7 +157,7 @@ test('a drawing outlives a visit to another file and a reload, and the viewer fo
   const { viewer, page } = editor;
   const visualize = async (name: string) => {
     await editor.open(name);
-    await editor.lens('Visualize').click();
+    await editor.act('Visualize');
     await editor.tab(`Life: ${name}`).waitFor();
   };
   await visualize('first.cu');
@@ -173,7 +173,7 @@ test('a drawing outlives a visit to another file and a reload, and the viewer fo
   await until('it plays again', async () => (await editor.generation()) > 0);
   await editor.tab('first.cu').click();
   await page.locator('.monaco-editor[data-uri$="/first.cu"] .view-line').first().waitFor();
-  await editor.lens('Visualize').click();
+  await editor.act('Visualize');
   await editor.tab('Life: first.cu').waitFor();
   await editor.shows({ Population, Rate: 'paused' });
 

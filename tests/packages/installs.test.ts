@@ -67,14 +67,31 @@ test.for(Object.entries(sources))(
   },
 );
 
-test('installed from the .vsix, the editor answers a save, plays a board and hands out examples that can be edited', async () => {
+test('installed from the .vsix, the editor answers a save, plays a board, profiles a launcher, serves an agent and hands out examples that can be edited', async () => {
   const HOME = scratchFolder();
-  const editor = await Editor.launch({ isReadOnly: true, environment: { HOME } });
+  const editor = await Editor.launch({
+    isReadOnly: true,
+    environment: { HOME },
+    files: { 'launcher.cu': stridedLauncher },
+  });
   await editor.open('life/life.cu');
-  await editor.lens('Visualize').click();
+  await editor.act('Visualize');
   await until('the board plays', async () => (await editor.generation()) > 5);
   await editor.edit('life/life.cu', '(x + 1) % size', 'min(x + 1, size - 1)');
   await editor.lens(/wrong at cell/).waitFor();
+
+  await editor.command('View: Close All Editors');
+  await editor.open('launcher.cu');
+  await editor.act('Profile');
+  await editor.lens(/32 sectors a request/).waitFor();
+  const extensions = path.join(editor.workspace, '../extensions');
+  const cli = path.join(
+    extensions,
+    readdirSync(extensions).find((name) => name.startsWith('glider.'))!,
+    'dist/cli.js',
+  );
+  const agent = await connectAgent({ command: process.execPath, args: [cli, 'mcp'], cwd: editor.workspace });
+  expect((await agent.ask('profile', { file: 'launcher.cu' })).text).toContain('32 sectors a request; 4 would do');
 
   await editor.command('Glider: Open Example');
   await editor.page.getByText('Open your own copy').waitFor();

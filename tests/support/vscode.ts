@@ -268,6 +268,32 @@ export class Editor {
     return this.page.locator('.codelens-decoration a', { hasText: form }).first();
   }
 
+  /** The first lens that is this action, or whose menu has it. `name` may end in `.*`. */
+  offer(name: string) {
+    const lenses = this.page.locator('.codelens-decoration a');
+    return lenses
+      .filter({ hasText: new RegExp(`^\\s*${name.replaceAll(' ', '\\s')}\\s*$`) })
+      .or(lenses.and(this.page.getByTitle(new RegExp(`^More: (.*, )?${name}(,|$)`))))
+      .first();
+  }
+
+  async act(name: string) {
+    // A run that ends may move the action between the two.
+    await until(`${name} is offered`, async () => {
+      const lens = await this.offer(name).elementHandle();
+      const isMenu = (await lens!.getAttribute('title'))?.startsWith('More: ');
+      if (
+        !(await lens!.click({ timeout: 3000 }).then(
+          () => true,
+          () => false,
+        ))
+      )
+        return false;
+      if (isMenu) await this.pick(name.replace('.*', ''));
+      return true;
+    });
+  }
+
   /** One of the figures under the board. */
   figure(name: string) {
     return this.viewer.locator(`dd[aria-label="${name}"]`).innerText();
