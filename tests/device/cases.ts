@@ -12,6 +12,7 @@ import { engineCases } from './engine-cases';
 import { evidenceCases } from './evidence-cases';
 import { faultCases } from './fault-cases';
 import { gpuCases } from './gpu-cases';
+import { habitCases } from './habit-cases';
 import { hostCases } from './host-cases';
 import { kernelCases } from './kernel-cases';
 import { lifeCases } from './life-cases';
@@ -36,6 +37,7 @@ export const reasoningCases: Cases = {
   ...moveCases,
   ...bindingCases,
   ...evidenceCases,
+  ...habitCases,
   ...slipCases,
   ...editCases,
   ...tuneCases,

@@ -39,10 +39,11 @@ export class LaunchSite {
     templateArguments: [],
   };
 
-  constructor(kernel: KernelOutline, unit: Pick<Unit, 'outlines'>) {
+  /** The launch may also be in the `program` that uses the unit, whose own macros a directive cannot name. */
+  constructor(kernel: KernelOutline, unit: Pick<Unit, 'outlines'>, program?: Unit) {
     this.atFileScope = new Set(definitionsOf(unit).keys());
     const list = (tokens: Token[], angles: boolean): string[] => splitAtCommas(tokens, angles).map(spell);
-    for (const { code, functions } of unit.outlines) {
+    for (const { code, functions } of [...unit.outlines, ...(program?.outlines ?? [])]) {
       for (const { start, chevron, open, close, configuration } of findLaunches(code)) {
         const angle = code[chevron - 1]?.text === '>' ? matching(code, chevron - 1) : chevron;
         if (!namesKernel(spell(code.slice(start, angle)), kernel.name)) continue;

@@ -60,11 +60,19 @@ function splitCells(probe: Probe): { inner: Cell[]; border: Cell[] } {
   return { inner, border };
 }
 
-/**
- * The rule that most cells follow, and how much the count of neighbours says about a cell's fate: the share
- * of variance that it explains among cells in the same state. That is 1 for any rule, and near 0 for noise.
- */
-function fitRule(cells: Cell[], outcome: (cell: Cell) => number): { rule: Rule; explained: number } {
+interface Fit {
+  /** That which most cells follow. */
+  rule: Rule;
+  /**
+   * How much the count of neighbours says about a cell's fate: the share of variance that it explains among cells in
+   * the same state. That is 1 for any rule, and near 0 for noise.
+   */
+  explained: number;
+  /** The share of such cells that lived. */
+  chance(was: number, neighbours: number): number;
+}
+
+function fitRule(cells: Cell[], outcome: (cell: Cell) => number): Fit {
   const [seen, lived] = [new Array<number>(18).fill(0), new Array<number>(18).fill(0)];
   for (const cell of cells) {
     const at = cell.was * 9 + cell.neighbours;
@@ -84,7 +92,11 @@ function fitRule(cells: Cell[], outcome: (cell: Cell) => number): { rule: Rule; 
     withinStates += scatter(all, alive);
     return set;
   });
-  return { rule: { birth, survival }, explained: withinStates === 0 ? 0 : 1 - withinCounts / withinStates };
+  return {
+    rule: { birth, survival },
+    explained: withinStates === 0 ? 0 : 1 - withinCounts / withinStates,
+    chance: (was, neighbours) => (lived[was * 9 + neighbours] ?? 0) / Math.max(1, seen[was * 9 + neighbours] ?? 0),
+  };
 }
 
 /** A launch of the wrong shape leaves whole patches unwritten. A kernel that skips some cells does not. */
@@ -119,7 +131,18 @@ function readGeneration(probes: Probe[], stated: Stated): Behaviour {
   const frozenSides = sides.filter((isOn) => border.filter(isOn).every((cell) => isRight('frozen', cell))).length;
   // By chance that is nearer a torus, though nothing wraps.
   const clamps = border.every((cell) => cell.now === nextState(rule, cell.was, clampedNeighbours(cell)));
-  const likely: Edges[] = frozenSides > 2 ? ['frozen'] : clamps ? ['dead'] : ['torus', 'dead'];
+  // Where cells are wrong all over, those that are right on the border are so by chance, and say nothing of the edges.
+  const surpriseAt = (edges: Edges): number =>
+    border.reduce(
+      (sum, { before, x, y, was, now }) =>
+        sum + (Number(now === 1) - fit.chance(was, liveNeighbours(before, x, y, edges))) ** 2,
+      0,
+    );
+  const open: Edges[] =
+    followers(rule) > 0.9 * inner.length
+      ? ['torus', 'dead']
+      : [surpriseAt('dead') < surpriseAt('torus') ? 'dead' : 'torus'];
+  const likely: Edges[] = frozenSides > 2 ? ['frozen'] : clamps ? ['dead'] : open;
   const exact = (['torus', 'dead'] as const).find((edges) => border.every((cell) => isRight(edges, cell)));
   const choices = stated.edges ? [stated.edges] : exact ? [exact] : likely;
   const best = choices

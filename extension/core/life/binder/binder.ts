@@ -10,10 +10,10 @@ import { joinUnits, type Unit } from '../../source/unit';
 import { hashOf } from '../../toolchain/cache';
 import type { Probe } from '../model/trial';
 import type { Binding, LifeModule, Step } from './binding';
-import type { Candidate } from './candidate';
+import { inWholeThreads, type Candidate } from './candidate';
 import { couldBeLife, Guesser } from './guesser';
 import { characterise } from './characterise';
-import { hintsOf } from './hints';
+import { Hints, hintsOf } from './hints';
 import type { BindingMemory } from './memory';
 import { Prober } from './prober';
 import { bestOf, familiarAmong, ranks, stepsBoard, type Found } from './ranking';
@@ -25,7 +25,7 @@ export interface FailedSearch {
   tried: string[];
   hasFaulted?: boolean;
   /**
-   * That which came nearest, or else the first. It `isAttested` if the file's names and launch speak for it. A fault
+   * That which came nearest, or else the program's own, or the first. It `isAttested` if the file's names and launch speak for it. A fault
    * under any other call says more of the call than of the kernel.
    */
   likeliest?: { step: Step; isAttested: boolean; fault?: Fault };
@@ -37,14 +37,13 @@ export type Bindings = BindingMemory<FailedSearch>;
 export type Search = { binding: Binding; narrow?: () => Promise<Search> } | FailedSearch;
 
 /** The program is not run again for an edit inside a kernel. */
-async function glimpseOf(
+function glimpseOf(
   run: Run,
+  program: Unit,
   unit: Unit,
   kernel: KernelOutline,
   bindings: Bindings,
 ): Promise<Glimpse | undefined> {
-  const program = await programOf(run.aside(), unit).catch(ignoreFailure);
-  if (!program) return undefined;
   const inBody = new Set(unit.kernels.flatMap(({ body }) => body));
   const texts = joinUnits(unit, [program]).outlines.map(({ tokens }) =>
     tokens.flatMap((token) => (inBody.has(token) ? [] : token.text)),
@@ -64,7 +63,8 @@ export async function findBinding(
 ): Promise<Search> {
   const { module } = built;
   const folder = run.settings.historyFolder;
-  const hints = hintsOf(kernel, module.unit, written.place !== kernel.place);
+  const isDeclared = written.place !== kernel.place;
+  let hints = hintsOf(kernel, module.unit, isDeclared);
   if (!couldBeLife(hints, module)) return { tried: [] };
   const key = JSON.stringify([module.unit.file, kernel.name, kernel.parameters.map(({ text }) => text)]);
   const codeKey = hashOf(
@@ -83,12 +83,21 @@ export async function findBinding(
   const prober = new Prober(run, built, kernel, written);
   const offered: Candidate[] = [];
   let best: Found | undefined;
-  /** A later round must be right in every cell, or else do clearly better: the program's own launch holds for one size. */
+  /**
+   * A later round must be right in every cell, or else do clearly better: the program's own launch holds for one size.
+   * The file's block need only do as well as a guessed one.
+   */
   const tryRound = async (guesses: Candidate[]): Promise<void> => {
-    const fresh = guesses.filter(({ variants }) => !offered.some((one) => one.variants[0] === variants[0]));
+    // A call is tried again once there is more to speak for it.
+    const fresh = guesses.filter(
+      ({ variants, leastAgreement }) =>
+        !offered.some((one) => one.variants[0] === variants[0] && one.leastAgreement <= leastAgreement),
+    );
     offered.push(...fresh);
     const found = await bestOf(prober, fresh, remembered, hints, written.options);
-    if (found && found.rank > (best ? best.rank + 0.1 : 0)) best = found;
+    const bringsFilesBlock =
+      found?.candidate.hasFilesBlock && !found.candidate.isProgramsOwn && !best?.candidate.hasFilesBlock;
+    if (found && found.rank > (best ? best.rank + (bringsFilesBlock ? -0.02 : 0.1) : 0)) best = found;
   };
   // Building the program costs seconds, and it could add nothing to a guess that is right in every cell.
   const blind = new Guesser(hints, module, written.options);
@@ -96,16 +105,26 @@ export async function findBinding(
   const asksFirst = blind.needsProgram || (remembered !== '' && !familiarAmong(guesses, remembered));
   if (!asksFirst) await tryRound(guesses);
   const isWorthAsking = best ? best.rank < ranks.proven : hints.isLikelyLife && (asksFirst || hints.comparesWithThree);
-  const seen = isWorthAsking ? await glimpseOf(run, module.unit, kernel, bindings) : undefined;
-  const informed = seen ? new Guesser(hints, module, written.options, seen) : blind;
-  if (seen ?? asksFirst) await tryRound(seen ? informed.candidates() : guesses);
+  const program = isWorthAsking ? await programOf(run.aside(), module.unit).catch(ignoreFailure) : undefined;
+  const seen = program && (await glimpseOf(run, program, module.unit, kernel, bindings));
+  const isLaunchedElsewhere = program !== undefined && !hints.site.isFound;
+  if (isLaunchedElsewhere) hints = new Hints(kernel, module.unit, isDeclared, program);
+  const informed = seen || isLaunchedElsewhere ? new Guesser(hints, module, written.options, seen) : blind;
+  const general = informed === blind ? guesses : informed.candidates();
+  if (informed !== blind || asksFirst) await tryRound(general);
   const hasPadding = best?.candidate.variants[0]?.includes('pad=') ?? false;
   if (informed.hasSpareCells && !hasPadding && !best?.attempt.isClean) best = undefined;
-  if (best?.rank !== ranks.proven) await tryRound(informed.ownCandidates());
+  const own = best?.rank === ranks.proven ? [] : informed.ownCandidates();
+  await tryRound(own);
 
   if (!best) {
-    const text = prober.nearest?.text ?? prober.tried[0];
-    const isAttested = hints.site.isFound && offered.some((one) => one.variants[0] === text && one.leastAgreement <= 1);
+    const programsOwn = own[0]?.isProgramsOwn ? own[0].variants[0] : undefined;
+    const text = [prober.nearest?.text, programsOwn, general[0]?.variants[0], prober.tried[0]].find(
+      (one) => one !== undefined && prober.tried.includes(one),
+    );
+    const isAttested =
+      (hints.site.isFound || text === programsOwn) &&
+      offered.some((one) => one.variants[0] === text && one.leastAgreement <= 1);
     const likeliest =
       text === undefined
         ? undefined
@@ -129,13 +148,14 @@ export async function findBinding(
   // A remembered binding is tried first, and the file's block would then go untried.
   if (stepsBoard(attempt) && !refutedBlock) await bindings.keep(folder, key, text);
 
-  const bind = async ([own = '', ...narrower]: string[], probe?: Probe): Promise<Search> => {
-    const step = prober.stepOf(own);
+  const bind = async ([widest = '', ...rest]: string[], probe?: Probe): Promise<Search> => {
+    const step = prober.stepOf(widest);
     const binding = {
       ...(await characterise(run, built, step, probe)),
       repeated: repeatedStep(step, hints),
       refutedBlock,
     };
+    const narrower = [...inWholeThreads(widest, candidate, binding.claims), ...rest];
     return { binding, narrow: narrower.length > 0 && !binding.claims.fixed ? () => bind(narrower) : undefined };
   };
   const { width, height } = attempt.probe.before;

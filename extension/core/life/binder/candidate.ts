@@ -1,4 +1,5 @@
 // One guess at how to call a kernel, and the others that a probe of it may suggest.
+import type { Claims } from '../model/sizes';
 
 export interface Candidate {
   /** Steps that are the same on a square board. Each is the options of a life directive, and then its other lines. */
@@ -13,21 +14,38 @@ export interface Candidate {
   isTentative?: boolean;
   /** Whether its block is that of the file's launch. */
   hasFilesBlock?: boolean;
+  /** For a line of threads that each take several units: the cells of one. */
+  cellsPerThread?: number;
+}
+
+/** The same step on rows that no thread's cells cross, if it `claims` others too. A kernel need not allow for those. */
+export function inWholeThreads(text: string, { cellsPerThread = 1 }: Candidate, claims: Claims): string[] {
+  let { multiple } = claims;
+  while (multiple % cellsPerThread !== 0) multiple += claims.multiple;
+  return multiple === claims.multiple || /\bmultiple=/.test(text) ? [] : [`multiple=${multiple} ${text}`];
+}
+
+const withRing = (text: string): string =>
+  text.replace(/(?<!^set )\b(width|height)\b/g, '($1 + 2)').replace(/(?<=[(,] ?)\((\w+ \+ 2)\)(?=[,)])/g, '$1');
+
+function padded(candidate: Candidate, widen: (line: string) => string): Candidate {
+  if (/\b(pad|cells)=/.test(candidate.variants[0] ?? '')) return candidate;
+  const variants = candidate.variants.map((text) => {
+    const [options = '', ...lines] = text.split('\n');
+    return [`${options.replace(/\b(width|height)=\S+/g, '$&-2')} pad=1`.trim(), ...lines.map(widen)].join('\n');
+  });
+  return { ...candidate, variants, mayFault: true };
 }
 
 /** The same calls for a kernel whose outermost cells are no part of the board, but a ring round it. */
 export function insideRing(candidate: Candidate): Candidate {
-  if (/\b(pad|cells)=/.test(candidate.variants[0] ?? '')) return candidate;
-  const variants = candidate.variants.map((text) => {
-    const [options = '', ...launches] = text.split('\n');
-    return [
-      `${options.replace(/\b(width|height)=\S+/g, '$&-2')} pad=1`.trim(),
-      ...launches.map((launch) =>
-        launch.replace(/(?<!^set )\b(width|height)\b/g, '($1 + 2)').replace(/(?<=[(,] ?)\((\w+ \+ 2)\)(?=[,)])/g, '$1'),
-      ),
-    ].join('\n');
-  });
-  return { ...candidate, variants, mayFault: true };
+  return padded(candidate, withRing);
+}
+
+/** The same, for one that is told the sides of the whole, and yet has threads only for what is inside. */
+export function withThreadsInsideRing(candidate: Candidate): Candidate[] {
+  const found = padded(candidate, (line) => line.replace(/^set .*|(?<=>>>).*/, withRing));
+  return found === candidate ? [] : [{ ...found, leastAgreement: 2 }];
 }
 
 function withOptions(candidate: Candidate, options: string, leastAgreement: number): Candidate {
@@ -43,6 +61,14 @@ export function withStates(candidate: Candidate, values: string[]): Candidate[] 
   return [`alive=${first} dead=${second}`, `alive=${second} dead=${first}`].map((states) =>
     withOptions(candidate, states, 0.5),
   );
+}
+
+/** Life is the same in a mirror, so bits taken from the wrong end are wrong only where two words meet. */
+export function withOtherBitOrder(candidate: Candidate): Candidate[] {
+  const variants = candidate.variants.map((text) =>
+    text.replace(/\bcells=bits(_msb)?/, (_, msb?: string) => (msb ? 'cells=bits' : 'cells=bits_msb')),
+  );
+  return variants[0] === candidate.variants[0] ? [] : [{ ...candidate, variants }];
 }
 
 /** `count` is what its output was seen to hold. If two boards take turns, the other may be one generation further. */

@@ -59,7 +59,10 @@ function conwayFor({ name, isBuffer, elements }: Input, { code }: Hints): string
 function extraBuffer(input: Input, hints: Hints): Extra {
   const { name, seen, isVariable, bytes, count } = input;
   const isOutput =
-    pictureName.test(name) || counterName.test(wordsOf(name)) || isOnlyAssigned(name, hints.kernel, hints.unit);
+    !hints.uses(name) ||
+    pictureName.test(name) ||
+    counterName.test(wordsOf(name)) ||
+    isOnlyAssigned(name, hints.kernel, hints.unit);
   const text = isOutput || !seen || !isRuleLength(seen.elements) ? undefined : seenText(input);
   if (text?.startsWith('values')) return { text, trust: 'seen' };
   const isFilled = isVariable && hints.isInitialised(name);
@@ -83,6 +86,7 @@ export function guessExtra(input: Input, hints: Hints): Extra {
     return { text: isVariable ? undefined : '0', trust: Number(seen?.values[0] ?? 0) === 0 ? 'harmless' : 'tied' };
   // With one for each cell, those of a last block that has more find nothing to do.
   if (!seen && /^((n|num|total) ?)?threads( total)?$/.test(words)) return { text: 'width * height', trust: 'invented' };
+  if (!isVariable && !hints.uses(name)) return { text: '0', trust: 'harmless' };
   const ofRule = conwayFor(input, hints);
   if (seen) {
     const isFree =
@@ -94,7 +98,7 @@ export function guessExtra(input: Input, hints: Hints): Extra {
     return { text: seenText(input), trust: isFree ? 'seen' : 'tied' };
   }
   if (isVariable && hints.isInitialised(name)) return { trust: 'harmless' };
-  const written = index === undefined ? undefined : hints.site.argument(index);
+  const written = index === undefined ? undefined : hints.site.fixedArgument(index);
   const literal = /^\d+$/.test(written ?? '') ? written : undefined;
   return { text: literal ?? ofRule ?? (words.includes('dead') ? '0' : '1'), trust: 'invented' };
 }

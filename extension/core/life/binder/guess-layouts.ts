@@ -19,6 +19,8 @@ export interface LayoutGuess {
 
 const plain: LayoutGuess = { options: [], across: 'width', leastAgreement: 0 };
 
+export const cellsPerUnit = ({ across }: LayoutGuess, cell: Input): number => (across === 'width' ? 1 : 8 * cell.bytes);
+
 const ghostThreads = ['max(width, height) + 2', '(width + 2) * (height + 2)'];
 
 const wallName = /wall|border|bound|edge|frame|fence|outside/i;
@@ -37,8 +39,15 @@ function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf, cell
     valueOf(named.find((name) => /dead|off|empty/i.test(name)) ?? '') === 0
   )
     return [];
-  const values = [...new Set([...named, ...letters, ...[...constants, ...numbers].filter(isUsed)])]
+  const looksLikeState = (text: string): boolean =>
+    named.includes(text) || letters.some((one) => numberOf(one) === numberOf(text));
+  const numberOf = (text: string): number => valueOf(text) ?? (/^'.'$/.test(text) ? text.charCodeAt(1) : Number(text));
+  // Of more than two, those that it stores are its own, and the rest another kernel's.
+  const stores = (text: string): number => code.split(`]=${text};`).length;
+  const values = [...new Set([...named, ...[...constants.filter(isUsed), ...letters, ...numbers.filter(isUsed)]])]
+    .filter((text, at, all) => !all.slice(0, at).some((other) => numberOf(other) === numberOf(text)))
     .filter((text) => !wallName.test(text) && (valueOf(text) ?? 0) < 2 ** (8 * cell.bytes))
+    .sort((a, b) => Number(looksLikeState(b)) - Number(looksLikeState(a)) || stores(b) - stores(a))
     .slice(0, 4);
   const looksDead = (text: string): number => Number(/dead|off|empty|^'[-._0]'$|^(32|45|46|95)$/i.test(text));
   const ordered = values.toSorted((a, b) => looksDead(a) - looksDead(b));

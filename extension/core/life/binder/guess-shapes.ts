@@ -16,6 +16,8 @@ export interface ShapeGuess {
   multiple?: string;
   /** The longest side for which it can be launched. */
   max?: number;
+  /** Of a line of threads, which may cross from one row to the next. */
+  unitsPerThread?: number;
 }
 
 export type ValueOf = (name: string) => number | undefined;
@@ -109,6 +111,7 @@ function usualShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: L
         `ceil_div(${across} * ${down}, ${times(threads, count)}), ${threads}${shared(`3 * (${times(threads, count)} + 2)`)}`,
       hasAxes: false,
       isAttested,
+      unitsPerThread: valueOf(count),
       // A tile of one dimension is part of one row.
       multiple: isTiled ? times(threads, count).replaceAll(' ', '') : undefined,
     }));

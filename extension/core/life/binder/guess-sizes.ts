@@ -2,7 +2,7 @@
 import type { LaunchShape } from '../../protocol/plan';
 import type { LifeOptions } from '../model/directive';
 import { seenText } from './guess-extras';
-import type { LayoutGuess } from './guess-layouts';
+import { cellsPerUnit, type LayoutGuess } from './guess-layouts';
 import type { ValueOf } from './guess-shapes';
 import type { Hints } from './hints';
 import type { Input } from './inputs';
@@ -79,7 +79,7 @@ function guessSizes(hints: Hints, names: string[], cell: Input, across: string, 
   const isAttested = names.every((name) => sizeName.test(name));
   const guess = (orders: string[][], areSidesNamed = false): SizeGuess => ({
     options: [],
-    isAttested,
+    isAttested: isAttested || areSidesNamed,
     areSidesNamed,
     orders,
   });
@@ -181,7 +181,7 @@ export class SizeGuesser {
     layout: LayoutGuess,
     { grid, block }: Pick<LaunchShape, 'grid' | 'block'>,
   ): SizeGuess[] {
-    const cells = (cell.seen?.elements ?? Infinity) * (layout.across === 'width' ? 1 : 8 * cell.bytes);
+    const cells = (cell.seen?.elements ?? Infinity) * cellsPerUnit(layout, cell);
     if (cells > mostSeenCells) return [];
     const tallness = ({ name }: Input): number => Number(heightName.test(name)) - Number(widthName.test(name));
     const numbers = [

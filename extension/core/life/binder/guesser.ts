@@ -5,7 +5,7 @@ import type { LifeOptions } from '../model/directive';
 import { insideRing, type Candidate } from './candidate';
 import { isNamedAsSize } from './guess-arguments';
 import { guessExtra, seenText } from './guess-extras';
-import { guessLayouts, type LayoutGuess } from './guess-layouts';
+import { cellsPerUnit, guessLayouts, type LayoutGuess } from './guess-layouts';
 import { guessShapes, type ShapeGuess, type ValueOf } from './guess-shapes';
 import { SizeGuesser, type SizeGuess } from './guess-sizes';
 import { hintsOf, type Hints } from './hints';
@@ -139,6 +139,7 @@ export class Guesser {
           variants: this.variantsOf(plan, shape, (input) => extras.get(input)?.text),
           isTentative: hasGuessedExtras || areDoubtful(wiring.sizes),
           hasFilesBlock: shape.isFilesOwn,
+          cellsPerThread: (shape.unitsPerThread ?? 1) * cellsPerUnit(layout, wiring.cell),
           leastAgreement: isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,
           mayFault:
             this.inputs.buffers.length > 2 ||

@@ -67,10 +67,12 @@ export class Hints {
     readonly unit: Unit,
     /** Whether a directive says that it is Life. */
     isDeclared = false,
+    /** Another file's, which may have its launch. */
+    program?: Unit,
   ) {
     this.tokens = reachedBy(kernel, unit);
     this.code = joined(this.tokens);
-    this.site = new LaunchSite(kernel, unit);
+    this.site = new LaunchSite(kernel, unit, program);
     this.definitions = definitionsOf(unit);
     const declared = [
       ...variablesOf(unit).flatMap(({ name, head }) => (this.uses(lastName(name)) ? head.map(({ text }) => text) : [])),

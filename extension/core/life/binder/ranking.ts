@@ -1,7 +1,14 @@
 // Which of some candidates a kernel's verdict may rest on.
 import type { LifeOptions } from '../model/directive';
 import { conway, sameRule } from '../model/rule';
-import { insideRing, withGenerations, withStates, type Candidate } from './candidate';
+import {
+  insideRing,
+  withGenerations,
+  withOtherBitOrder,
+  withStates,
+  withThreadsInsideRing,
+  type Candidate,
+} from './candidate';
 import { probeSize } from './characterise';
 import type { Hints } from './hints';
 import { leastSteppingAgreement, Prober, type Attempt } from './prober';
@@ -42,6 +49,25 @@ export interface Found {
 
 const optionsOf = ({ variants: [text = ''] }: Candidate): string | undefined => text.split('\n')[0];
 
+/** The untried candidates that an attempt at one points to. */
+async function suggestedBy(
+  attempt: Attempt,
+  candidate: Candidate,
+  prober: Prober,
+  hints: Hints,
+  written: LifeOptions,
+): Promise<Candidate[]> {
+  const generations =
+    hints.uses('__syncthreads') || hints.uses('sync') ? await prober.generationsOf(attempt) : undefined;
+  const overruns = attempt.behaviour.looksLikeLife && !attempt.isClean;
+  return [
+    ...((written.alive ?? written.dead) ? [] : withStates(candidate, attempt.values)),
+    ...(stepsBoard(attempt) ? withOtherBitOrder(candidate) : []),
+    ...(overruns && !written.pad ? withThreadsInsideRing(candidate) : []),
+    ...withGenerations(candidate, generations),
+  ].filter(({ variants: [text = ''] }) => !prober.tried.includes(text));
+}
+
 /** Of one round of candidates. That which has the `remembered` step goes first. */
 export async function bestOf(
   prober: Prober,
@@ -74,10 +100,7 @@ export async function bestOf(
     }
     if (!attempt) continue;
     prober.consider(candidate, attempt);
-    const learnt = (written.alive ?? written.dead) ? [] : withStates(candidate, attempt.values);
-    const generations =
-      hints.uses('__syncthreads') || hints.uses('sync') ? await prober.generationsOf(attempt) : undefined;
-    candidates.splice(at + 1, 0, ...learnt, ...withGenerations(candidate, generations));
+    candidates.splice(at + 1, 0, ...(await suggestedBy(attempt, candidate, prober, hints, written)));
     const ofFamiliar = familiar && at === 0 ? ranks[attempt.isClean ? 'familiar' : 'familiarWithFault'] : 0;
     const rank = Math.max(rankOf(candidate, attempt, hints.speaksOfLife), ofFamiliar);
     if (rank > (best?.rank ?? 0)) best = { candidate, attempt, rank };
@@ -94,6 +117,8 @@ export function familiarAmong(guesses: Candidate[], remembered: string): Candida
     .flatMap((one) => [
       one,
       ...withStates(one, values),
+      ...withOtherBitOrder(one),
+      ...withThreadsInsideRing(one),
       ...withGenerations(one, count === undefined ? undefined : Number(count) - (further ? 1 : 0)),
     ])
     .find(({ variants }) => variants.includes(remembered));

@@ -1,0 +1,109 @@
+// Habits of strangers' Life programs, each in the smallest kernel that has it.
+import assert from 'node:assert/strict';
+import { verifyFile } from '../../extension/core/operations/verify';
+import { edited, errorsOf, type Lab } from '../support/lab';
+import type { Cases } from './case';
+import { findings } from './life-cases';
+
+const verify = (lab: Lab, name: string, source: string) => lab.perform(verifyFile(lab.write(name, source)));
+
+/** Two bytes a thread, with the first cell in the top bit. */
+const packed = `// Life
+#define BYTES_PER_THREAD 2
+__device__ int at(const unsigned char* cells, int x, int y, int rowBytes) {
+  return cells[y * rowBytes + (x >> 3)] >> (7 - (x & 7)) & 1;
+}
+__global__ void life(const unsigned char* cells, unsigned char* out, int widthBytes, int height) {
+  const int first = (blockIdx.x * blockDim.x + threadIdx.x) * BYTES_PER_THREAD, y = first / widthBytes, width = 8 * widthBytes;
+  for (int byte = 0; byte < BYTES_PER_THREAD && y < height; ++byte) {
+    const int column = (first + byte) % widthBytes;
+    int bits = 0;
+    for (int x = 8 * column; x < 8 * column + 8; ++x) {
+      int block = 0;
+      for (int k = 0; k < 9; ++k) block += at(cells, (x + k % 3 - 1 + width) % width, (y + k / 3 - 1 + height) % height, widthBytes);
+      bits = bits << 1 | (block == 3 || (block == 4 && at(cells, x, y, widthBytes)));
+    }
+    out[y * widthBytes + column] = bits;
+  }
+}`;
+
+const tiled = `// Life
+__global__ void life(const int* cells, int* out, int world_x, int world_y) {
+  __shared__ int counts[1024];
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  int& count = counts[threadIdx.y * blockDim.x + threadIdx.x];
+  count = 0;
+  for (int k = 0; k < 9; ++k)
+    if (k != 4) count += cells[(y + k / 3 - 1 + world_y) % world_y * world_x + (x + k % 3 - 1 + world_x) % world_x];
+  out[y * world_x + x] = count == 3 || (count == 2 && cells[y * world_x + x]);
+}`;
+
+export const habitCases: Cases = {
+  async 'claims no rows for a Life kernel that its threads would cross, and finds which end its bits start from'(lab) {
+    assert.deepEqual(findings(await verify(lab, 'bytes.cu', packed)), {
+      life: 'correct; torus; any shape, a multiple of 16, at most 262144',
+    });
+    const { life } = await verify(
+      lab,
+      'bytes-slip.cu',
+      edited(packed, '(x + k % 3 - 1 + width)', 'max(x + k % 3 - 1, 0)'),
+    );
+    assert.match(life!.binding!, /cells=bits_msb/);
+    assert.equal(life!.firstMismatch!.inCommon![0], 'all on the left edge');
+  },
+
+  async 'judges a badly broken Life kernel by the launch in the file that includes it'(lab) {
+    const program = (include: string) => `${include}
+      #include "step.cu"
+      int main() {
+        int *cells, *out;
+        cudaMalloc(&cells, 4 * 48 * 48), cudaMalloc(&out, 4 * 48 * 48);
+        life<<<dim3(12, 4), dim3(4, 12)>>>(cells, out, 48, 48);
+      }`;
+    lab.write('included/main.cu', program('#include "lost.h"'));
+    const { life } = await verify(lab, 'included/step.cu', edited(tiled, 'k != 4', 'k != 4 && k % 2 == 0'));
+    assert.deepEqual([life!.verdict, life!.edges], ['wrong', 'torus']);
+    assert.match(life!.binding!, /dim3\(4, 12\)/);
+
+    lab.write('included-race/main.cu', program(''));
+    const ruined = edited(
+      edited(tiled, 'threadIdx.y * blockDim.x + threadIdx.x', '0'),
+      'out[y * world_x + x]',
+      'out[x]',
+    );
+    const raced = await verify(lab, 'included-race/step.cu', ruined);
+    assert.deepEqual([raced.life!.verdict, errorsOf(raced)[0]!.code], ['wrong', 'race']);
+    assert.match(errorsOf(raced)[0]!.message, /life<<<dim3\(12, 4\), dim3\(4, 12\)>>>\(board, next, 48, 48\)/);
+  },
+
+  async 'binds a Life kernel that is told the sides of its ring, and one with more states than two and an unused buffer'(
+    lab,
+  ) {
+    const source = `// Life
+      __global__ void ringed(const char* cells, char* out, int side) {
+        const int at = (blockIdx.y * blockDim.y + threadIdx.y + 1) * side + blockIdx.x * blockDim.x + threadIdx.x + 1;
+        int count = -cells[at];
+        for (int row = at - side; row <= at + side; row += side) count += cells[row - 1] + cells[row] + cells[row + 1];
+        out[at] = cells[at] == 0 ? count == 3 : count == 2 || count == 3;
+      }
+      #define ROCK '#'
+      #define SEED ','
+      #define WEED 'w'
+      #define HERB 'h'
+      #define EMPTY '.'
+      __global__ void garden(const char* cells, char* out, int* water, int n) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+        const char was = cells[y * n + x];
+        if (was == ROCK || was == SEED || was == WEED) return;
+        int count = -(was == HERB);
+        for (int k = 0; k < 9; ++k) count += cells[(y + k / 3 - 1 + n) % n * n + (x + k % 3 - 1 + n) % n] == HERB;
+        if (was == HERB && (count < 2 || count > 3)) out[y * n + x] = EMPTY;
+        else if (was == HERB || (was == EMPTY && count == 3)) out[y * n + x] = HERB;
+        else if (was == EMPTY) out[y * n + x] = EMPTY;
+      }`;
+    assert.deepEqual(findings(await verify(lab, 'habits.cu', source)), {
+      ringed: 'correct; dead; square, a multiple of 32, at most 46336',
+      garden: 'correct; torus; square, a multiple of 32, at most 32768',
+    });
+  },
+};
