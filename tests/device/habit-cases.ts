@@ -106,4 +106,46 @@ export const habitCases: Cases = {
       garden: 'correct; torus; square, a multiple of 32, at most 32768',
     });
   },
+
+  async 'holds a slip in the ghost cells against a Life step, though its last kernel is right alone'(lab) {
+    const source = `// Life
+      __global__ void wrap(char* cells, int n) {
+        const int at = blockIdx.x * blockDim.x + threadIdx.x, x = at % (n + 2), y = at / (n + 2);
+        // The slip: most of the ghost columns are left out.
+        if (x % (n + 1) == 0 ? y < 2 : y == 0 || y == n + 1)
+          cells[at] = cells[((y + n - 1) % n + 1) * (n + 2) + (x + n - 1) % n + 1];
+      }
+      __global__ void life(const char* cells, char* out, int n) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x + 1, y = blockIdx.y * blockDim.y + threadIdx.y + 1;
+        if (x > n || y > n) return;
+        int count = -cells[y * (n + 2) + x];
+        for (int k = 0; k < 9; ++k) count += cells[(y + k / 3 - 1) * (n + 2) + x + k % 3 - 1];
+        out[y * (n + 2) + x] = count == 3 || (count == 2 && cells[y * (n + 2) + x]);
+      }
+      int main() {
+        char *cells, *out;
+        cudaMalloc(&cells, 34 * 34), cudaMalloc(&out, 34 * 34);
+        wrap<<<34, 34>>>(cells, 32);
+        life<<<dim3(2, 2), dim3(16, 16)>>>(cells, out, 32);
+      }`;
+    const { life } = await verify(lab, 'ghosts.cu', source);
+    assert.deepEqual([life!.verdict, /wrap<<</.test(life!.binding!)], ['wrong', true]);
+  },
+
+  async "binds a Life kernel whose cells have a library's type, at the rows and columns written in its launch"(lab) {
+    const source = `// Life
+      #include <opencv2/core.hpp>
+      __global__ void life(const uchar* cells, uchar* out, int rows, int columns) {
+        const int row = threadIdx.x, column = threadIdx.y;
+        int count = -cells[row * columns + column];
+        for (int i = max(row - 1, 0); i <= min(row + 1, 35); ++i)
+          for (int j = max(column - 1, 0); j <= min(column + 1, 11); ++j) count += cells[i * columns + j];
+        if (count == 3 || (count == 2 && cells[row * columns + column])) out[row * columns + column] = 1;
+      }
+      void play(uchar* cells, uchar* out, cv::Mat& blank) {
+        cudaMemcpy(out, blank.data, 36 * 12, cudaMemcpyHostToDevice);
+        life<<<1, dim3(36, 12)>>>(cells, out, 36, 12);
+      }`;
+    assert.deepEqual(findings(await verify(lab, 'opencv.cu', source)), { life: 'correct; dead; exactly 12×36' });
+  },
 };

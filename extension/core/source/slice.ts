@@ -2,7 +2,7 @@
 // It is a guess, so it keeps every declaration of a name that it reaches, and every macro.
 import { isInside } from '../base/files';
 import { spliced, textOf, type Splice } from './content';
-import { headersInPlaceOf, needsHeader } from './foreign-headers';
+import { headersInPlaceOf, needsHeader, typesInPlaceOf } from './foreign-headers';
 import type { Token } from './lexer';
 import { macrosOf } from './macros';
 import { outline, type Outline } from './outline';
@@ -145,6 +145,7 @@ export function sliceOf(unit: Unit, request: SliceRequest): Slice | undefined {
       kernels: sliced.flatMap(({ kernels }) => kernels),
       isOverlay: unit.isOverlay || [...outlines.keys()].some((one) => one !== unit.root),
       addedIncludes: headersInPlaceOf(leftOut, uses).filter((name) => !foreignIncludes.includes(name)),
+      addedTypes: typesInPlaceOf(leftOut, needs.words),
       lacksStd: !uses(/^std$/),
       testsSystem: [...needs.tested].some(
         (word) => systemMacro.test(word) || (process.platform === 'win32' && windowsMacro.test(word)),

@@ -40,6 +40,8 @@ export interface Unit {
   isGuess?: boolean;
   /** For a slice: headers to include first, in place of those that it left out. */
   addedIncludes?: string[];
+  /** Typedefs, for the same reason. */
+  addedTypes?: string[];
   /** For a slice: whether its code depends on a macro of the system's or of nvcc's. */
   testsSystem?: boolean;
   /** For a slice: whether it never names the standard library's namespace. */

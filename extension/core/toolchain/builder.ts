@@ -92,8 +92,10 @@ export async function readPreludes(nativeFolder: string): Promise<Preludes> {
   };
 }
 
-function addedIncludesOf({ addedIncludes = [] }: Unit): Buffer {
-  return Buffer.from(addedIncludes.map((name) => `#include <${name}>\n`).join(''));
+function preambleOf({ addedIncludes = [], addedTypes = [] }: Unit): Buffer {
+  return Buffer.from(
+    [...addedIncludes.map((name) => `#include <${name}>`), ...addedTypes].map((line) => `${line}\n`).join(''),
+  );
 }
 
 /**
@@ -110,13 +112,13 @@ export function moduleSource(
     ...{ start, end },
     replacement: source.text.slice(start, end).replace(/[^\\\r\n]|\\(?![\r\n])/g, ''),
   }));
-  const own = [addedIncludesOf(unit), asFile(unit.file, spliced(rootContent(unit), source.text, blanks))];
+  const own = [preambleOf(unit), asFile(unit.file, spliced(rootContent(unit), source.text, blanks))];
   const parts = library ? [Buffer.from('#define GLIDER_TABLE_ON_HOST\n'), table, ...own, host] : [table, ...own];
   return Buffer.concat([...parts, tableSource(rows)]);
 }
 
 export function plainSource(unit: Unit): Buffer {
-  return Buffer.concat([addedIncludesOf(unit), asFile(unit.file, rootContent(unit))]);
+  return Buffer.concat([preambleOf(unit), asFile(unit.file, rootContent(unit))]);
 }
 
 export function programSource(unit: Unit, { program }: Preludes): Buffer {

@@ -114,7 +114,11 @@ export async function findBinding(
   if (informed !== blind || asksFirst) await tryRound(general);
   const hasPadding = best?.candidate.variants[0]?.includes('pad=') ?? false;
   if (informed.hasSpareCells && !hasPadding && !best?.attempt.isClean) best = undefined;
-  const own = best?.rank === ranks.proven ? [] : informed.ownCandidates();
+  // Alone, a kernel may be right where the step that it ends is not.
+  const launchesIn = ({ variants: [text = ''] }: Candidate): number => text.split('<<<').length;
+  const leastLaunches = best && stepsBoard(best.attempt) ? launchesIn(best.candidate) : 0;
+  const own =
+    best?.rank === ranks.proven ? [] : informed.ownCandidates().filter((one) => launchesIn(one) >= leastLaunches);
   await tryRound(own);
 
   if (!best) {

@@ -119,10 +119,11 @@ function guessSizes(hints: Hints, names: string[], cell: Input, across: string, 
     const areSidesNamed = names.some((name) => widthName.test(name)) && names.some((name) => heightName.test(name));
     const sides = guess(orders, areSidesNamed);
     // Such names are believed, unless the kernel is right in every cell when they are not.
+    const mayHaveTotal = names.some((name) => totalName.test(name) || widthName.test(name));
     const totals = [
       [total, row],
       [row, total],
-    ].map((order) => ({ ...guess([order]), isAttested: isAttested && !areSidesNamed }));
+    ].map((order) => ({ ...guess([order]), isAttested: isAttested && !areSidesNamed && mayHaveTotal }));
     if (totalName.test(second) || widthName.test(first)) totals.reverse();
     return names.some((name) => totalName.test(name)) ? [...totals, sides] : [sides, ...totals];
   });
@@ -166,13 +167,11 @@ export class SizeGuesser {
     const given = sizes.flatMap(({ index = -1 }) => this.hints.site.fixedArgument(index)?.replaceAll(' ', '') ?? []);
     const [first, second = first] = given;
     if (given.length !== sizes.length || given.length > 2 || first === undefined || second === undefined) return [];
-    return fixedAt(
-      [
-        [`width=${first}`, `height=${second}`],
-        [`width=${second}`, `height=${first}`],
-      ],
-      [given],
-    );
+    const sides = [
+      [`width=${first}`, `height=${second}`],
+      [`width=${second}`, `height=${first}`],
+    ];
+    return fixedAt(heightName.test(sizes[0]?.name ?? '') ? sides.reverse() : sides, [given]);
   }
 
   /** In the program's own launch. */
