@@ -86,6 +86,14 @@ export const habitCases: Cases = {
         for (int row = at - side; row <= at + side; row += side) count += cells[row - 1] + cells[row] + cells[row + 1];
         out[at] = cells[at] == 0 ? count == 3 : count == 2 || count == 3;
       }
+      __global__ void guarded(const char* cells, char* out, int n) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x + 1, y = blockIdx.y * blockDim.y + threadIdx.y + 1;
+        if (x > n || y > n) return;
+        const int side = 2 + n, at = y * side + x;
+        int count = -cells[at];
+        for (int row = at - side; row <= at + side; row += side) count += cells[row - 1] + cells[row] + cells[row + 1];
+        out[at] = count == 3 || (count == 2 && cells[at]);
+      }
       #define ROCK '#'
       #define SEED ','
       #define WEED 'w'
@@ -103,6 +111,7 @@ export const habitCases: Cases = {
       }`;
     assert.deepEqual(findings(await verify(lab, 'habits.cu', source)), {
       ringed: 'correct; dead; square, a multiple of 32, at most 46336',
+      guarded: 'correct; dead; square, at most 46340',
       garden: 'correct; torus; square, a multiple of 32, at most 32768',
     });
   },
@@ -129,7 +138,7 @@ export const habitCases: Cases = {
         life<<<dim3(2, 2), dim3(16, 16)>>>(cells, out, 32);
       }`;
     const { life } = await verify(lab, 'ghosts.cu', source);
-    assert.deepEqual([life!.verdict, /wrap<<</.test(life!.binding!)], ['wrong', true]);
+    assert.deepEqual([life!.verdict, life!.binding!.includes('wrap<<<')], ['wrong', true]);
   },
 
   async "binds a Life kernel whose cells have a library's type, at the rows and columns written in its launch"(lab) {

@@ -25,8 +25,8 @@ export interface FailedSearch {
   tried: string[];
   hasFaulted?: boolean;
   /**
-   * That which came nearest, or else the program's own, or the first. It `isAttested` if the file's names and launch speak for it. A fault
-   * under any other call says more of the call than of the kernel.
+   * That which came nearest, or else the program's own, or the first. It `isAttested` if the file's names and launch
+   * speak for it. A fault under any other call says more of the call than of the kernel.
    */
   likeliest?: { step: Step; isAttested: boolean; fault?: Fault };
 }

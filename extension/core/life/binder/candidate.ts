@@ -42,10 +42,12 @@ export function insideRing(candidate: Candidate): Candidate {
   return padded(candidate, withRing);
 }
 
-/** The same, for one that is told the sides of the whole, and yet has threads only for what is inside. */
+/** The same, for one that has threads only for what is inside. It is told the sides of that, or else of the whole. */
 export function withThreadsInsideRing(candidate: Candidate): Candidate[] {
-  const found = padded(candidate, (line) => line.replace(/^set .*|(?<=>>>).*/, withRing));
-  return found === candidate ? [] : [{ ...found, leastAgreement: 2 }];
+  return [
+    padded(candidate, (line) => line),
+    padded(candidate, (line) => line.replace(/^set .*|(?<=>>>).*/, withRing)),
+  ].flatMap((found) => (found === candidate ? [] : { ...found, leastAgreement: 2 }));
 }
 
 function withOptions(candidate: Candidate, options: string, leastAgreement: number): Candidate {

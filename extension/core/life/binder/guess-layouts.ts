@@ -39,12 +39,12 @@ function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf, cell
     valueOf(named.find((name) => /dead|off|empty/i.test(name)) ?? '') === 0
   )
     return [];
+  const numberOf = (text: string): number => valueOf(text) ?? (/^'.'$/.test(text) ? text.charCodeAt(1) : Number(text));
   const looksLikeState = (text: string): boolean =>
     named.includes(text) || letters.some((one) => numberOf(one) === numberOf(text));
-  const numberOf = (text: string): number => valueOf(text) ?? (/^'.'$/.test(text) ? text.charCodeAt(1) : Number(text));
   // Of more than two, those that it stores are its own, and the rest another kernel's.
   const stores = (text: string): number => code.split(`]=${text};`).length;
-  const values = [...new Set([...named, ...[...constants.filter(isUsed), ...letters, ...numbers.filter(isUsed)]])]
+  const values = [...new Set([...named, ...constants.filter(isUsed), ...letters, ...numbers.filter(isUsed)])]
     .filter((text, at, all) => !all.slice(0, at).some((other) => numberOf(other) === numberOf(text)))
     .filter((text) => !wallName.test(text) && (valueOf(text) ?? 0) < 2 ** (8 * cell.bytes))
     .sort((a, b) => Number(looksLikeState(b)) - Number(looksLikeState(a)) || stores(b) - stores(a))

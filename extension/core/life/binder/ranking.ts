@@ -1,4 +1,5 @@
 // Which of some candidates a kernel's verdict may rest on.
+import { cellAt } from '../model/board';
 import type { LifeOptions } from '../model/directive';
 import { conway, sameRule } from '../model/rule';
 import {
@@ -59,11 +60,13 @@ async function suggestedBy(
 ): Promise<Candidate[]> {
   const generations =
     hints.uses('__syncthreads') || hints.uses('sync') ? await prober.generationsOf(attempt) : undefined;
-  const overruns = attempt.behaviour.looksLikeLife && !attempt.isClean;
+  // It skips the first row, and overruns the last.
+  const startsInside =
+    attempt.behaviour.looksLikeLife && !attempt.isClean && cellAt(attempt.probe.unwritten, 1, 0) === 1;
   return [
     ...((written.alive ?? written.dead) ? [] : withStates(candidate, attempt.values)),
     ...(stepsBoard(attempt) ? withOtherBitOrder(candidate) : []),
-    ...(overruns && !written.pad ? withThreadsInsideRing(candidate) : []),
+    ...(startsInside && !written.pad ? withThreadsInsideRing(candidate) : []),
     ...withGenerations(candidate, generations),
   ].filter(({ variants: [text = ''] }) => !prober.tried.includes(text));
 }
