@@ -5,7 +5,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { Failure } from '../../base/failure';
 import { isFile } from '../../base/files';
-import { remember } from '../../base/maps';
+import { ensure, remember } from '../../base/maps';
 import { runTool } from '../../base/processes';
 import { mentions, type Unit } from '../../source/unit';
 import {
@@ -51,15 +51,19 @@ export interface EmulatorSetup extends Omit<Tools, 'runtime' | 'systemFolders'> 
   thrustFolder?: string;
 }
 
+/** Builds of the runtime that are under way. Each takes many seconds, and may outlast the builder that began it. */
+const runtimeBuilds = new Map<string, Promise<string>>();
+
 export class EmulatorBuilder implements Builder {
-  private buildingRuntime?: Promise<string>;
   private readonly answers = new Map<string, Promise<string>>();
 
   constructor(private readonly setup: EmulatorSetup) {}
 
   /** The path of the runtime library. Callers share one build, so none of them can cancel it. */
-  runtime(): Promise<string> {
-    return (this.buildingRuntime ??= this.buildRuntime().finally(() => (this.buildingRuntime = undefined)));
+  runtime(moreFlags: string[] = []): Promise<string> {
+    const { compiler, cache, folder } = this.setup;
+    const key = JSON.stringify([compiler, cache.root, folder, moreFlags]);
+    return ensure(runtimeBuilds, key, () => this.buildRuntime(moreFlags).finally(() => runtimeBuilds.delete(key)));
   }
 
   /** Whether a file that includes it may still build. */
@@ -67,7 +71,7 @@ export class EmulatorBuilder implements Builder {
     return isToolkitHeader(name) || isFile(path.join(this.setup.folder, 'include', name));
   }
 
-  private async buildRuntime(moreFlags: string[] = []): Promise<string> {
+  private async buildRuntime(moreFlags: string[]): Promise<string> {
     const { compiler, cache, folder: home } = this.setup;
     const runtimeName = compiler.isForMac ? 'libglider_emu.dylib' : 'libglider_emu.so';
     const sources = (await readdir(path.join(home, 'runtime'))).filter((name) => name.endsWith('.cpp')).sort();
@@ -253,7 +257,7 @@ export class EmulatorBuilder implements Builder {
     const { unit } = request;
     const [runtime, processorFlags, systemFolders] = await Promise.all([
       // It defines threadIdx and its kin, whose types a debugger needs.
-      request.isForDebugging ? this.buildRuntime(['-g2']) : this.runtime(),
+      this.runtime(request.isForDebugging ? ['-g2'] : []),
       this.processorFlags(),
       this.systemFolders(unit),
     ]);
