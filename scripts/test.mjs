@@ -1,4 +1,6 @@
 // `npm test`: gets what the tests need, builds, and runs them all. Its arguments go to vitest.
+import { rmSync } from 'node:fs';
+import path from 'node:path';
 import { bundleTests } from './lib/test-bundles.mjs';
 import {
   debianProgram,
@@ -8,10 +10,12 @@ import {
   getOpenclAndSlurm,
   useToolkitParts,
 } from './lib/tools.mjs';
-import { installPackages, runNode } from './lib/project.mjs';
+import { cache, installPackages, runNode } from './lib/project.mjs';
 
 installPackages();
 runNode('scripts/package.mjs');
+// The journeys install the new package there.
+rmSync(path.join(cache, 'test-extensions'), { recursive: true, force: true });
 await bundleTests();
 // Golly is a second opinion on patterns and on the reference. Without it, those tests say that they skipped.
 debianProgram('golly', 'bgolly');

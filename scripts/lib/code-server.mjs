@@ -8,11 +8,12 @@ import path from 'node:path';
  * @typedef {object} Profile
  * @property {string[]} command what `getCodeServer` returned
  * @property {string} folder for its settings and extensions
+ * @property {string} [extensions] another folder for those
  */
 
 /** @param {Profile} profile @param {string[]} flags */
-function invocation({ command: [program = '', ...words], folder }, flags) {
-  const folders = ['--config', 'config.yaml', '--user-data-dir', 'data', '--extensions-dir', 'extensions'];
+function invocation({ command: [program = '', ...words], folder, extensions = 'extensions' }, flags) {
+  const folders = ['--config', 'config.yaml', '--user-data-dir', 'data', '--extensions-dir', extensions];
   /** @type {NodeJS.ProcessEnv} */
   const env = { ...process.env, EXTENSIONS_GALLERY: '{}' };
   // Inside another VS Code's terminal, code-server would hand its work to that one.
@@ -20,7 +21,7 @@ function invocation({ command: [program = '', ...words], folder }, flags) {
   return {
     program,
     env,
-    words: [...words, ...folders.map((word) => (word.startsWith('--') ? word : path.join(folder, word))), ...flags],
+    words: [...words, ...folders.map((word) => (word.startsWith('--') ? word : path.resolve(folder, word))), ...flags],
   };
 }
 

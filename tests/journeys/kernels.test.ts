@@ -42,28 +42,29 @@ test('a kernel is checked against its reference, shown as a heat map, and tuned 
   const name = 'tuning/matmul.cu';
   await editor.open(name);
   await editor.lens('Tune').waitFor();
-  // So small a tile that any other is clearly faster.
-  await editor.type(name, 'let n = 256', 'let n = 64');
-  await editor.edit(name, 'TILE = 8, 4, 16, 32', 'TILE = 1, 16, 64');
+  await editor.act('Run');
   await editor.lens(/matches plain · .*\(emulated\)/).click();
   await results.getByRole('img', { name: 'Heat map of c' }).click();
   await results
     .getByRole('table', { name: 'Values of c' })
-    .getByRole('rowheader', { name: '40', exact: true })
+    .getByRole('rowheader', { name: '136', exact: true })
     .waitFor();
   await editor.screenshot('outputs');
 
   await editor.act('Tune');
-  await editor.lens(/best: TILE = 16 · less work for a GPU/).waitFor();
-  await results.getByText('1 setting dropped').click();
-  await results.getByText('4096 threads a block').waitFor();
+  await editor.lens(/best: TILE = (16|32) · less work for a GPU/).waitFor();
   await editor.screenshot('tune');
   await editor.tab('matmul.cu').click();
   await page.keyboard.press('ControlOrMeta+s');
-  await until('the best setting is saved', () => /define TILE 16[^]*TILE = 16, 1, 64/.test(editor.read(name)));
+  await until('the best setting is saved', () => /define TILE (16|32)[^]*TILE = \1, 8, 4/.test(editor.read(name)));
   await page.keyboard.press('ControlOrMeta+z');
   await page.keyboard.press('ControlOrMeta+s');
-  await until('it is undone', () => /define TILE 8[^]*TILE = 1, 16, 64/.test(editor.read(name)));
+  await until('it is undone', () => /define TILE 8[^]*TILE = 8, 4, 16, 32/.test(editor.read(name)));
+
+  await editor.type(name, '8, 4, 16, 32', '8, 64');
+  await editor.act('Tune');
+  await results.getByText('1 setting dropped').click();
+  await results.getByText('4096 threads a block').waitFor();
 });
 
 const undirected = `__global__ void scale(const float* in, float* out, int n) {

@@ -1,6 +1,7 @@
 // Real VS Code for the tests: code-server with a fresh profile, in a headless Chromium.
 import {
   cpSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -43,7 +44,14 @@ export function scratchFolder() {
 export async function newPage() {
   const browser = await chromium.launch({
     executablePath: fromTestScript('GLIDER_CHROMIUM'),
-    args: ['--disable-quic', '--enable-unsafe-swiftshader'],
+    args: [
+      '--disable-quic',
+      '--enable-unsafe-swiftshader',
+      '--disable-gpu-compositing',
+      // The editor would otherwise ask the internet for news and recommendations.
+      '--no-proxy-server',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
   });
   const page = await browser.newPage({ viewport: { width: 1400, height: 860 } });
   onTestFinished(async ({ task }) => {
@@ -52,11 +60,6 @@ export async function newPage() {
     await browser.close();
   });
   page.setDefaultTimeout(40_000);
-  // The editor would otherwise ask the internet for news and recommendations.
-  await page.route(
-    (address) => address.hostname !== '127.0.0.1' && !address.hostname.endsWith('vscode-cdn.net'),
-    (route) => route.abort(),
-  );
   return page;
 }
 
@@ -115,11 +118,14 @@ export class Editor {
       mkdirSync(path.dirname(path.join(workspace, name)), { recursive: true });
       writeFileSync(path.join(workspace, name), text);
     }
-    const profile = { command: codeServerCommand(), folder };
+    // In another place, Glider would build its emulator afresh.
+    const extensions = isReadOnly ? path.join(folder, 'extensions') : path.join(root, '.cache/test-extensions');
+    const profile = { command: codeServerCommand(), folder, extensions };
     createProfile(profile, {
       'workbench.colorTheme': 'Dark Modern',
       'files.autoSave': 'off',
       'editor.minimap.enabled': false,
+      'workbench.reduceMotion': 'on',
       'editor.autoClosingBrackets': 'never',
       'editor.autoSurround': 'never',
       'terminal.integrated.gpuAcceleration': 'off',
@@ -127,10 +133,14 @@ export class Editor {
       'glider.device': 'cpu',
       ...settings,
     });
-    installExtension(profile, path.join(root, '.cache/glider.vsix'));
-    if (hasCompanion || lldbDap) installExtension(profile, await packageCompanion(folder, lldbDap));
+    if (!existsSync(extensions)) installExtension(profile, path.join(root, '.cache/glider.vsix'));
+    if (hasCompanion || lldbDap) {
+      onTestFinished(() => {
+        rmSync(extensions, { recursive: true, force: true });
+      });
+      installExtension(profile, await packageCompanion(folder, lldbDap));
+    }
     if (isReadOnly) {
-      const extensions = path.join(folder, 'extensions');
       makeReadOnly(
         path.join(
           extensions,
@@ -140,7 +150,7 @@ export class Editor {
       profile.command = [...asOrdinaryUser, ...profile.command];
     }
     const server = await startCodeServer(profile, {
-      environment,
+      environment: { NODE_COMPILE_CACHE: path.join(root, '.cache/compiled-editor'), ...environment },
       flags: ['--auth', 'none', ...(trusted ? ['--disable-workspace-trust'] : [])],
     });
     onTestFinished(async () => {
