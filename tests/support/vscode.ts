@@ -291,9 +291,9 @@ export class Editor {
     // A run that ends may move the action between the two.
     await until(`${name} is offered`, async () => {
       const lens = await this.offer(name).elementHandle();
-      const isMenu = (await lens!.getAttribute('title'))?.startsWith('More: ');
+      const isMenu = (await lens.getAttribute('title'))?.startsWith('More: ');
       if (
-        !(await lens!.click({ timeout: 3000 }).then(
+        !(await lens.click({ timeout: 3000 }).then(
           () => true,
           () => false,
         ))
