@@ -157,4 +157,57 @@ export const habitCases: Cases = {
       }`;
     assert.deepEqual(findings(await verify(lab, 'opencv.cu', source)), { life: 'correct; dead; exactly 12×36' });
   },
+
+  async "does not take the side of a Life kernel's tile for that of its board"(lab) {
+    const source = `// Life
+      #define TILE_SIDE 16
+      __global__ void life(const int* cells, int* out) {
+        const int side = 256, x = blockIdx.x * TILE_SIDE + threadIdx.x, y = blockIdx.y * TILE_SIDE + threadIdx.y;
+        int count = -cells[y * side + x];
+        for (int i = max(y - 1, 0); i <= min(y + 1, side - 1); ++i)
+          for (int j = x - 1; j <= min(x + 1, side - 1); ++j) count += i + j < 0 ? 0 : cells[i * side + j];
+        out[y * side + x] = count == 3 || (count == 2 && cells[y * side + x]);
+      }`;
+    const { life } = await verify(lab, 'tile-side.cu', source);
+    assert.match(life!.binding!, /width=256 height=256/);
+    assert.equal(life!.firstMismatch!.inCommon![0], 'all on the left edge');
+  },
+
+  async 'binds letters inside a ring, and a rule that leaves the sizes to its counter, and passes over what an #if leaves out'(
+    lab,
+  ) {
+    const source = `// Life
+      #if FAST
+      __global__ void absent(char* cells, char* out, int n) { out[0] = n == 3 || n == 2; }
+      #endif
+      __global__ void ringed(const char* cells, char* out, int n) {
+        const int at = (blockIdx.y * blockDim.y + threadIdx.y + 1) * (n + 2) + blockIdx.x * blockDim.x + threadIdx.x + 1;
+        int count = -(cells[at] == '@');
+        for (int k = 0; k < 9; ++k) count += cells[at + (k / 3 - 1) * (n + 2) + k % 3 - 1] == '@';
+        out[at] = count == 3 || (count == 2 && cells[at] == '@') ? '@' : '_';
+      }
+      __global__ void tally(int rows, int columns, const int* cells, short* neighbours) {
+        const int at = blockIdx.x * blockDim.x + threadIdx.x;
+        neighbours[at] = -cells[at];
+        for (int i = rows - 1; i <= rows + 1; ++i)
+          for (int j = columns - 1; j <= columns + 1; ++j) neighbours[at] += cells[(at / columns + i) % rows * columns + (at + j) % columns];
+      }
+      __global__ void decide(int* cells, const short* neighbours) {
+        const int at = blockIdx.x * blockDim.x + threadIdx.x;
+        cells[at] = neighbours[at] == 3 || (neighbours[at] == 2 && cells[at]);
+      }`;
+    const report = await verify(lab, 'parts.cu', source);
+    assert.deepEqual(errorsOf(report), []);
+    assert.deepEqual(findings(report), {
+      ringed: 'correct; dead; square, a multiple of 32, at most 46336',
+      decide: 'correct; torus; any shape, a multiple of 16, at most 46336',
+    });
+  },
+
+  async 'shows nothing that a Life kernel prints under the calls that only try it out'(lab) {
+    lab.kernelOutput = '';
+    const source = edited(tiled, '  count = 0;', '  if (x >= world_x) printf("beyond the board");\n  count = 0;');
+    assert.equal((await verify(lab, 'printing.cu', `#include <cstdio>\n${source}`)).life!.verdict, 'correct');
+    assert.equal(lab.kernelOutput, '');
+  },
 };

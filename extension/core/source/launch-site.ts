@@ -72,7 +72,9 @@ export class LaunchSite {
   blockSides(): string[] | undefined {
     const text = this.parts.configuration[1];
     const sides = (this.sidesOf(text ?? '') ?? [text]).map((side) => this.translate(side));
-    return sides.every((side) => side !== undefined) ? sides.map((side) => this.inlined(side)) : undefined;
+    const known = sides.flatMap((side) => (side === undefined ? [] : this.inlined(side)));
+    // A side that starts as 0 is worked out later.
+    return known.length === sides.length && !known.includes('0') ? known : undefined;
   }
 
   /** What the same function launches before this, without template arguments. */

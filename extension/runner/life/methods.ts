@@ -1,7 +1,7 @@
 // A worker's answers to Life's calls.
 import type { LifeMethods } from '../../core/life/model/calls';
 import type { StepperPlan } from '../../core/life/model/stepper-plan';
-import { addon } from '../device/addon';
+import { addon, muted } from '../device/addon';
 import type { Device } from '../device/device';
 import { boardMethods } from './boards';
 import { DeviceStepper } from './device-stepper';
@@ -14,7 +14,8 @@ export function lifeMethods(device: () => Device, timeoutSeconds: number): LifeM
     plan.kind === 'host' ? new HostStepper(plan) : new DeviceStepper(device(), plan);
   return {
     vectorPaths: () => addon.vectorPaths(),
-    probe: ({ plan, soup, rule }) => probe(device(), plan, soup, rule),
+    // What a kernel prints under a guess, or with blocks to spare, would mislead its author.
+    probe: ({ plan, soup, rule }) => muted(() => probe(device(), plan, soup, rule)),
     generationsBetween: ({ before, after }) => generationsBetween(before, after),
     trial({ plan, world, start, steps }) {
       using stepper = stepperFor(plan);

@@ -92,10 +92,12 @@ export function guessLayouts(hints: Hints, valueOf: ValueOf, cell: Input, writte
     options: [...options, `wall=${wall ?? ''}`],
   }));
   // A kernel that neither wraps nor tests for the first row may count on a ring.
-  const padded =
-    /\+2\b/.test(code) || !/%|[<>=]0\b/.test(code.replace(/(?<![<>=!])=0\b/g, ''))
-      ? ghostThreads.map((threads) => ({ ...plain, options: ['pad=1'], ghostThreads: threads, leastAgreement: 0.9 }))
-      : [];
+  const mayPad = /\+2\b/.test(code) || !/%|[<>=]0\b/.test(code.replace(/(?<![<>=!])=0\b/g, ''));
+  const padded = ({ options }: LayoutGuess): LayoutGuess[] =>
+    (mayPad ? ghostThreads : []).map((threads) => ({
+      ...{ ...plain, ghostThreads: threads, leastAgreement: 0.9 },
+      options: [...options, 'pad=1'],
+    }));
   const mayPack = !written.cells && /<<|>>/.test(code) && (cell.kind === 'signed' || cell.kind === 'unsigned');
   const packed = (mayPack ? ['bits', 'bits_msb'] : []).map((cells) => ({
     options: [`cells=${cells}`],
@@ -103,6 +105,13 @@ export function guessLayouts(hints: Hints, valueOf: ValueOf, cell: Input, writte
     leastAgreement: 0.97,
   }));
   return seen.length > 0 || /[=?:]'/.test(code) || states[0]?.some((option) => /=\w*(alive|dead)/i.test(option))
-    ? [...walled, ...valued.slice(0, 1), plain, ...padded, ...packed, ...valued.slice(1)]
-    : [...walled, plain, ...padded, ...packed, ...valued];
+    ? [
+        ...walled,
+        ...valued.slice(0, 1).flatMap((one) => [one, ...padded(one)]),
+        plain,
+        ...padded(plain),
+        ...packed,
+        ...valued.slice(1),
+      ]
+    : [...walled, plain, ...padded(plain), ...packed, ...valued];
 }

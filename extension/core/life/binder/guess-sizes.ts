@@ -25,9 +25,13 @@ export interface SizeGuess {
   isAttested: boolean;
 }
 
-function compiledSizes({ constants, tokens, site }: Hints, valueOf: ValueOf): SizeGuess[] {
-  const literals = tokens.flatMap(({ text }) => (/^\d{2,}$/.test(text) ? text : []));
-  const numbers = [...new Set([...constants.filter((name) => !otherThanSide.test(name)), ...literals])];
+function compiledSizes({ constants, literals, site }: Hints, valueOf: ValueOf): SizeGuess[] {
+  const numbers = [
+    ...new Set([
+      ...constants.filter((name) => !otherThanSide.test(name)),
+      ...literals.filter((text) => text.length > 1),
+    ]),
+  ];
   const isOfBlock = (name: string): number => Number(site.blockSides()?.includes(name) ?? false);
   const sides = numbers
     .filter((name) => (valueOf(name) ?? 0) >= 4 && (valueOf(name) ?? 0) <= 8192)

@@ -91,6 +91,16 @@ export class Hints {
     return this.speaksOfLife && /[=<>]3\b/.test(unshifted) && /[=<>]2\b/.test(unshifted);
   }
 
+  /** The whole numbers in its code, but for those that only spell a constant. */
+  get literals(): string[] {
+    const numbers = this.tokens.flatMap(({ text }) => (/^\d+$/.test(text) ? text : []));
+    for (const name of this.constants) {
+      const at = numbers.indexOf(joined(this.definitions.get(name) ?? []));
+      if (at >= 0) numbers.splice(at, 1);
+    }
+    return numbers;
+  }
+
   /** A template with the arguments of the file's launch. */
   get instance(): string {
     return this.site.instanceOf(this.kernel);

@@ -51,19 +51,20 @@ export function spellPartner(call: Call, configuration: string, order: string[],
   return spellCall(call, configuration, order, (input) => guessExtra(input, hintsOf(call.inputs.kernel, unit)).text);
 }
 
-/** The kernel's partners that take as many sizes, and no other buffers than these. */
-function partnerCalls(hints: Hints, own: Inputs, module: Module, roles: string[]): Call[] {
+/** The kernel's partners that take no other buffers than these. */
+function partnerCalls(hints: Hints, module: Module, roles: string[]): Call[] {
   return hints.partners.flatMap((partner) => {
     const inputs = new Inputs(hintsOf(partner, hints.unit), module);
     const [call] = callsOf(inputs, roles, roles.at(-1) ?? '');
     const isAlike = inputs.buffers.filter(({ isVariable }) => !isVariable).length <= roles.length;
-    return call && isAlike && call.sizes.length === sizesAmong(own.all).length ? call : [];
+    return call && isAlike ? call : [];
   });
 }
 
 /** The partners that copy a board's edges into its padding. They have one buffer, and both read and write it. */
 export function ghostCalls(hints: Hints, own: Inputs, module: Module): Call[] {
-  return partnerCalls(hints, own, module, ['board']).filter(({ inputs, roles }) => {
+  return partnerCalls(hints, module, ['board']).filter(({ inputs, roles, sizes }) => {
+    if (sizes.length !== sizesAmong(own.all).length) return false;
     const { code } = hintsOf(inputs.kernel, hints.unit);
     return [...roles.keys()].some(({ name }) => code.includes(`=${name}[`)) && !/[=<>]3\b/.test(code);
   });
@@ -76,9 +77,13 @@ export function guessWirings(hints: Hints, inputs: Inputs, module: Module): Wiri
       .slice(0, 2)
       .flatMap((call) => {
         const [cell] = call.roles.keys();
-        return cell ? { ...call, cell, counter } : [];
+        // A kernel that only applies the rule to each count may leave the sizes to its counter.
+        return cell
+          ? { ...call, cell, counter, sizes: (call.sizes.length === 0 && counter ? counter : call).sizes }
+          : [];
       });
-  const counters = (hints.isPromising ? partnerCalls(hints, inputs, module, ['board', 'scratch']) : [])
+  const counters = (hints.isPromising ? partnerCalls(hints, module, ['board', 'scratch']) : [])
+    .filter(({ sizes }) => [0, sizes.length].includes(sizesAmong(inputs.all).length))
     .filter(({ inputs: { kernel } }) => !hintsOf(kernel, hints.unit).statesRule)
     .slice(-2)
     .reverse();

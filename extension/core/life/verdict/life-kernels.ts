@@ -53,6 +53,8 @@ export function lifeKernelsOf(module: Module, directives: Directives): LifeKerne
     (kernel) =>
       !spokenFor.has(kernel) &&
       findKernel(unit, kernel.name) === kernel &&
+      // An #if may have left it out.
+      !/undefined|not declared|undeclared/.test(module.refusals.get(kernel.name) ?? '') &&
       (couldBeLife(hintsOf(kernel, unit), module) || hintsOf(kernel, unit).statesRule),
   );
   return [...directed, ...guessed.map(guessedLifeKernel)];
