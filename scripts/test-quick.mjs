@@ -7,5 +7,5 @@ runNode('scripts/build.mjs');
 useToolkitParts();
 runNode('node_modules/vitest/vitest.mjs', [
   ...['run', 'tests/core', 'tests/runner/check', 'tests/runner/emulator', 'tests/runner/live-board'],
-  ...['--fileParallelism', '--maxWorkers=2', '--reporter=dot', ...process.argv.slice(2)],
+  ...['--reporter=dot', ...process.argv.slice(2)],
 ]);

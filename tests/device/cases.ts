@@ -30,30 +30,12 @@ import { variableCases } from './variable-cases';
 import { verdictCases } from './verdict-cases';
 import { viewerCases } from './viewer-cases';
 
-/** These try Glider's own reasoning, which does not depend on the C++ compiler. */
-export const reasoningCases: Cases = {
-  ...verdictCases,
-  ...sliceCases,
-  ...moveCases,
-  ...bindingCases,
-  ...evidenceCases,
-  ...habitCases,
-  ...slipCases,
-  ...editCases,
-  ...tuneCases,
-  ...sweepCases,
-  ...viewerCases,
-  ...snippetCases,
-};
-
-/** One suite for every back end: vitest runs it here, and gpu-main.ts on a machine with only Node. */
-const deviceCases = Object.entries({
+/** The emulator's part in these depends on the C++ compiler. */
+export const compilerCases: Cases = {
   ...kernelCases,
   ...argumentCases,
   ...variableCases,
   ...hostCases,
-  ...captureCases,
-  ...reasoningCases,
   ...projectCases,
   ...buildCases,
   ...lifeCases,
@@ -63,10 +45,28 @@ const deviceCases = Object.entries({
   ...checkCases,
   ...profileCases,
   ...faultCases,
-  ...openclCases,
   ...courseCases,
   ...debugCases,
-} satisfies Cases);
+};
+
+/** These try Glider's own reasoning. */
+export const reasoningCases: Cases = {
+  ...verdictCases,
+  ...sliceCases,
+  ...captureCases,
+  ...bindingCases,
+  ...evidenceCases,
+  ...habitCases,
+  ...slipCases,
+  ...openclCases,
+  ...snippetCases,
+};
+
+/** These compare times, and need the machine to themselves. */
+export const clockCases: Cases = { ...moveCases, ...editCases, ...tuneCases, ...sweepCases, ...viewerCases };
+
+/** One suite for every back end: vitest runs it here, and gpu-main.ts on a machine with only Node. */
+const deviceCases = Object.entries({ ...compilerCases, ...reasoningCases, ...clockCases });
 
 export const casesFor = {
   cpu: deviceCases,

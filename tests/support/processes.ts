@@ -28,7 +28,7 @@ export function isAlive(pid: number) {
 
 /** Polls until `look` gives something. The limit only keeps a broken test from hanging. */
 export async function until<T>(what: string, look: () => T | false | undefined | Promise<T | false | undefined>) {
-  for (const start = Date.now(); Date.now() - start < 60_000;) {
+  for (const start = Date.now(); Date.now() - start < 100_000;) {
     const found = await look();
     if (found) return found;
     await sleep(25);

@@ -59,7 +59,7 @@ export async function newPage() {
       await page.screenshot({ path: path.join(root, 'test-results', `failed-${task.id}.png`) });
     await browser.close();
   });
-  page.setDefaultTimeout(40_000);
+  page.setDefaultTimeout(80_000);
   return page;
 }
 

@@ -1,0 +1,4 @@
+import { clockCases } from './cases';
+import { testOn } from './suite';
+
+testOn('cpu', clockCases);

@@ -1,0 +1,4 @@
+import { compilerCases } from './cases';
+import { testOn } from './suite';
+
+testOn('cpu', compilerCases);

@@ -1,0 +1,4 @@
+import { casesFor } from './cases';
+import { testOn } from './suite';
+
+testOn('gpu', Object.fromEntries(casesFor.gpu));

@@ -1,0 +1,4 @@
+import { reasoningCases } from './cases';
+import { testOn } from './suite';
+
+testOn('cpu', reasoningCases);
