@@ -15,6 +15,7 @@ import { UntrustedError, type Gateway, type RequestOptions } from '../core/reque
 import type { Request } from '../core/requests/request';
 import { formatDiagnostic } from '../core/text/report-text';
 import { isError } from '../core/toolchain/builder';
+import { CommandSaves } from './command-saves';
 import { configurationFor, settingsFor } from './settings';
 import { offerWsl } from './wsl';
 
@@ -36,14 +37,9 @@ export class Glider implements vscode.Disposable {
   readonly onStop = this.stopped.event;
   /** For what is no file's run, such as a capture that is deleted. */
   readonly lensesChanged = new vscode.EventEmitter<void>();
-  /** Files that a command is saving. It runs them itself. */
-  readonly savingForCommand = new Set<string>();
+  readonly commandSaves: CommandSaves;
   /** Files that Tune has edited. Their next save is a baseline, even if it is an auto-save. */
   readonly justTuned = new Set<string>();
-  /** A document may still seem dirty for a moment after it is saved. */
-  private readonly savedByCommand = new WeakMap<vscode.TextDocument, number>();
-  /** For each file's latest run, if the user asked for it: the versions of the documents that had been saved when it started. */
-  private readonly savedAtStart = new Map<string, Map<string, number>>();
   /** The files for which Profile is on. */
   readonly profiled = new Set<string>();
   /** The programs that the user has run in this window. A save may run these again, and no others. */
@@ -55,7 +51,9 @@ export class Glider implements vscode.Disposable {
     readonly runs: FileRuns,
     readonly log: vscode.LogOutputChannel,
     readonly onJob: vscode.Event<JobState>,
-  ) {}
+  ) {
+    this.commandSaves = new CommandSaves(runs);
+  }
 
   /**
    * Starts the file's latest run. A request that reads the settings comes as a function, so that a bad one is reported
@@ -73,10 +71,7 @@ export class Glider implements vscode.Disposable {
       this.gateway.requireTrust();
       const settings = isLocal ? onThisMachine(settingsFor(file)) : settingsFor(file);
       const asked = typeof request === 'function' ? request() : request;
-      const isSaved = (one: vscode.TextDocument): boolean =>
-        !one.isDirty || this.savedByCommand.get(one) === one.version;
-      const saved = options.mayQueue === false ? [] : vscode.workspace.textDocuments.filter(isSaved);
-      this.savedAtStart.set(file, new Map(saved.map(({ uri, version }) => [uri.toString(), version])));
+      this.commandSaves.noteStart(file, options.mayQueue !== false);
       const report = await this.runs.start(file, asked, { ...options, settings, onJudged });
       if (report && options.mayQueue !== false) void offerWsl(report.diagnostics);
       return report;
@@ -85,11 +80,6 @@ export class Glider implements vscode.Disposable {
       if (!(error instanceof Failure)) throw error;
       return this.runs.refuse(file, error);
     }
-  }
-
-  /** Whether a command is at work on the file, and already has this text. VS Code may tell of a save after the task that it saved for has started. */
-  isRunningWith(file: string, { uri, version }: vscode.TextDocument): boolean {
-    return this.runs.stateOf(file)?.phase === 'running' && this.savedAtStart.get(file)?.get(uri.toString()) === version;
   }
 
   private countingOf(file: string): Counting {
@@ -175,29 +165,11 @@ export class Glider implements vscode.Disposable {
       const document = uri instanceof vscode.Uri ? await vscode.workspace.openTextDocument(uri) : currentCudaDocument();
       if (document?.uri.scheme !== 'file')
         throw new Error('Open a CUDA file (.cu) first. A new file must be saved once before it can run.');
-      if (saves && !(await this.saveForCommand(document))) return undefined;
+      if (saves && !(await this.commandSaves.save(document))) return undefined;
       // The walkthrough ticks its steps by these. Its "onCommand" event does not fire for a lens.
       void vscode.commands.executeCommand('setContext', `glider.used.${name}`, true);
       return action(document, typeof kernel === 'string' ? kernel : undefined);
     });
-  }
-
-  /** Saves it and the other sources that are open, without starting the run that a save would. Returns whether the file is saved. */
-  async saveForCommand(document: vscode.TextDocument): Promise<boolean> {
-    const { fsPath } = document.uri;
-    this.savingForCommand.add(fsPath);
-    try {
-      // Any of them may be one of its headers or its other sources.
-      const others = vscode.workspace.textDocuments.filter(
-        (one) =>
-          one !== document && one.isDirty && one.uri.scheme === 'file' && /^(cuda-cpp|cpp|c)$/.test(one.languageId),
-      );
-      for (const one of [document, ...others]) this.savedByCommand.set(one, one.version);
-      await Promise.all(others.map((one) => one.save()));
-      return !document.isDirty || (await document.save());
-    } finally {
-      this.savingForCommand.delete(fsPath);
-    }
   }
 
   stop(): void {

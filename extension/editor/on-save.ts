@@ -65,10 +65,9 @@ export function registerOnSave(glider: Glider): Subscription[] {
     vscode.workspace.onDidSaveTextDocument(async (document) => {
       const isAutomatic = autoSaved.delete(document.uri.fsPath);
       if (document.uri.scheme !== cudaFiles.scheme) return;
-      const [{ fsPath }, saving] = [document.uri, new Set(glider.savingForCommand)];
+      const [{ fsPath }, isAnswered] = [document.uri, glider.commandSaves.answersFor(document)];
       const isCaptured = fsPath.endsWith('.cuh') && (await glider.gateway.capturesOf(fsPath)).length > 0;
-      for (const file of rootsOf(document, isCaptured))
-        if (!saving.has(file) && !glider.isRunningWith(file, document)) onSaved(file, isAutomatic);
+      for (const file of rootsOf(document, isCaptured)) if (!isAnswered(file)) onSaved(file, isAutomatic);
     }),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.length > 0) cancelWait(document.uri.fsPath);

@@ -124,7 +124,7 @@ export function registerSweep(glider: Glider): Subscription[] {
     glider.command('sweep', async () => {
       const document = currentCudaDocument();
       const choice = await ask(document);
-      if (!choice || (choice.file !== undefined && document && !(await glider.saveForCommand(document))))
+      if (!choice || (choice.file !== undefined && document && !(await glider.commandSaves.save(document))))
         return undefined;
       const sweeping =
         shown ?? attach(vscode.window.createWebviewPanel(viewType, 'Glider Sweep', vscode.ViewColumn.Beside));

@@ -46,7 +46,7 @@ class TaskTerminal extends RunTerminal {
     const { command, kernel } = data;
     const file = path.resolve(this.folder, data.file);
     const document = vscode.workspace.textDocuments.find(({ uri }) => uri.fsPath === file);
-    if (document) await this.glider.saveForCommand(document);
+    if (document) await this.glider.commandSaves.save(document);
     const request = (): Request =>
       command === 'tune'
         ? { operation: command, file, kernel, budgetSeconds: configurationFor(file).tuneSeconds }
