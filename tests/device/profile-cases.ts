@@ -45,6 +45,12 @@ export const profileCases: Cases = {
     );
   },
 
+  async 'profiles count a __device__ variable wherever the loader puts it'(lab) {
+    const file = lab.fixture('profile/accesses.cu');
+    for (let run = 0; run < 10; run++)
+      assert.equal(named(await profile(lab, file, { kernel: 'plain' }), 'plain').profile!.bytes, 1544);
+  },
+
   async 'profiles give advice where the waste is costly, and none elsewhere'(lab) {
     const file = lab.fixture('profile/advice.cu');
     const report = await profile(lab, file);

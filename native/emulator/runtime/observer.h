@@ -97,12 +97,13 @@ inline Observer* observer = nullptr;
 // An observer sets this while it wants to hear nothing of the code that this host thread runs.
 inline GLIDER_EMU_THREAD_LOCAL bool is_unobserved = false;
 
-// Whether it is on the caller's stack, or one of its built-in variables.
+// Whether it is on the caller's stack, or one of its built-in variables. A stack has guards wider than
+// itself, but the loader may put a module's own variables a page from the thread's.
 GLIDER_EMU_INLINE bool is_own(const void* address) {
   const auto isNear = [&](const void* anchor, uintptr_t bytes) {
     return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(anchor) + bytes < 2 * bytes;
   };
-  return isNear(__builtin_frame_address(0), FiberStack::kBytes) || isNear(&threadIdx, 64 * 1024);
+  return isNear(__builtin_frame_address(0), FiberStack::kBytes) || isNear(&threadIdx, 512);
 }
 
 }  // namespace glider_emu
