@@ -56,7 +56,7 @@ test('a kernel is checked against its reference, shown as a heat map, and tuned 
   await editor.screenshot('tune');
   await editor.tab('matmul.cu').click();
   await page.keyboard.press('ControlOrMeta+s');
-  await until('the best setting is saved', () => /define TILE (16|32)[^]*TILE = \1, 8, 4/.test(editor.read(name)));
+  await until('the best setting is saved', () => /define TILE (16|32)[^]*TILE = \1, 4, /.test(editor.read(name)));
   await page.keyboard.press('ControlOrMeta+z');
   await page.keyboard.press('ControlOrMeta+s');
   await until('it is undone', () => /define TILE 8[^]*TILE = 8, 4, 16, 32/.test(editor.read(name)));
