@@ -46,7 +46,9 @@ test('a compiler that nvcc refuses is passed over for one that it takes', async 
 
 test.for([
   ['int main() { cudaThreadSynchronize(); }', /removed cudaThreadSynchronize\. Use cudaDeviceSynchronize/],
+  ['int main() { return cudaDeviceProp{}.clockRate; }', /Ask cudaDeviceGetAttribute/],
   ['texture<float, 1> image;', /removed texture references/],
+  ['int main() { cudaMemPrefetchAsync(nullptr, 4, 0); }', /take a location in place of a device/],
   ['__global__ void k(int* p) { *p = __shfl_down(*p, 1); }', /now end in _sync/],
 ] as const)('code from an old course is explained: %s', async ([source, advice]) => {
   const report = await lab.perform(buildFile(lab.write('old.cu', source)));

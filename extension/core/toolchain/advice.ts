@@ -48,6 +48,14 @@ const codeProblems: [RegExp, string][] = [
     'CUDA 12 removed texture references. Make a cudaTextureObject_t with cudaCreateTextureObject, and pass it to the kernel.',
   ],
   [
+    /convert from "int" to "cudaMemLocation"/,
+    'In CUDA 13, cudaMemPrefetchAsync and cudaMemAdvise take a location in place of a device: cudaMemLocation{cudaMemLocationTypeDevice, device}. A prefetch then takes flags, which are 0, before its stream.',
+  ],
+  [
+    /"cudaDeviceProp" has no member "(clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled)"/,
+    'CUDA 13 removed this member. Ask cudaDeviceGetAttribute for it, as with cudaDevAttrClockRate.',
+  ],
+  [
     /Unsupported gpu architecture|is not defined for option 'gpu-(architecture|code)'/,
     'This toolkit cannot build for that GPU. Remove the -arch or -gencode flag, and Glider builds for yours.',
   ],
