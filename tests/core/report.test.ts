@@ -5,7 +5,6 @@ import { Pace } from '../../extension/core/life/viewer/pace';
 import { summarise } from '../../extension/core/measure/statistics';
 import { emptyReport, reduce, type ReportEvent } from '../../extension/core/report/reducer';
 import { describeResult } from '../../extension/core/text/describe';
-import { describeResult } from '../../extension/core/text/describe';
 import { formatResults } from '../../extension/core/text/report-text';
 
 test('the first error decides the exit status, and a kernel gathers its fields', () => {

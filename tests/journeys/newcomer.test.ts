@@ -13,7 +13,8 @@ test('the walkthrough leads from the doctor to a faster Life, with no GPU and no
   });
   const { page } = editor;
   const take = async (step: string, button: string) => {
-    await editor.tab('Welcome').click();
+    // A click on it while it is in front makes VS Code forget which walkthrough it shows.
+    if (!(await page.locator('.getting-started-step').first().isVisible())) await editor.tab('Welcome').click();
     await page.locator('.getting-started-step', { hasText: step }).locator('h3').click();
     await page.locator('.getting-started-step .monaco-button', { hasText: button }).click();
   };
