@@ -204,6 +204,125 @@ export const habitCases: Cases = {
     });
   },
 
+  async 'leaves a variable its own value in a Life kernel that is passed its size'(lab) {
+    const source = `// Life
+      __device__ int MOVES_SIZE = 8;
+      __device__ int MOVES[8][2] = {{-1, -1}, {-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}, {1, 0}, {1, 1}};
+      __global__ void life(const int* cells, int* out, int n) {
+        const int at = blockIdx.x * blockDim.x + threadIdx.x;
+        if (at >= n * n) return;
+        int count = 0;
+        for (int k = 0; k < MOVES_SIZE; ++k) count += cells[(at / n + MOVES[k][0] + n) % n * n + (at + MOVES[k][1] + n) % n];
+        out[at] = count == 3 || (count == 2 && cells[at]);
+      }`;
+    const report = await verify(lab, 'moves.cu', source);
+    assert.deepEqual(findings(report), { life: 'correct; torus; square, at most 46340' });
+    assert.doesNotMatch(report.life!.binding!, /MOVES_SIZE/);
+  },
+
+  async "claims only powers of two for a Life kernel that wraps with a mask, and passes it its block's side"(lab) {
+    const source = `// Life
+      __global__ void life(const char* cells, char* out, unsigned width, unsigned height, int block_size) {
+        const unsigned x = blockIdx.x * block_size + threadIdx.x, y = blockIdx.y * block_size + threadIdx.y;
+        int count = -cells[y * width + x];
+        for (int k = 0; k < 9; ++k) count += cells[((y + k / 3 - 1) & (height - 1)) * width + ((x + k % 3 - 1) & (width - 1))];
+        out[y * width + x] = count == 3 || (count == 2 && cells[y * width + x]);
+      }`;
+    assert.deepEqual(findings(await verify(lab, 'masks.cu', source)), {
+      life: 'correct; torus; any shape, a power of two, at most 32768',
+    });
+  },
+
+  async 'says that a Life kernel is right on squares, though it overruns some other boards'(lab) {
+    const source = `// Life
+      __global__ void life(const int* cells, int* out, int rows, int columns) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+        if (x >= columns || y >= rows) return;
+        int count = -cells[y * rows + x];
+        for (int k = 0; k < 9; ++k) count += cells[(y + k / 3 - 1 + rows) % rows * rows + (x + k % 3 - 1 + columns) % columns];
+        out[y * rows + x] = count == 3 || (count == 2 && cells[y * rows + x]);
+      }`;
+    const { life } = await verify(lab, 'stride.cu', source);
+    assert.equal(life!.firstMismatch!.inCommon!.at(-1), 'only when width ≠ height');
+  },
+
+  async 'warns once of a shift in a Life kernel that a GPU may do otherwise'(lab) {
+    lab.kernelOutput = '';
+    const source = edited(tiled, '  count = 0;', '  count = (world_y << world_x) & (world_x < 0);');
+    const { diagnostics, device } = await verify(lab, 'shift.cu', source);
+    const lines = diagnostics.flatMap(({ message, line }) => (message.includes('shift') ? line : []));
+    assert.deepEqual([lines, lab.kernelOutput], [device!.kind === 'cpu' ? [6] : [], '']);
+  },
+
+  async 'takes 0 for alive in a Life kernel that would otherwise follow the inverse of the rule'(lab) {
+    const source = `// Life
+      enum State { ON, OFF };
+      __global__ void life(const int* cells, int* out, int width, int height) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+        if (x >= width || y >= height) return;
+        int count = 0;
+        for (int i = max(y - 1, 0); i <= min(y + 1, height - 1); ++i)
+          for (int j = max(x - 1, 0); j <= min(x + 1, width - 1); ++j) count += cells[i * width + j] == ON;
+        out[y * width + x] = count == 3 || (count == 4 && cells[y * width + x] == ON) ? ON : OFF;
+      }`;
+    const report = await verify(lab, 'zero-lives.cu', source);
+    assert.deepEqual(findings(report), { life: 'correct; dead; any shape, at most 46340' });
+    assert.match(report.life!.binding!, /rule=B3\/S23 .*alive=0 dead=1/);
+  },
+
+  async 'lets a Life kernel write only what changes, if another kernel copies its output back'(lab) {
+    const source = `// Life
+      __global__ void life(const int* cells, int* out, int n) {
+        const int at = blockIdx.x * blockDim.x + threadIdx.x;
+        if (at >= n * n) return;
+        int count = -cells[at];
+        for (int k = 0; k < 9; ++k) count += cells[(at / n + k / 3 - 1 + n) % n * n + (at + k % 3 - 1 + n) % n];
+        if (count != 2 && (count == 3) != cells[at]) out[at] = count == 3;
+      }
+      __global__ void copyBack(const int* from, int* to) { to[threadIdx.x] = from[threadIdx.x]; }
+      void play(int* cells, int* out, int n) {
+        for (int turn = 0; turn < 100; ++turn) {
+          life<<<(n * n + 63) / 64, 64>>>(cells, out, n);
+          copyBack<<<1, n * n>>>(out, cells);
+        }
+      }`;
+    const { kernels } = await verify(lab, 'copied-back.cu', source);
+    assert.deepEqual(
+      [kernels![0]!.life!.verdict, kernels![0]!.life!.binding!.includes('next=copy')],
+      ['correct', true],
+    );
+  },
+
+  async 'does not blame a Life kernel for oblong boards where its second number is no side'(lab) {
+    const source = `// Life
+      __global__ void life(const int* cells, int* out, int n, int grid_dim_most) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+        if (x >= n || y >= n || grid_dim_most < 1) return;
+        int count = -cells[y * n + x];
+        for (int k = 0; k < 9; ++k) count += cells[(y + k / 3 - 1 + n) % n * n + (x + k % 3 - 1 + n) % n];
+        out[y * n + x] = count == 3 || (count == 2 && cells[y * n + x]);
+      }`;
+    assert.deepEqual(findings(await verify(lab, 'one-side.cu', source)), {
+      life: 'correct; torus; square, at most 46340',
+    });
+  },
+
+  async 'names the race of a Life kernel that steps letters in place'(lab) {
+    const source = `// Life
+      __global__ void life(char* cells, int n) {
+        const int at = blockIdx.x * blockDim.x + threadIdx.x;
+        if (at >= n * n) return;
+        int count = -(cells[at] == '~');
+        for (int k = 0; k < 9; ++k) count += cells[(at / n + k / 3 - 1 + n) % n * n + (at + k % 3 - 1 + n) % n] == '~';
+        if (count == 3 && cells[at] != '~') cells[at] = '~';
+        else if (count != 2 && count != 3 && cells[at] == '~') cells[at] = ' ';
+      }`;
+    assert.deepEqual(
+      errorsOf(await verify(lab, 'letters-in-place.cu', source)).map(({ code }) => code),
+      ['race'],
+    );
+  },
+
   async 'shows nothing that a Life kernel prints under the calls that only try it out'(lab) {
     lab.kernelOutput = '';
     const source = edited(tiled, '  count = 0;', '  if (x >= world_x) printf("beyond the board");\n  count = 0;');

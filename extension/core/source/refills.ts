@@ -1,7 +1,7 @@
 // What host code does to a buffer between two launches, as far as the loop round a launch shows.
 import { matching, spell, type Token } from './lexer';
 
-/** `cleared` by a memset; `filled` by a copy into it; `kept` as the launch left it, and copied out for the next. */
+/** `cleared` by a memset; `filled` by a copy into it; `kept` as the launch left it, and copied out for the next, by the host or by a kernel. */
 export type Refill = 'cleared' | 'filled' | 'kept';
 
 /** The body of the innermost loop that has the token `at`, or else all of `body`. */
@@ -22,5 +22,8 @@ export function refillOf(loop: Token[], buffer: string, kernel: string): Refill 
   if (has(String.raw`cudaMemset\w*\(${name},`)) return 'cleared';
   if (has(String.raw`cudaMemcpy\w*\(${name},`)) return 'filled';
   const moves = has(String.raw`[sS]wap|[;{}]${name}=|cudaMalloc|${kernel}<[^]*${kernel}<`);
-  return !moves && has(String.raw`cudaMemcpy\w*\([^,]*,${name},`) ? 'kept' : undefined;
+  const isCopiedOut = has(
+    String.raw`cudaMemcpy\w*\([^,]*,${name},|${kernel}<[^]*\b\w*[cC]op[yi]\w*<<<[^;]*[(,]${name}[,)]`,
+  );
+  return !moves && isCopiedOut ? 'kept' : undefined;
 }

@@ -1,9 +1,9 @@
 // What a launch wrote, summed up for the report.
 import type { ColumnOutput, ParamsOf, ResultOf, Summary } from '../../core/protocol/calls';
 import { nameOfType } from '../../core/protocol/scalars';
-import type { ArithmeticCaveat } from '../../core/protocol/trace';
 import type { BufferReport } from '../../core/report/report';
 import { muted } from './addon';
+import { withCaveats } from './caveats';
 import type { DeviceColumn } from './columns';
 import { Buffers, type Device } from './device';
 import { PlacedPlan } from './placed-plan';
@@ -60,14 +60,10 @@ export function readOutputs(
   const launch = (): void => {
     placed.launch();
   };
-  device.native.takeCaveats(true);
-  if (prints) launch();
-  else muted(launch);
-  const caveats = device.native
-    .takeCaveats(false)
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => JSON.parse(line) as ArithmeticCaveat);
+  const { caveats } = withCaveats(device, () => {
+    if (prints) launch();
+    else muted(launch);
+  });
   const outputs = watched.map(({ rank, column, sumUp }): ColumnOutput => {
     const summary = sumUp();
     const { finite, least, most, sum, nans, marks, isChanged } = summary;

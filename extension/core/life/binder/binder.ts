@@ -163,7 +163,9 @@ export async function findBinding(
     return { binding, narrow: narrower.length > 0 && !binding.claims.fixed ? () => bind(narrower) : undefined };
   };
   const { width, height } = attempt.probe.before;
-  const limits = candidate.isTentative ? ['shape=square', `width=${width} height=${height}`] : [];
+  const sides = hints.wrapsByMask && !written.options.sides ? 'sides=pow2' : '';
+  const tentative = candidate.isTentative ? [`shape=square ${sides}`, `width=${width} height=${height}`] : [];
+  const limits = [sides, ...tentative].filter(Boolean);
   const narrower = limits.map((options) => `${options} ${candidate.variants[0] ?? ''}`);
   return bind([text, ...narrower], text === candidate.variants[0] ? attempt.probe : undefined);
 }

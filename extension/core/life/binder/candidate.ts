@@ -65,6 +65,11 @@ export function withStates(candidate: Candidate, values: string[]): Candidate[] 
   );
 }
 
+/** The same calls, for a kernel whose 0 is alive. */
+export function withStatesSwapped(candidate: Candidate): Candidate {
+  return /\b(alive|cells)=/.test(candidate.variants[0] ?? '') ? candidate : withOptions(candidate, 'alive=0 dead=1', 0);
+}
+
 /** Life is the same in a mirror, so bits taken from the wrong end are wrong only where two words meet. */
 export function withOtherBitOrder(candidate: Candidate): Candidate[] {
   const variants = candidate.variants.map((text) =>

@@ -9,13 +9,21 @@ import {
   pictureName,
   pitchName,
   ruleName,
+  sideName,
   sizeName,
   widthName,
   wordsOf,
 } from './names';
 
-export function isNamedAsSize({ name }: Input): boolean {
+function isNamedAsSize({ name }: Input): boolean {
   return [sizeName, widthName, heightName, pitchName].some((form) => form.test(name));
+}
+
+/** One of several may be something else, unless all are named as sizes, and either as sides or as a pair like `n, m`. */
+export function areDoubtful(sizes: Input[]): boolean {
+  const stems = new Set(sizes.map(({ name }) => name.replace(/[nmxy\d]/gi, '').toLowerCase()));
+  const areSides = stems.size === 1 || sizes.some(({ name }) => sideName.test(name));
+  return sizes.length > 1 && !(areSides && sizes.every(isNamedAsSize));
 }
 
 /** One whose name says nothing is taken for a size, unless the program gave it a value that is none of its `board`'s. */
@@ -31,9 +39,12 @@ export function sizesAmong(inputs: Input[], board?: Input): Input[] {
     whole.some((other) =>
       [0, 2].some((ring) => (valueOf(one) + ring) * (valueOf(other) + ring) === board.seen?.elements),
     );
-  return whole.filter(
+  const sizes = whole.filter(
     (one) => isNamedAsSize(one) || (!one.isVariable && one.bytes > 1 && whole.length <= 3 && fitsBoard(one)),
   );
+  // Where the board's size is passed, a variable that has a value of its own is the size of something else.
+  const isPassed = sizes.some(({ isVariable }) => !isVariable);
+  return sizes.filter(({ name, isInitialised }) => !isPassed || !isInitialised || sideName.test(name));
 }
 
 /** Each way to take `count` of the items, in some order. */

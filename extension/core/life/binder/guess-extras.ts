@@ -57,7 +57,7 @@ function conwayFor({ name, isBuffer, elements }: Input, { code }: Hints): string
 }
 
 function extraBuffer(input: Input, hints: Hints): Extra {
-  const { name, seen, isVariable, bytes, count } = input;
+  const { name, seen, isVariable, isInitialised, bytes, count } = input;
   const isOutput =
     !hints.uses(name) ||
     pictureName.test(name) ||
@@ -65,12 +65,11 @@ function extraBuffer(input: Input, hints: Hints): Extra {
     isOnlyAssigned(name, hints.kernel, hints.unit);
   const text = isOutput || !seen || !isRuleLength(seen.elements) ? undefined : seenText(input);
   if (text?.startsWith('values')) return { text, trust: 'seen' };
-  const isFilled = isVariable && hints.isInitialised(name);
-  const table = isOutput || isFilled || seen ? undefined : conwayFor(input, hints);
+  const table = isOutput || isInitialised || seen ? undefined : conwayFor(input, hints);
   if (table !== undefined) return { text: table, trust: 'invented' };
   const isCounter = counterName.test(wordsOf(name)) && !new RegExp(String.raw`\b${name}[[+]`).test(hints.code);
   const zeros = isCounter ? 'zeros(1)' : `zeros(${bytes * count <= 4 ? '4 * ' : ''}(width + 2) * (height + 2))`;
-  return { text: isVariable ? undefined : zeros, trust: isOutput || isFilled ? 'harmless' : 'invented' };
+  return { text: isVariable ? undefined : zeros, trust: isOutput || isInitialised ? 'harmless' : 'invented' };
 }
 
 export function guessExtra(input: Input, hints: Hints): Extra {
@@ -97,7 +96,7 @@ export function guessExtra(input: Input, hints: Hints): Extra {
       /rule|live|dead|seed/.test(words);
     return { text: seenText(input), trust: isFree ? 'seen' : 'tied' };
   }
-  if (isVariable && hints.isInitialised(name)) return { trust: 'harmless' };
+  if (input.isInitialised) return { trust: 'harmless' };
   const written = index === undefined ? undefined : hints.site.fixedArgument(index);
   const literal = /^\d+$/.test(written ?? '') ? written : undefined;
   return { text: literal ?? ofRule ?? (words.includes('dead') ? '0' : '1'), trust: 'invented' };

@@ -10,6 +10,8 @@ export interface ShapeGuess {
   hasAxes: boolean;
   /** False where the kernel may need another block size, under which a right one would look wrong. */
   isAttested: boolean;
+  /** Its sides, where they do not depend on the board. */
+  block?: string[];
   /** Whether its block is that of the file's launch. */
   isFilesOwn?: boolean;
   /** Each side of the board must be a multiple of this. */
@@ -103,6 +105,7 @@ function usualShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: L
         `dim3(ceil_div(${across}, ${wide}), ceil_div(${down}, ${tall})), dim3(${x}, ${y})${shared(`(${x} + 2) * (${y} + 2)`)}`,
       hasAxes: true,
       isAttested,
+      block: [x, y],
     }));
   };
   const lines = (threads: string, isAttested: boolean): ShapeGuess[] =>
@@ -111,6 +114,7 @@ function usualShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: L
         `ceil_div(${across} * ${down}, ${times(threads, count)}), ${threads}${shared(`3 * (${times(threads, count)} + 2)`)}`,
       hasAxes: false,
       isAttested,
+      block: [threads],
       unitsPerThread: valueOf(count),
       // A tile of one dimension is part of one row.
       multiple: isTiled ? times(threads, count).replaceAll(' ', '') : undefined,

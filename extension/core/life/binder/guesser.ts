@@ -3,7 +3,7 @@ import type { Glimpse } from '../../captures/glimpse';
 import type { Module } from '../../device/module';
 import type { LifeOptions } from '../model/directive';
 import { insideRing, type Candidate } from './candidate';
-import { isNamedAsSize } from './guess-arguments';
+import { areDoubtful } from './guess-arguments';
 import { guessExtra, seenText } from './guess-extras';
 import { cellsPerUnit, guessLayouts, type LayoutGuess } from './guess-layouts';
 import { guessShapes, type ShapeGuess, type ValueOf } from './guess-shapes';
@@ -38,9 +38,6 @@ interface Plan {
   pace: string[];
   rank: number;
 }
-
-/** One of several may be something else, if its name does not say that it is a size. */
-const areDoubtful = (sizes: Input[]): boolean => sizes.length > 1 && !sizes.every(isNamedAsSize);
 
 function likeliest(ranked: { candidate: Candidate; rank: number }[], most: number): Candidate[] {
   const inOrder = ranked.sort((a, b) => a.rank - b.rank).map(({ candidate }) => candidate);
@@ -136,7 +133,11 @@ export class Guesser {
       return guessShapes(hints, valueOf, wiring.cell.bytes, this.glimpse).flatMap((shape, shapeRank) => {
         const isAttested = shape.isAttested && sizes.isAttested && !hasGuessedExtras;
         const candidate = {
-          variants: this.variantsOf(plan, shape, (input) => extras.get(input)?.text),
+          variants: this.variantsOf(
+            plan,
+            shape,
+            (input) => shape.block?.[hints.blockAxisOf(input.name) ?? -1] ?? extras.get(input)?.text,
+          ),
           isTentative: hasGuessedExtras || areDoubtful(wiring.sizes),
           hasFilesBlock: shape.isFilesOwn,
           cellsPerThread: (shape.unitsPerThread ?? 1) * cellsPerUnit(layout, wiring.cell),

@@ -8,11 +8,11 @@ import { isDeviceCode } from '../../source/syntax';
 import { lastName } from '../../source/reach';
 import type { Unit } from '../../source/unit';
 import { variablesOf } from '../../source/variables';
-import { birthName, generationsName, ruleName, wordsOf } from './names';
+import { birthName, generationsName, isOtherThanSize, ruleName, sizeName, wordsOf } from './names';
 
 const lifeWords = /life|conway|\bgol\b|neighbou?r|alive|generation/i;
 /** Stencils have neighbours too, and genetic algorithms generations. */
-const sureLifeWords = /life|conway|\bgol\b|alive/i;
+const sureLifeWords = /life|conway|\bgol\b|alive|living/i;
 const mostConstants = 16;
 
 /** The kernel's body, and those of the functions and macros that it uses. */
@@ -131,6 +131,24 @@ export class Hints {
     const text = (after ?? before)?.replaceAll(`blockDim.${axis}`, 'blockDim');
     const isKnown = (word: string): boolean => /^(\d+|blockDim)$/.test(word) || this.constants.includes(word);
     return text?.match(/[\w.]+/g)?.every(isKnown) ? text : undefined;
+  }
+
+  /** The axis along which it uses an argument as others use `blockDim`. */
+  blockAxisOf(name: string): number | undefined {
+    const axis = ['x', 'y'].findIndex((one) =>
+      new RegExp(
+        String.raw`blockIdx\.${one}\*${name}\+|[=(+]${name}\*blockIdx\.${one}\b(?!\*)|\+blockIdx\.${one}\*${name}[;,)]`,
+      ).test(this.code),
+    );
+    return axis < 0 ? undefined : axis;
+  }
+
+  /** Whether it takes a remainder with `& (side - 1)`, as only a power of two allows. */
+  get wrapsByMask(): boolean {
+    const masks = this.code.matchAll(/(?<!&)&\((\w+)-1u?\)|mask\w*=\(?(\w+)-1u?\b/gi);
+    return Array.from(masks, ([, inPlace, named]) => inPlace ?? named ?? '').some(
+      (name) => sizeName.test(name) && !isOtherThanSize(name) && !this.constants.includes(name) && name !== 'warpSize',
+    );
   }
 
   /** Constants and numbers up to which it counts generations. */

@@ -29,6 +29,8 @@ export interface Input extends ParameterType {
   /** Whether it has many elements. A pointer to one number does not. */
   isBuffer: boolean;
   isVariable: boolean;
+  /** Of a variable. */
+  isInitialised: boolean;
   /** Its place among the arguments, if it is a whole one. */
   index?: number;
   /** Of a variable that is an array. */
@@ -61,7 +63,7 @@ export class Inputs {
   private readonly variables: [name: string, part: Part][];
 
   constructor(
-    hints: Hints,
+    private readonly hints: Hints,
     private readonly module: Module,
     private readonly glimpse?: Glimpse,
   ) {
@@ -121,6 +123,7 @@ export class Inputs {
     const isArray = !type.isPointer && type.count > 1;
     const input: Input = {
       ...{ ...own, ...where, name, elements: isArray ? type.count : undefined },
+      isInitialised: isVariable && this.hints.isInitialised(name),
       isBuffer: isArray ? isVariable : type.isPointer && (isVariable || !this.pointsAtOneNumber(name, type)),
       seen:
         bytes?.length && type.isPointer

@@ -4,6 +4,7 @@ export const sizeName =
   /size|width|height|rows?|col|side|dim|len|cells|total|count|words|pitch|^_?[nmwhxy]_?$|^n_?[xy]$/i;
 export const widthName = /width|col|^w$|x$/i;
 export const heightName = /height|rows|^h$|y$/i;
+export const sideName = /width|height|rows|col|^[wh]$|^n_?[xy]$|_[xy]$/i;
 export const totalName = /total|cells|area|count|len/i;
 export const pitchName = /pitch|stride/i;
 export const outputName = /out|next|new|dst|dest|buf|res|tmp|temp|updated/i;

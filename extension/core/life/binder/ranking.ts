@@ -1,12 +1,13 @@
 // Which of some candidates a kernel's verdict may rest on.
 import { cellAt } from '../model/board';
 import type { LifeOptions } from '../model/directive';
-import { conway, sameRule } from '../model/rule';
+import { conway, sameRule, type Rule } from '../model/rule';
 import {
   insideRing,
   withGenerations,
   withOtherBitOrder,
   withStates,
+  withStatesSwapped,
   withThreadsInsideRing,
   type Candidate,
 } from './candidate';
@@ -49,6 +50,16 @@ export interface Found {
 }
 
 const optionsOf = ({ variants: [text = ''] }: Candidate): string | undefined => text.split('\n')[0];
+
+/** What Conway's rule looks like with alive and dead swapped. */
+const inverseOfConway: Rule = { birth: 0b110011111, survival: 0b111011111 };
+
+/** The candidate or, if the attempt shows that it misreads the board, a better one. */
+function correctedBy({ behaviour }: Attempt, candidate: Candidate, written: LifeOptions): Candidate {
+  if (sameRule(behaviour.rule, inverseOfConway) && !(written.rule ?? written.alive ?? written.dead))
+    return withStatesSwapped(candidate);
+  return behaviour.clearsBorder && !written.pad && !written.edges ? insideRing(candidate) : candidate;
+}
 
 /** The untried candidates that an attempt at one points to. */
 async function suggestedBy(
@@ -93,8 +104,7 @@ export async function bestOf(
     if (at > last || prober.hasGivenUp) break;
     const { faults } = prober;
     const first = await prober.attempt(given.variants[0] ?? '', probeSize);
-    const hasRing = first?.behaviour.clearsBorder && !written.pad && !written.edges;
-    const candidate = hasRing ? insideRing(given) : given;
+    const candidate = first ? correctedBy(first, given, written) : given;
     const attempt = candidate === given ? first : await prober.attempt(candidate.variants[0] ?? '', probeSize);
     // Faults are few, so those that are left go to other ideas of the board first.
     if (prober.faults > faults && !attempt?.behaviour.looksLikeLife) {
@@ -120,6 +130,7 @@ export function familiarAmong(guesses: Candidate[], remembered: string): Candida
     .flatMap((one) => [
       one,
       ...withStates(one, values),
+      withStatesSwapped(one),
       ...withOtherBitOrder(one),
       ...withThreadsInsideRing(one),
       ...withGenerations(one, count === undefined ? undefined : Number(count) - (further ? 1 : 0)),

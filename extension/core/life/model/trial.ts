@@ -1,6 +1,7 @@
 // What a worker finds when it tries a stepper.
 import { plural } from '../../base/format';
 import type { Fault } from '../../protocol/calls';
+import type { ArithmeticCaveat } from '../../protocol/trace';
 import { cellAt, liveNeighbours, type Board, type World } from './board';
 import type { Edges, Mismatch } from './report';
 import type { Start, StepperPlan } from './stepper-plan';
@@ -30,6 +31,7 @@ export interface Trial {
     previous?: Board;
   };
   strayWrite?: string;
+  caveats?: ArithmeticCaveat[];
 }
 
 /** On such a board the reference would slow a save, so a device is held against the CPU engine. */

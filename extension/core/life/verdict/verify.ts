@@ -1,6 +1,6 @@
 // Holds a bound kernel against the reference, on the sizes that it claims.
 import { formatSize, plural } from '../../base/format';
-import { provesWrong } from '../../device/faults';
+import { explainArithmetic, provesWrong } from '../../device/faults';
 import type { Run } from '../../device/run';
 import { FaultError } from '../../device/runner';
 import { generationsOf, launchMapOf, planStep, spellStep, type Binding, type LifeModule } from '../binder/binding';
@@ -100,22 +100,26 @@ class Verifier {
     const plan = planStep(binding, built, size, backend.pinpointsFaults ? 0 : guardBytes);
     const steps = new Array<number>(count).fill(generationsOf(binding, built.module));
     const world = { ...size, rule: binding.rule, edges: binding.edges };
-    const { mismatch, strayWrite } = await run.call(backend, 'trial', { plan, world, start, steps });
+    const { mismatch, strayWrite, caveats = [] } = await run.call(backend, 'trial', { plan, world, start, steps });
+    for (const caveat of caveats) run.diagnose(explainArithmetic(caveat));
     if (strayWrite !== undefined) throw new FaultError({ kind: 'address', message: strayWrite });
     return mismatch;
   }
 
-  /** Nothing, if one of the boards faults: that says more than any size does, and costs a worker. */
+  /** A mistake that spoils cells on one board may overrun another. */
   private async resultsBySize(): Promise<{ size: Size; isRight: boolean }[]> {
     const results = [];
-    try {
-      for (const test of this.soups([...wantedSizes, largeSize, ...tellingSizes]))
-        results.push({ size: test.size, isRight: !(await this.take(test)) });
-      return results;
-    } catch (error) {
-      if (error instanceof FaultError && provesWrong(error.fault)) return [];
-      throw error;
+    for (const test of this.soups([...wantedSizes, largeSize, ...tellingSizes])) {
+      const isRight = await this.take(test).then(
+        (mismatch) => !mismatch,
+        (error: unknown) => {
+          if (error instanceof FaultError && provesWrong(error.fault)) return false;
+          throw error;
+        },
+      );
+      results.push({ size: test.size, isRight });
     }
+    return results;
   }
 
   async explain(found: NonNullable<Trial['mismatch']>, test: Test, isFirstTest: boolean): Promise<Wrong> {
