@@ -2,7 +2,7 @@
 //
 //   --portable    for other machines: on Linux, the addon is built against glibc 2.28
 //   --out FOLDER  in place of dist/
-import { chmodSync, cpSync, mkdirSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
@@ -88,6 +88,16 @@ for (const folder of [
 ]) {
   cpSync(path.join(root, 'native', folder), path.join(dist, 'native', folder), { recursive: true });
 }
+// Programs include these parts of the toolkit by name. All that the emulator has of them is in cuda_runtime.h.
+const partsOfRuntime =
+  'builtin_types channel_descriptor common_functions cuda_device_runtime_api cuda_profiler_api cuda_runtime_api ' +
+  'device_atomic_functions device_double_functions device_functions device_launch_parameters device_types ' +
+  'driver_functions driver_types host_config host_defines library_types math_functions sm_20_atomic_functions ' +
+  'sm_20_intrinsics sm_30_intrinsics sm_32_atomic_functions sm_32_intrinsics sm_35_atomic_functions sm_35_intrinsics ' +
+  'sm_60_atomic_functions sm_61_intrinsics surface_indirect_functions surface_types texture_indirect_functions ' +
+  'texture_types vector_functions vector_types';
+for (const name of partsOfRuntime.split(' '))
+  writeFileSync(path.join(dist, `native/emulator/include/${name}.h`), '#include "cuda_runtime.h"\n');
 rmSync(path.join(dist, 'examples'), { recursive: true, force: true });
 for (const folder of ['course', 'life', 'tuning'])
   cpSync(path.join(root, 'examples', folder), path.join(dist, 'examples', folder), { recursive: true });

@@ -270,7 +270,9 @@ export const habitCases: Cases = {
     assert.match(report.life!.binding!, /rule=B3\/S23 .*alive=0 dead=1/);
   },
 
-  async 'lets a Life kernel write only what changes, if another kernel copies its output back'(lab) {
+  async 'lets a Life kernel write only what changes, if another kernel copies its output back, or only what lives, if that clears it too'(
+    lab,
+  ) {
     const source = `// Life
       __global__ void life(const int* cells, int* out, int n) {
         const int at = blockIdx.x * blockDim.x + threadIdx.x;
@@ -286,11 +288,38 @@ export const habitCases: Cases = {
           copyBack<<<1, n * n>>>(out, cells);
         }
       }`;
-    const { kernels } = await verify(lab, 'copied-back.cu', source);
-    assert.deepEqual(
-      [kernels![0]!.life!.verdict, kernels![0]!.life!.binding!.includes('next=copy')],
-      ['correct', true],
+    const judge = async (name: string, text: string) => {
+      const { life } = (await verify(lab, name, text)).kernels![0]!;
+      return `${life!.verdict} ${life!.rule!} ${/next=\w+/.exec(life!.binding!)?.[0] ?? ''}`;
+    };
+    assert.equal(await judge('copied-back.cu', source), 'correct B3/S23 next=copy');
+    const onlyLive = edited(
+      source,
+      'count != 2 && (count == 3) != cells[at]) out[at] = count == 3',
+      'count == 3 || (count == 2 && cells[at])) out[at] = 1',
     );
+    assert.equal(await judge('never-cleared.cu', onlyLive), 'correct B3/S012345678 next=copy');
+    const cleared = edited(
+      edited(onlyLive, 'const int* from', 'int* from'),
+      'from[threadIdx.x]; }',
+      'from[threadIdx.x]; from[threadIdx.x] = 0; }',
+    );
+    assert.equal(await judge('cleared.cu', cleared), 'correct B3/S23 next=dead');
+  },
+
+  async 'gives a Life kernel a pitch that counts its ring'(lab) {
+    const source = `// Life
+      __global__ void life(const int* cells, int* out, int rows, int columns, int ld) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x + 1, y = blockIdx.y * blockDim.y + threadIdx.y + 1;
+        if (x > columns || y > rows) return;
+        int count = -cells[y * ld + x];
+        for (int i = -1; i < 2; ++i)
+          for (int j = -1; j < 2; ++j) count += cells[(y + i) * ld + x + j];
+        out[y * ld + x] = count == 3 || (count == 2 && cells[y * ld + x]);
+      }`;
+    const { life } = await verify(lab, 'pitch.cu', source);
+    assert.equal(life!.verdict, 'correct');
+    assert.match(life!.binding!, /pad=1[^]*, width \+ 2\)$/);
   },
 
   async 'does not blame a Life kernel for oblong boards where its second number is no side'(lab) {

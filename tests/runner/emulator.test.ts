@@ -117,6 +117,19 @@ test.for([
   expect([errorsOf(report), report.program?.stdout]).toEqual([[], '3']);
 });
 
+test('a file may include the parts of the runtime by name', async () => {
+  const names = [
+    'device_launch_parameters',
+    'device_types',
+    'driver_functions',
+    'sm_60_atomic_functions',
+    'texture_types',
+  ];
+  const file = kernelWith('*p = 1;', names.map((name) => `#include <${name}.h>`).join('\n'));
+  const report = await lab.perform(runFileKernels(file, {}));
+  expect([errorsOf(report), report.kernels![0]!.time!.method]).toEqual([[], 'emulated']);
+});
+
 test('a launch of what the rewriter did not take for a kernel is refused', async () => {
   const run = lab.run();
   const request = requestFor(

@@ -50,7 +50,13 @@ export class LaunchSite {
         const body = functions.findLast((one) => one.body && one.body.open < start)?.body ?? { open: start, close };
         this.statements = statementsOf(code.slice(body.open, start));
         this.code = code;
-        this.refill = (buffer) => refillOf(loopAround(code, start, body), buffer, lastName(kernel.name));
+        this.refill = (buffer) =>
+          refillOf(
+            loopAround(code, start, body),
+            buffer,
+            lastName(kernel.name),
+            unit.outlines.flatMap(({ kernels }) => kernels),
+          );
         this.parts = {
           configuration: list(configuration, false),
           arguments: list(code.slice(open + 1, close), false),

@@ -43,6 +43,10 @@ export function isOnlyRead(name: string, isArray: boolean, kernel: KernelOutline
   return usesOf(name, reachOf(kernel, unit).tokens).every((use) => use === 'read' || (use === 'whole' && !isArray));
 }
 
+export function isEverAssigned(name: string, { body }: KernelOutline): boolean {
+  return usesOf(name, body).includes('assigned');
+}
+
 /** True only if every mention is like `name[i] = …` or `name[i].x = …`, and no macro could hide another. */
 export function isOnlyAssigned(name: string, { body }: KernelOutline, { outlines }: Unit): boolean {
   const uses = usesOf(name, body);

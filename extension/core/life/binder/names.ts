@@ -6,7 +6,7 @@ export const widthName = /width|col|^w$|x$/i;
 export const heightName = /height|rows|^h$|y$/i;
 export const sideName = /width|height|rows|col|^[wh]$|^n_?[xy]$|_[xy]$/i;
 export const totalName = /total|cells|area|count|len/i;
-export const pitchName = /pitch|stride/i;
+export const pitchName = /pitch|stride|^ld[a-z]?$/i;
 export const outputName = /out|next|new|dst|dest|buf|res|tmp|temp|updated/i;
 export const pictureName = /pix|colou?r|rgb|image|img|screen|canvas|bitmap/i;
 /** A count that may be 1. */
