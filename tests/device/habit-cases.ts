@@ -307,6 +307,23 @@ export const habitCases: Cases = {
     assert.equal(await judge('cleared.cu', cleared), 'correct B3/S23 next=dead');
   },
 
+  async 'says how a Life kernel failed at another size, if a guessed call leaves it only one'(lab) {
+    const source = `// Life
+      __global__ void life(const bool* cells, bool* out, const bool* rule, int n) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+        if (x >= n || y >= n) return;
+        int count = -cells[y * n + x];
+        for (int k = 0; k < 9; ++k) count += cells[(y + k / 3 - 1 + n) % n * n + (x + k % 3 - 1 + 128) % 128 % n];
+        out[y * n + x] = rule[9 * cells[y * n + x] + count];
+      }`;
+    const { life, diagnostics } = await verify(lab, 'one-size.cu', source);
+    assert.deepEqual(
+      [life!.verdict, life!.sizes, diagnostics.map(({ code }) => code)],
+      ['correct', 'exactly 128×128', ['other-size']],
+    );
+    assert.match(diagnostics[0]!.message, /partly a guess.* random 96×96 board: all on the left edge/);
+  },
+
   async 'gives a Life kernel a pitch that counts its ring'(lab) {
     const source = `// Life
       __global__ void life(const int* cells, int* out, int rows, int columns, int ld) {

@@ -77,7 +77,7 @@ export async function judgeAll(
   return judgements;
 }
 
-export function reportJudgement(run: Run, { subject, life, failure, binding }: Judgement): void {
+export function reportJudgement(run: Run, { subject, life, failure, binding, onOtherSize }: Judgement): void {
   if (failure) run.fail(failure);
   else if (binding && !binding.options.rule && !sameRule(binding.rule, conway)) {
     const rule = formatRule(binding.rule);
@@ -87,6 +87,10 @@ export function reportJudgement(run: Run, { subject, life, failure, binding }: J
   if (!failure && binding?.refutedBlock) {
     const message = `${subject.name} is right when called as ${spellStep(binding)}. This file gives it blocks of ${binding.refutedBlock.join('×')} threads, and with those Glider could not make it step a board.`;
     run.diagnose({ severity: 'warning', code: 'other-launch', message, ...subject.place });
+  }
+  if (!failure && binding && onOtherSize) {
+    const message = `${subject.name} is shown right at only one size. It failed at another when called as ${spellStep(binding)}, which is partly a guess. If that call is right, so is this: ${onOtherSize.message}`;
+    run.diagnose({ severity: 'warning', code: 'other-size', message, ...subject.place });
   }
   run.emit({
     type: 'kernel',

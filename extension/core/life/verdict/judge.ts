@@ -30,6 +30,8 @@ export interface Judgement {
   isSafe: boolean;
   /** For a correct kernel: the board on which it is to be timed, and has been verified. */
   timedSize?: Size;
+  /** For one that is correct at a single size: how the same guess failed at another. */
+  onOtherSize?: Failure;
   /** For an unbound one. */
   search?: FailedSearch;
 }
@@ -96,10 +98,11 @@ export class Judge {
   /** With `known`, the kernel is not bound again. */
   private async judgeOn(built: LifeModule, known?: Binding): Promise<Judgement> {
     let find = (): Promise<Search> => (known ? Promise.resolve({ binding: known }) : this.search(built));
-    for (;;) {
+    for (let wider: Failure | undefined; ;) {
       const { narrow, ...judgement } = await this.judgeUnder(built, find);
-      if (!narrow || judgement.life?.verdict !== 'wrong') return judgement;
-      find = narrow;
+      if (!narrow || judgement.life?.verdict !== 'wrong')
+        return { ...judgement, onOtherSize: judgement.binding?.claims.fixed && wider };
+      [find, wider] = [narrow, judgement.failure];
     }
   }
 
