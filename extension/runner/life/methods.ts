@@ -23,7 +23,7 @@ export function lifeMethods(device: () => Device, timeoutSeconds: number): LifeM
       if (plan.kind === 'host') return trial(stepper, world, start, steps, false);
       // Packed cells have no value that could stand for "never written".
       const { result, caveats } = withCaveats(device(), () => trial(stepper, world, start, steps, !plan.layout.packed));
-      return { ...result, caveats };
+      return caveats.length > 0 ? { ...result, caveats } : result;
     },
     timeSteppers: ({ plans, budget }) => timeSteppers(device(), plans, budget, timeoutSeconds),
 
