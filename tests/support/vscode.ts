@@ -176,25 +176,31 @@ export class Editor {
     await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
   }
 
-  async command(title: string) {
-    const row = this.page.locator('.quick-input-list .monaco-list-row', { hasText: title }).first();
-    // The palette lists only the commands that were known when it opened.
-    await until(`the palette has ${title}`, async () => {
+  /** The palette lists only what was known when it opened, and closes if a webview takes the focus back. */
+  private async fromPalette(text: string, label: string) {
+    const row = this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
+    await until(`the palette has ${label}`, async () => {
       await this.page.locator('.command-center-center').click();
-      await this.page.locator('.quick-input-widget input[type=text]').fill(`>${title}`);
-      return row.waitFor({ timeout: 5000 }).then(
-        () => true,
-        () => this.page.keyboard.press('Escape').then(() => false),
-      );
+      try {
+        await this.page.locator('.quick-input-widget input[type=text]').fill(text, { timeout: 10_000 });
+        await row.waitFor({ timeout: 10_000 });
+        await row.click({ timeout: 30_000 });
+        return true;
+      } catch {
+        await this.page.keyboard.press('Escape');
+        return false;
+      }
     });
-    await row.click();
+  }
+
+  command(title: string) {
+    return this.fromPalette(`>${title}`, title);
   }
 
   async open(name: string) {
     // First, since VS Code drops a pending update of the lenses when the editor loses the focus.
     if (await this.page.locator('.part.sidebar').isVisible()) await this.page.keyboard.press('ControlOrMeta+b');
-    await this.page.locator('.command-center-center').click();
-    await this.pick(name, path.basename(name));
+    await this.fromPalette(name, path.basename(name));
     await this.tab(path.basename(name)).waitFor();
     // The tab comes before the text, and until then a command finds no active file.
     if (name.endsWith('.cu'))
