@@ -18,7 +18,7 @@ import { elapsedNs, Scratch } from './scratch';
 
 /** Cells a second on an H100, by the board's side. */
 const targets = new Map([
-  [4096, 15e12],
+  [4096, 26e12],
   [16384, 34e12],
   [65536, 42e12],
 ]);

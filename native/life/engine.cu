@@ -1,5 +1,6 @@
-// The built-in GPU engine. Both of its kernels step many generations in registers between one read of the
-// board and one write. extension/core/life/engine/schedule.ts chooses between them, and has their constants.
+// The built-in GPU engine. Both of these kernels, and that of relay.cu, step many generations in registers
+// between one read of the board and one write. extension/core/life/engine/schedule.ts chooses between them,
+// and has their constants.
 #include "strips.cuh"
 
 using namespace life;
@@ -112,7 +113,7 @@ __global__ void __launch_bounds__(32, 8) wavefront(const Group* __restrict__ boa
   inbox.wait<0>();
 }
 
-// For small boards, and any number of generations. A block holds its band with that many rows above and
+// For any number of generations, on a small board. A block holds its band with that many rows above and
 // below, eight rows a warp, and the warps pass their outer rows through shared memory.
 template <class Rule, int Edge, bool IsRagged>
 __global__ void __launch_bounds__(32 * kMostTileWarps, 1)

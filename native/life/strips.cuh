@@ -43,20 +43,21 @@ struct Cut {
 constexpr int kSeamGroups = 3;
 
 struct Lane {
-  int group;  // from -1 to the number of groups
-  int top;    // the first row of its band
+  unsigned slot;  // its place among all bands' groups
+  int group;      // from -1 to the number of groups
+  int top;        // the first row of its band
   unsigned rowsToWrite;
   const char* column;  // its cells of row 0
   unsigned pitch;      // in bytes
 
   // `seam` is null if the board needs none.
-  LIFE_INLINE Lane(const Group* board, const Group* seam, const Cut& cut) {
+  LIFE_INLINE Lane(const Group* board, const Group* seam, const Cut& cut, unsigned block = blockIdx.x) {
     const int groups = cut.groups();
-    const unsigned slot = blockIdx.x * kUsefulLanes + threadIdx.x;
+    slot = block * kUsefulLanes + threadIdx.x;
     group = (int)(slot % (groups + 2)) - 1;
-    top = (int)min(slot / (groups + 2) * cut.bandRows, (unsigned)cut.height);
+    top = (int)min(slot / (groups + 2) * cut.bandRows, (unsigned)cut.height + 2 * kGroupCells);
     const bool writes = threadIdx.x >= 1 && threadIdx.x <= kUsefulLanes && group >= 0 && group < groups;
-    rowsToWrite = writes ? min(cut.bandRows, cut.height - top) : 0;
+    rowsToWrite = writes ? max(0, min(cut.bandRows, cut.height - top)) : 0;
     const bool isSeam = seam && (group < 0 || group >= groups - 1);
     column = (const char*)(isSeam ? seam + (group < 0 ? 0 : group - groups + 2)
                                   : board + (group + groups) % groups);

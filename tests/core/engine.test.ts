@@ -12,20 +12,28 @@ const side = fc.oneof(fc.integer({ min: 1, max: 5000 }), fc.integer({ min: 1, ma
 
 test('on any GPU, every launch covers the board, and the strides end with one generation', () => {
   const property = fc.property(side, side, fc.integer({ min: 1, max: 200 }), (width, height, processors) => {
-    const schedules = schedulesFor({ width, height }, processors);
+    const schedules = schedulesFor({ width, height }, { processors, cacheBytes: processors * 3e5 });
     expect(schedules.at(-1)!.generations).toBe(1);
     for (const { kernel, generations, bandRows, blocks, warps } of schedules) {
       expect(30 * blocks).toBeGreaterThanOrEqual(Math.ceil(height / bandRows) * (Math.ceil(width / 128) + 2));
       expect(30 * blocks).toBeLessThan(2 ** 31);
       if (kernel === 'tile') expect([bandRows > 0, bandRows + 2 * generations]).toEqual([true, 8 * warps]);
+      if (kernel === 'relay')
+        expect(30 * blocks).toBeGreaterThanOrEqual(
+          Math.ceil((height + 2 * generations) / bandRows) * (Math.ceil(width / 128) + 2),
+        );
     }
   });
   fc.assert(property, { seed: 1 });
 });
 
-test('small boards take tiles, and large ones the wavefront', () => {
-  const kernels = [256, 4096, 16384, 524288].map((width) => schedulesFor({ width, height: width }, 132)[0].kernel);
-  expect(kernels).toEqual(['tile', 'tile', 'wavefront', 'wavefront']);
+test('a board that fits in registers takes the relay if its letters fit in the cache, and a large one the wavefront', () => {
+  const kernelsWith = (cacheBytes: number) =>
+    [256, 4096, 16384, 524288].map(
+      (width) => schedulesFor({ width, height: width }, { processors: 132, cacheBytes })[0].kernel,
+    );
+  expect(kernelsWith(50 << 20)).toEqual(['relay', 'relay', 'wavefront', 'wavefront']);
+  expect(kernelsWith(0)).toEqual(['tile', 'tile', 'wavefront', 'wavefront']);
 });
 
 test("the size that is suggested keeps the board's shape and its whole blocks", () => {
@@ -38,10 +46,14 @@ test("the size that is suggested keeps the board's shape and its whole blocks", 
 
 test("the engine builds for the toolkit's oldest and newest GPU", ({ skip }) => {
   skip(!hasNvcc, 'needs nvcc');
-  const instances = ['wavefront<Conway, kTorus, false>', 'tile<CompiledRule<9, 300>, kFrozen, false>'];
+  const instances = [
+    'wavefront<Conway, kTorus, false>',
+    'tile<CompiledRule<9, 300>, kFrozen, false>',
+    'relay<Conway, kDead, true, 10>',
+  ];
   const file = lab.write(
     'all.cu',
-    `#include "engine.cu"\nvoid* kernels[] = {${instances.map((name) => `(void*)${name}`).join()}};`,
+    `#include "engine.cu"\n#include "relay.cu"\nvoid* kernels[] = {${instances.map((name) => `(void*)${name}`).join()}};`,
   );
   const architectures = execFileSync('nvcc', ['--list-gpu-code'], { encoding: 'utf8' }).match(/\d+/g)!.map(Number);
   for (const architecture of [Math.min(...architectures), Math.max(...architectures)]) {

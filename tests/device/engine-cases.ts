@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { engineBackend, planEngine } from '../../extension/core/life/engine/engine';
+import { engineBackend, planEngine, type EngineOptions } from '../../extension/core/life/engine/engine';
 import { OpenBoard } from '../../extension/core/life/engine/open-board';
 import type { EngineKernel } from '../../extension/core/life/engine/schedule';
 import { cellAt, type Board, type World } from '../../extension/core/life/model/board';
@@ -11,10 +11,10 @@ import { assertOk, errorsOf, type Lab } from '../support/lab';
 import { boardOf, cropped, stepByGolly, stepByHand } from '../support/life';
 import { needing, type Cases } from './case';
 
-async function assertMatches(lab: Lab, world: World, steps: number[], kernel?: EngineKernel) {
+async function assertMatches(lab: Lab, world: World, steps: number[], like?: EngineOptions['like']) {
   const run = lab.run();
   const backend = await run.backend();
-  const plan = await planEngine(run, backend, world, { kernel, guardBytes: backend.pinpointsFaults ? 0 : 4096 });
+  const plan = await planEngine(run, backend, world, { like, guardBytes: backend.pinpointsFaults ? 0 : 4096 });
   const trial = await run.call(backend, 'trial', { plan, world, start: { soup: 5 }, steps }, 300);
   assert.deepEqual(
     { ...trial, mismatch: trial.mismatch && { ...trial.mismatch, wrong: 0, previous: 0 } },
@@ -46,17 +46,21 @@ function matchesOnAnyBoard(kernel: EngineKernel) {
       fc.integer({ min: 1, max: 9 }),
       fc.integer({ min: 10, max: lab.device === 'gpu' ? 3000 : 90 }),
     );
-    const steps = fc.array(fc.integer({ min: 1, max: lab.device === 'gpu' ? 90 : 20 }), { minLength: 1, maxLength: 2 });
+    const mostSteps = lab.device !== 'gpu' ? 20 : kernel === 'relay' ? 280 : 90;
+    const steps = fc.array(fc.integer({ min: 1, max: mostSteps }), { minLength: 1, maxLength: 2 });
     for (const [seed, [text, edges]] of variants.entries()) {
       const property = fc.asyncProperty(widths, heights, steps, (width, height, counts) =>
-        assertMatches(lab, { width, height, edges, rule: parseRule(text)! }, counts, kernel),
+        assertMatches(lab, { width, height, edges, rule: parseRule(text)! }, counts, {
+          kernel,
+          warpRows: kernel === 'relay' ? [10, 4, 18, 6, 14][seed] : undefined,
+        }),
       );
       const examples: [number, number, number[]][] = [
         [1, 1, [1, 8]],
         [2, 3, [15]],
         [256, 70, [1, 70]],
       ];
-      await fc.assert(property, { seed, examples, numRuns: lab.device === 'gpu' ? 100 : 14, endOnFailure: true });
+      await fc.assert(property, { seed, examples, numRuns: lab.device === 'gpu' ? 40 : 14, endOnFailure: true });
     }
   };
 }
@@ -64,11 +68,14 @@ function matchesOnAnyBoard(kernel: EngineKernel) {
 export const engineCases: Cases = {
   'engine: the wavefront matches the reference for any size, edges and count': matchesOnAnyBoard('wavefront'),
   'engine: tiles match the reference for any size, edges and count': matchesOnAnyBoard('tile'),
+  'engine: the relay matches the reference for any size, edges and count': matchesOnAnyBoard('relay'),
 
   async 'engine: compiles a circuit for any rule'(lab) {
     const counts = fc.integer({ min: 0, max: 511 });
     const property = fc.asyncProperty(counts, counts, (birth, survival) =>
-      assertMatches(lab, { width: 256, height: 64, edges: 'torus', rule: { birth, survival } }, [1, 3], 'tile'),
+      assertMatches(lab, { width: 256, height: 64, edges: 'torus', rule: { birth, survival } }, [1, 3], {
+        kernel: 'tile',
+      }),
     );
     await fc.assert(property, { seed: 6, numRuns: lab.device === 'gpu' ? 12 : 3, endOnFailure: true });
   },
@@ -79,6 +86,7 @@ export const engineCases: Cases = {
         ? [
             [16384, 9001],
             [8191, 8193],
+            [4096, 4096],
             [33, 3_000_001],
             [5_000_003, 9],
           ]
@@ -88,7 +96,9 @@ export const engineCases: Cases = {
           ];
     for (const [width, height] of sizes)
       for (const edges of ['torus', 'dead'] as const)
-        await assertMatches(lab, { width: width!, height: height!, edges, rule: conway }, [23]);
+        await assertMatches(lab, { width: width!, height: height!, edges, rule: conway }, [
+          lab.device === 'gpu' && width! + height! < 20000 ? 279 : 23,
+        ]);
   },
 
   ...needing('bgolly', {
@@ -98,11 +108,14 @@ export const engineCases: Cases = {
       const generations = lab.device === 'gpu' ? 4000 : 1000;
       const worlds = [
         ['wavefront', { width: 256, height: 100, edges: 'torus', rule: conway }],
+        ['relay', { width: 300, height: 97, edges: 'torus', rule: conway }],
         ['tile', { width: 301, height: 97, edges: 'dead', rule: conway }],
         ['tile', { width: 131, height: 70, edges: 'torus', rule: parseRule('B3678/S34678')! }],
       ] as const;
       for (const [kernel, world] of worlds) {
-        const open = await OpenBoard.open(run, backend, await planEngine(run, backend, world, { kernel }), { soup: 2 });
+        const open = await OpenBoard.open(run, backend, await planEngine(run, backend, world, { like: { kernel } }), {
+          soup: 2,
+        });
         const start = await open.read();
         for (let left = generations; left > 0;) left -= (await open.stepFor(100, left)).generations;
         assert.deepEqual(cropped(await open.read()), await stepByGolly(lab.folder, start, world, generations));

@@ -187,7 +187,9 @@ export const evidenceCases: Cases = {
     assert.match(free.life!.binding!, /\(board, next, width, 30\)/);
     // With no program, `share` passes for a second side until a board that is not square refutes that.
     const alone = await lab.perform(verifyFile(lab.write('own-alone.cu', program.replace(/int main[^]*/, ''))));
-    assert.deepEqual(findings(alone), { life: 'correct; torus; square, at most 46340' });
+    // On the board that a GPU times, so large a share overflows the index, and that refutes the guess too.
+    const sizes = lab.device === 'gpu' ? 'exactly 128×128' : 'square, at most 46340';
+    assert.deepEqual(findings(alone), { life: `correct; torus; ${sizes}` });
   },
 
   async 'lets a Life kernel leave cells unwritten only if its program makes up for that'(lab) {

@@ -109,10 +109,12 @@ export const habitCases: Cases = {
         else if (was == HERB || (was == EMPTY && count == 3)) out[y * n + x] = HERB;
         else if (was == EMPTY) out[y * n + x] = EMPTY;
       }`;
-    assert.deepEqual(findings(await verify(lab, 'habits.cu', source)), {
+    const { garden, ...others } = findings(await verify(lab, 'habits.cu', source));
+    // The device's memory limits `water`.
+    assert.match(garden!, /^correct; torus; square, a multiple of 32, at most \d+$/);
+    assert.deepEqual(others, {
       ringed: 'correct; dead; square, a multiple of 32, at most 46336',
       guarded: 'correct; dead; square, at most 46340',
-      garden: 'correct; torus; square, a multiple of 32, at most 32768',
     });
   },
 

@@ -146,7 +146,6 @@ export function sliceOf(unit: Unit, request: SliceRequest): Slice | undefined {
       isOverlay: unit.isOverlay || [...outlines.keys()].some((one) => one !== unit.root),
       addedIncludes: headersInPlaceOf(leftOut, uses).filter((name) => !foreignIncludes.includes(name)),
       addedTypes: typesInPlaceOf(leftOut, needs.words),
-      lacksStd: !uses(/^std$/),
       testsSystem: [...needs.tested].some(
         (word) => systemMacro.test(word) || (process.platform === 'win32' && windowsMacro.test(word)),
       ),

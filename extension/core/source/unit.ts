@@ -44,8 +44,6 @@ export interface Unit {
   addedTypes?: string[];
   /** For a slice: whether its code depends on a macro of the system's or of nvcc's. */
   testsSystem?: boolean;
-  /** For a slice: whether it never names the standard library's namespace. */
-  lacksStd?: boolean;
 }
 
 export interface UnitSource {

@@ -44,7 +44,7 @@ export class DeviceStepper implements Stepper {
     private readonly device: Device,
     private readonly plan: DeviceStepperPlan,
   ) {
-    const { layout, labels, variables = [], workBytes = 0 } = plan;
+    const { layout, labels, variables = [], workBytes = {} } = plan;
     device.requireRoom(stepperBytes(plan), `A ${formatSize(layout)} board needs`, (freeBytes) =>
       suggestSize(layout, (size) => bytesAt(plan, size) + headroomBytes <= freeBytes),
     );
@@ -55,7 +55,11 @@ export class DeviceStepper implements Stepper {
       one.board ? [] : { from: this.buffers.addVariable(one).buffer, to: device.variable(one).live },
     );
     for (const buffer of plan.buffers) this.buffers.add(buffer);
-    if (workBytes > 0) this.buffers.pointers.set('work', this.buffers.allocate(workBytes, 'work'));
+    for (const [name, bytes] of Object.entries(workBytes).filter(([, some]) => some > 0)) {
+      const pointer = this.buffers.allocate(bytes, name);
+      device.native.fill(pointer.buffer, 0);
+      this.buffers.pointers.set(name, pointer);
+    }
   }
 
   /** Both buffers get the board, because a kernel with a frozen border never writes it. */

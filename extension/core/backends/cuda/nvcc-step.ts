@@ -1,7 +1,8 @@
 // One call of nvcc, through the cache. It compiles a source, or links objects.
 import { copyFile, readFile, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Unit } from '../../source/unit';
+import { isSystemHeader } from '../../source/system-headers';
+import { mentions, type Unit } from '../../source/unit';
 import {
   architectureFlags,
   isArchitectureFlag,
@@ -57,6 +58,10 @@ export function ownFlags(unit: Unit): string[] {
   return flagsOf(unit.options).filter((flag) => !isArchitectureFlag(flag));
 }
 
+function lacksStd(unit: Unit): boolean {
+  return unit.foreignIncludes.every(isSystemHeader) && !mentions(unit, /\bstd\b|WANT_MATH_SPEC_FUNCS/);
+}
+
 export class NvccStep {
   private readonly flags: string[];
   private readonly isModule: boolean;
@@ -82,8 +87,8 @@ export class NvccStep {
       '-Xcudafe=--diag_warning=870',
       ...('source' in step && !mode.includes('-G') ? lineInfoFlags(unit) : []),
       ...('source' in step ? ['-Xptxas', '-v', '--keep', ...listsInputs] : []),
-      // GCC's <cmath> would bring the special functions of C++17, and a fifth of a small build's time.
-      ...(this.isModule && unit.lacksStd ? ['-D_GLIBCXX_BITS_SPECFUN_H'] : []),
+      // GCC's <cmath> would bring the special functions of C++17, and up to a third of a small build's time.
+      ...((this.isModule || product === libraryName) && lacksStd(unit) ? ['-D_GLIBCXX_BITS_SPECFUN_H'] : []),
       ...unit.options.defines.map((define) => `-D${define.replaceAll(',', '\\,').replaceAll('"', '\\"')}`),
       ...ownFlags(unit).filter((flag) => !(isC && languageFlag.test(flag))),
     ];

@@ -1,4 +1,4 @@
-// The built-in Life engine: native/life/engine.cu on a GPU, and native/life/cpu_engine.cpp on the CPU.
+// The built-in Life engine: native/life/engine.cu and relay.cu on a GPU, and native/life/cpu_engine.cpp on the CPU.
 import { Failure } from '../../base/failure';
 import type { Backend } from '../../device/backend';
 import { builtInKernels } from '../../device/module';
@@ -8,7 +8,7 @@ import type { World } from '../model/board';
 import { conway, sameRule } from '../model/rule';
 import { boardKernelNames, edgesCode, type DeviceStepperPlan, type StepperPlan } from '../model/stepper-plan';
 import { explainMismatch } from '../model/trial';
-import { groupCells, schedulesFor, type EngineKernel, type Schedule } from './schedule';
+import { groupCells, schedulesFor, type Schedule } from './schedule';
 
 export const host: Pick<Backend, 'address'> = { address: () => Promise.resolve({ kind: 'host' }) };
 
@@ -33,8 +33,8 @@ export async function engineBackend(run: Run): Promise<Backend | undefined> {
 
 export interface EngineOptions {
   guardBytes?: number;
-  /** By default, whichever is quicker on the board. */
-  kernel?: EngineKernel;
+  /** The code to run. By default, whichever is quickest on the board. */
+  like?: Pick<Schedule, 'kernel' | 'warpRows'>;
 }
 
 /** The engine's kernels, compiled for the world's rule and edges, on any back end: the emulator too. */
@@ -42,20 +42,23 @@ export async function planEngine(
   run: Run,
   backend: Backend,
   world: World,
-  { guardBytes = 0, kernel }: EngineOptions = {},
+  { guardBytes = 0, like }: EngineOptions = {},
 ): Promise<DeviceStepperPlan> {
   const { width, height, rule, edges } = world;
   const isRagged = width % groupCells !== 0;
   const hasSeam = isRagged && edges === 'torus';
   const circuit = sameRule(rule, conway) ? 'Conway' : `CompiledRule<${rule.birth}, ${rule.survival}>`;
-  const nameOf = (one: EngineKernel): string =>
-    `${one}<${circuit}, ${edgesCode(edges)}, ${isRagged && edges === 'dead'}>`;
-  const schedules = schedulesFor(world, backend.info.processors, kernel);
-  const names = [...new Set(schedules.map((schedule) => nameOf(schedule.kernel))), 'sew_seam'];
-  const [kernels, boardKernels] = await Promise.all([
+  const nameOf = ({ kernel, warpRows }: Schedule): string =>
+    `${kernel}<${[circuit, edgesCode(edges), isRagged && edges === 'dead', ...(warpRows ? [warpRows] : [])].join(', ')}>`;
+  const schedules = schedulesFor(world, backend.info, like);
+  const [{ postBytes = 0 }] = schedules;
+  const names = [...new Set(schedules.filter(({ kernel }) => kernel !== 'relay').map(nameOf)), 'sew_seam'];
+  const [others, relay, boardKernels] = await Promise.all([
     builtInKernels(run, backend, 'life/engine.cu', names),
+    postBytes > 0 ? builtInKernels(run, backend, 'life/relay.cu', [nameOf(schedules[0])]) : {},
     builtInKernels(run, backend, 'life/board.cu', boardKernelNames),
   ]);
+  const kernels = { ...others, ...relay };
 
   const launch = (name: string, blocks: number, block: Launch['block'], values: Launch['arguments']): Launch[] => {
     const entry = kernels[name];
@@ -64,14 +67,16 @@ export async function planEngine(
   const [board, next, seam] = [
     { buffer: 'board' },
     { buffer: 'next' },
-    hasSeam ? { buffer: 'work' } : new Uint8Array(8),
+    hasSeam ? { buffer: 'seam' } : new Uint8Array(8),
   ];
-  const launchesOf = ({ kernel, bandRows, generations, blocks, warps }: Schedule): Launch[] => {
+  const launchesOf = (schedule: Schedule): Launch[] => {
+    const { kernel, bandRows, generations, blocks, warps } = schedule;
+    const post = kernel === 'relay' ? [{ buffer: 'post' }] : [];
     const cut = encodeInts(width, height, bandRows, generations, 1);
     const seamBlocks = Math.ceil((height * seamWords) / seamThreads);
     return [
       ...(hasSeam ? launch('sew_seam', seamBlocks, [seamThreads, 1, 1], [board, seam, cut]) : []),
-      ...launch(nameOf(kernel), blocks, [32, warps, 1], [board, next, seam, cut]),
+      ...launch(nameOf(schedule), blocks, [32, warps, 1], [board, next, seam, cut, ...post]),
     ];
   };
   return {
@@ -81,7 +86,7 @@ export async function planEngine(
     result: 'next',
     labels: { board: 'board', next: 'next' },
     buffers: [],
-    workBytes: hasSeam ? 4 * seamWords * height : 0,
+    workBytes: { seam: hasSeam ? 4 * seamWords * height : 0, post: postBytes },
     layout: {
       ...{ width, height, unitBytes: 4, packed: true, interleave: groupCells / 32, msbFirst: false },
       ...{ pad: 0, columnMajor: false, alive: encodeInts(1), dead: encodeInts(0) },
@@ -122,7 +127,7 @@ export async function proveEngine(
 export async function proveEngineFor(run: Run, backend: Backend | undefined, world: World): Promise<void> {
   const small = { ...world, width: groupCells + (world.width % groupCells), height: 50 };
   const plan = backend
-    ? await planEngine(run, backend, small, { kernel: schedulesFor(world, backend.info.processors)[0].kernel })
+    ? await planEngine(run, backend, small, { like: schedulesFor(world, backend.info)[0] })
     : await enginePlan(run, backend, small);
   await proveEngine(run, backend, plan, small);
 }

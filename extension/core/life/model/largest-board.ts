@@ -1,5 +1,6 @@
 // What to suggest when a board is too large.
 import { formatSize } from '../../base/format';
+import { totalBytes } from '../../protocol/plan';
 import type { Size } from './board';
 import { stepperBytes, type DeviceStepperPlan } from './stepper-plan';
 
@@ -30,9 +31,10 @@ export function suggestSize(size: Size, fits: (size: Size) => boolean): string {
 
 /** What the plan would need at another size, if its other buffers go with the board's height or area. */
 export function bytesAt(plan: DeviceStepperPlan, { width, height }: Size): number {
-  const { layout, workBytes = 0 } = plan;
+  const { layout } = plan;
   const boards = (size: Size): number =>
-    stepperBytes({ ...plan, layout: { ...layout, ...size }, buffers: [], workBytes: 0 });
-  const others = stepperBytes(plan) - boards(layout) - workBytes;
-  return boards({ width, height }) + (workBytes + (others * width) / layout.width) * (height / layout.height);
+    stepperBytes({ ...plan, layout: { ...layout, ...size }, buffers: [], workBytes: {} });
+  const others = totalBytes(plan.buffers);
+  const work = stepperBytes(plan) - boards(layout) - others;
+  return boards({ width, height }) + (work + (others * width) / layout.width) * (height / layout.height);
 }

@@ -80,15 +80,16 @@ export interface DeviceStepperPlan {
   variables?: StepVariable[];
   /** Whether anything takes `rowsOf` a board, or its address from memory. */
   hasRowTables?: boolean;
-  /** Of one more buffer, "work", which starts with no known contents. */
-  workBytes?: number;
+  /** Of further buffers, by name, which start as zeros. */
+  workBytes?: Record<string, number>;
   /** Poisoned space on each side of both boards. */
   guardBytes: number;
 }
 
 /** All that it allocates on the device. */
-export function stepperBytes({ layout, guardBytes, buffers, workBytes = 0 }: DeviceStepperPlan): number {
-  return 2 * (layoutBytes(layout) + 2 * guardBytes) + totalBytes(buffers) + workBytes;
+export function stepperBytes({ layout, guardBytes, buffers, workBytes = {} }: DeviceStepperPlan): number {
+  const work = Object.values(workBytes).reduce((sum, bytes) => sum + bytes, 0);
+  return 2 * (layoutBytes(layout) + 2 * guardBytes) + totalBytes(buffers) + work;
 }
 
 /** native/life/host.h explains the engines. */
