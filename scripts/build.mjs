@@ -83,6 +83,7 @@ for (const folder of [
   'life',
   'nvrtc',
   'opencl',
+  'profile',
   'table',
   'trace',
 ]) {

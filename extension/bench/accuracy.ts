@@ -4,6 +4,7 @@ import { formatDuration } from '../core/base/format';
 import { ensure } from '../core/base/maps';
 import { median } from '../core/measure/statistics';
 import { runFileKernels } from '../core/operations/run';
+import { rowsOf } from '../core/profile/nsight';
 import type { Operation } from '../core/session/session';
 import { withoutSignature } from '../core/toolchain/symbols';
 import { findTool } from '../core/toolchain/toolkit-parts';
@@ -23,10 +24,7 @@ const ncuFlags = [
 
 /** The durations of each kernel's launches, from ncu's CSV. */
 export function parseNcuTimes(output: string): Map<string, number[]> {
-  const rows = output
-    .split(/\r?\n/)
-    .filter((line) => line.startsWith('"'))
-    .map((line) => line.slice(1, -1).split('","'));
+  const rows = rowsOf(output);
   const [name, value] = [rows[0]?.indexOf('Kernel Name') ?? -1, rows[0]?.indexOf('Metric Value') ?? -1];
   const times = new Map<string, number[]>();
   for (const row of rows.slice(1))

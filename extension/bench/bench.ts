@@ -9,12 +9,14 @@ import { benchCaptures } from './captures';
 import { benchCpuLife } from './cpu-life';
 import { benchEmulator } from './emulator';
 import { benchFrames } from './frames';
+import { benchGates } from './gates';
 import { benchGpuLife } from './gpu-life';
 import { benchMemory } from './memory';
 import { benchMutants } from './mutants';
 import { benchOpencl } from './opencl';
 import { benchPatterns } from './patterns';
 import { benchPrefix } from './prefix';
+import { benchProfile } from './profile';
 import { benchPytorch, benchSaves } from './saves';
 import { benchVerdicts } from './verdicts';
 
@@ -29,6 +31,8 @@ const groups = {
   captures: benchCaptures,
   accuracy: benchAccuracy,
   verdicts: benchVerdicts,
+  gates: benchGates,
+  profile: benchProfile,
   mutants: benchMutants,
   memory: benchMemory,
   life: benchLife,

@@ -84,6 +84,24 @@ export const benchPytorch: Operation = (run, session) =>
     );
   });
 
+/** A transpose, from an edit to its counts. */
+export async function raceToProfile(scratch: Scratch, ncu: string): Promise<void> {
+  const text = await scratch.source('transpose.cu');
+  const baseline = {
+    name: 'nvcc and ncu --section SourceCounters',
+    rounds: 5,
+    run: async (file: string) => scratch.tool(ncu, ['--section', 'SourceCounters', await scratch.plainBuild(file)]),
+  };
+  const save = async (file: string): Promise<Report> => {
+    const report = await scratch.perform(
+      runFileKernels(file, { isAsked: false, defersWhole: true, counting: 'asked' }),
+    );
+    if (report.kernels?.[0]?.profile?.countedBy !== 'probes') throw benchFailure('The transpose was not probed.');
+    return report;
+  };
+  await race(scratch, { name: 'with Profile', text, program: text, mostRatio: 0.25, save, baseline }, 'profiled.cu');
+}
+
 export const benchSaves: Operation = (run, session) =>
   Scratch.open(run, session, async (scratch) => {
     const kernel = await scratch.source('add.cu');

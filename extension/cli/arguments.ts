@@ -276,7 +276,7 @@ export function parseArguments(words: string[]): Invocation | undefined {
       "run the program or the kernels, and count each line's sectors, bank conflicts and active lanes, with or without a GPU",
     )
     .option('--kernel <name>', 'profile only this kernel')
-    .option('--counters', "say how to get the hardware's own counters")
+    .option('--counters', 'add stalls and hit rates from Nsight Compute')
     .action((file: string, given: string[], flags: { kernel?: string; counters?: true }) => {
       choose({ operation: 'profile', file: path.resolve(file), ...flags, arguments: given, folder: process.cwd() });
     });

@@ -8,7 +8,7 @@ import { comparePlans, widenGrid } from './device/comparisons';
 import { Device } from './device/device';
 import { faultOf } from './device/fault';
 import { readOutputs } from './device/outputs';
-import { runPlan, timePlans } from './device/plans';
+import { probePlan, runPlan, timePlans } from './device/plans';
 import { lifeMethods } from './life/methods';
 
 let opened: Device | undefined;
@@ -35,6 +35,7 @@ function methodsFor({ device: address, timeoutSeconds }: Call): WorkerMethods {
         return content;
       }),
     runPlan: ({ plan, read }) => runPlan(device(), plan, read),
+    probePlan: (params) => probePlan(device(), params),
     readOutputs: (params) => readOutputs(device(), params),
     comparePlans: (params) => comparePlans(device(), params),
     widenGrid: (params) => widenGrid(device(), params),

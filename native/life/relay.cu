@@ -90,12 +90,13 @@ __global__ void __launch_bounds__(32 * kMostWarps, 1)
     for (int at = 0; at < 4; ++at) sums[at] = sum_row(rows[at]);
     step(0);
     for (int at = 0; at < 2; ++at) firsts[set][warp][at][threadIdx.x] = rows[at];
+    // Asked for early, since it is slow to come.
+    Letter letter = {};
+    const bool expects = receives && generation > 0;
+    if (expects) letter.fetch(inbox - pitch);
     if (warp == 0) Letter::send(outbox, rows, stamp);
     __syncthreads();
 
-    Letter letter;
-    const bool expects = receives && generation > 0;
-    if (expects) letter.fetch(inbox - pitch);
     if (generation > 0 && !isLast)
       for (int at = 0; at < 2; ++at) rows[Rows + at] = firsts[lastSet][warp + 1][at][threadIdx.x];
 #pragma unroll

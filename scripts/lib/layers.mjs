@@ -5,7 +5,7 @@ import { root } from './project.mjs';
 
 export const layers = [
   ...['base', 'report', 'source', 'protocol', 'toolchain', 'project', 'device'],
-  ...['backends/cuda', 'backends/emulator', 'backends/opencl'],
+  ...['backends/probes', 'backends/cuda', 'backends/emulator', 'backends/opencl'],
   ...['subjects', 'history', 'measure', 'programs', 'captures', 'check', 'profile'],
   ...['life/model', 'life/patterns', 'life/engine', 'life/binder', 'life/verdict', 'life/viewer', 'life/sweep'],
   ...['text', 'session', 'operations', 'requests'],

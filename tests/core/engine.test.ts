@@ -27,12 +27,12 @@ test('on any GPU, every launch covers the board, and the strides end with one ge
   fc.assert(property, { seed: 1 });
 });
 
-test('a board that fits in registers takes the relay if its letters fit in the cache, and a large one the wavefront', () => {
+test('a small board takes tiles, a middling one the relay if its letters fit in the cache, and a large one the wavefront', () => {
   const kernelsWith = (cacheBytes: number) =>
     [256, 4096, 16384, 524288].map(
       (width) => schedulesFor({ width, height: width }, { processors: 132, cacheBytes })[0].kernel,
     );
-  expect(kernelsWith(50 << 20)).toEqual(['relay', 'relay', 'wavefront', 'wavefront']);
+  expect(kernelsWith(50 << 20)).toEqual(['tile', 'relay', 'wavefront', 'wavefront']);
   expect(kernelsWith(0)).toEqual(['tile', 'tile', 'wavefront', 'wavefront']);
 });
 

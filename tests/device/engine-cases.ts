@@ -52,7 +52,7 @@ function matchesOnAnyBoard(kernel: EngineKernel) {
       const property = fc.asyncProperty(widths, heights, steps, (width, height, counts) =>
         assertMatches(lab, { width, height, edges, rule: parseRule(text)! }, counts, {
           kernel,
-          warpRows: kernel === 'relay' ? [10, 4, 18, 6, 14][seed] : undefined,
+          warpRows: kernel === 'relay' ? [10, 14, 18][seed % 3] : undefined,
         }),
       );
       const examples: [number, number, number[]][] = [

@@ -9,8 +9,13 @@ import { describeResult, describeTuning } from '../../extension/core/text/descri
 import { assertOk, edited, lineOf, type Lab } from '../support/lab';
 import type { Cases } from './case';
 
-function profile(lab: Lab, file: string, { kernel, input }: { kernel?: string; input?: string } = {}, settings = {}) {
-  return lab.perform(profileFile(file, { kernel, arguments: [], console: consoleWithInput(input) }), settings);
+function profile(
+  lab: Lab,
+  file: string,
+  { input, ...options }: { kernel?: string; input?: string; counters?: boolean } = {},
+  settings = {},
+) {
+  return lab.perform(profileFile(file, { ...options, arguments: [], console: consoleWithInput(input) }), settings);
 }
 
 /** Each comment of that form, after its line's number. */
@@ -119,9 +124,10 @@ export const profileCases: Cases = {
   },
 
   async 'profiles a large grid from a sample, counts its operations, and names what limits it'(lab) {
+    const n = lab.device === 'gpu' ? 2 ** 28 : 2 ** 24;
     const file = lab.write(
       'large.cu',
-      `// glider: let n = 1 << 24
+      `// glider: let n = ${n}
       // glider: axpy<<<n / 256, 256>>>(random(n), zeros(n))
       __global__ void axpy(const float* x, float* y) { int i = blockIdx.x * 256 + threadIdx.x; y[i] = 2.5f * x[i] + 1; }
       // glider: spin<<<1024, 256>>>(zeros(1024 * 256), 300)
@@ -133,8 +139,9 @@ export const profileCases: Cases = {
     );
     const report = await profile(lab, file);
     const { lines, profile: large } = named(report, 'axpy');
+    assert.equal(large!.countedBy, lab.device === 'gpu' ? 'probes' : 'emulator');
     assert.ok(large!.isSampled && large!.countedBlocks < large!.blocks);
-    assert.deepEqual([lines![0]!.globalSectors, large!.bytes, large!.flops], [2 ** 22, 2 ** 27, 2 ** 25]);
+    assert.deepEqual([lines![0]!.globalSectors, large!.bytes, large!.flops], [n / 4, 8 * n, 2 * n]);
     assert.deepEqual(
       ['axpy', 'spin', 'alone', 'tiny'].map((name) => named(report, name).profile!.limit),
       ['memory traffic', 'arithmetic', 'too little parallel work', 'launch overhead'],
@@ -193,7 +200,9 @@ export const profileCases: Cases = {
     const { lines, profile: both } = named(report, 'solve');
     assert.deepEqual([both!.launches, lines![0]!.line, lines![0]!.globalRequests], [2, 3, 24]);
     const { uncounted, flops, limit } = named(report, 'product').profile!;
-    assert.deepEqual([uncounted, flops, limit], [['the loads and stores of wmma'], 2 * 16 ** 3, undefined]);
+    const [missing, cause] = lab.device === 'gpu' ? [[], 'launch overhead'] : [['the loads and stores of wmma']];
+    assert.deepEqual([uncounted, flops, limit], [missing, 2 * 16 ** 3, cause]);
+    assert.equal(both!.countedBy, lab.device === 'gpu' ? 'probes' : 'emulator');
 
     const [life] = (await profile(lab, lab.write('life.cu', lab.example))).kernels!;
     assert.deepEqual([life!.life!.verdict, life!.lines!.length, life!.profile!.findings], ['correct', 10, []]);
@@ -210,13 +219,64 @@ export const profileCases: Cases = {
         out[threadIdx.x] = 1;
       }`,
     );
-    const report = await profile(lab, file);
+    // Probes take no relocatable code, so on a GPU too it comes to the emulator.
+    const report = await profile(lab, file, {}, { compilerFlags: ['-rdc=true'] });
     const { time, output, lines } = report.kernels![0]!;
     assert.deepEqual([report.ok, time!.samples > 0, output!.verdict, lines], [true, true, 'first', undefined]);
     assert.deepEqual(
       report.diagnostics.map(({ severity, code }) => [severity, code]),
       [['warning', 'not-profiled']],
     );
+  },
+
+  async 'profiles a program of two files through a reset, with local arrays and a function that is not inlined'(lab) {
+    lab.write(
+      'parts/fill.cu',
+      `__device__ __noinline__ float fetch(const float* from) { return from[threadIdx.x]; }
+      __global__ void pick(float* out, int n) {
+        __shared__ float tile[32];
+        float own[40];
+        for (int at = 0; at < n; at++) own[at] = at;
+        tile[threadIdx.x] = own[threadIdx.x];
+        __syncthreads();
+        out[threadIdx.x] = fetch(threadIdx.x < n - 16 ? tile : out);
+      }
+      void fill(float* out) { pick<<<1, 32>>>(out, 32); }`,
+    );
+    const file = lab.write(
+      'parts/main.cu',
+      `void fill(float* out);
+      int main() {
+        for (int turn = 0; turn < 2; turn++) {
+          float* out;
+          cudaMalloc(&out, 128), cudaMemset(out, 0, 128), fill(out), cudaDeviceSynchronize(), cudaFree(out);
+          if (turn == 0) cudaDeviceReset();
+        }
+      }`,
+    );
+    const report = await profile(lab, file);
+    assertOk(report);
+    const { lines, profile: counts } = named(report, 'pick');
+    const at = (line: number) => lines!.find((one) => one.line === line);
+    assert.deepEqual([counts!.launches, at(1)!.globalSectors, at(1)!.sharedWavefronts], [2, 4, 2]);
+    assert.deepEqual(
+      [counts!.countedBy, at(6)!.localSectors],
+      lab.device === 'gpu' ? ['probes', 64] : ['emulator', undefined],
+    );
+  },
+
+  async 'profiles add the stalls and hit rates of Nsight Compute, or say why there are none'(lab) {
+    const text = transposes(lab).replace('n = 512', 'n = 2048');
+    const report = await profile(lab, lab.write('stalls.cu', text), { kernel: 'naive', counters: true });
+    const { counters, lines } = named(report, 'naive');
+    assert.ok(report.ok && lines!.length > 0);
+    const refusal = report.diagnostics.find(({ code }) => code === 'no-counters');
+    if (refusal) {
+      assert.match(refusal.message, lab.device === 'gpu' ? /only administrators|is neither in/ : /Only an NVIDIA GPU/);
+      return;
+    }
+    assert.ok(counters!.stalls.some(({ line, share }) => line === lineOf(text, 'out[x * n') && share > 0.2));
+    assert.ok(counters!.l2HitRate! > 0 && counters!.samples > 100);
   },
 
   async 'with no GPU, a save and Tune go by counts and not by the clock'(lab) {

@@ -23,3 +23,13 @@ export function keepRecent<Key, Value>(map: Map<Key, Value>, key: Key, value: Va
   map.set(key, value);
   for (const oldest of [...map.keys()].slice(0, -most)) map.delete(oldest);
 }
+
+/** In the order of their first members. Keys are compared as JSON. */
+export function groupsOf<T>(all: readonly T[], keyOf: (one: T) => unknown): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const one of all) {
+    const key = JSON.stringify(keyOf(one));
+    if (groups.get(key)?.push(one) === undefined) groups.set(key, [one]);
+  }
+  return [...groups.values()];
+}

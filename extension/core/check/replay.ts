@@ -4,21 +4,22 @@ import { Failure } from '../base/failure';
 import type { Run } from '../device/run';
 import type { ProgramConsole } from '../device/runner';
 import { requestFor } from '../project/project';
+import type { LaunchPlan } from '../protocol/plan';
 import type { PlannedSubject } from '../subjects/subject';
-import { errorsOf, type Builder } from '../toolchain/builder';
+import { errorsOf, type Builder, type BuildRequest } from '../toolchain/builder';
 import type { Checked } from './checkers';
 
-export async function replayOf(
+type Replayed = Pick<PlannedSubject, 'backend' | 'plan' | 'module'>;
+type Rebuilding = Pick<BuildRequest, 'probeStride'> & { builder?: Builder };
+
+/** The plan, for its module as the builder makes it. */
+export async function rebuilt(
   run: Run,
-  { backend, plan, module }: Pick<PlannedSubject, 'backend' | 'plan' | 'module'>,
-  {
-    console,
-    timeoutSeconds,
-    builder = backend.checkedBuilder,
-  }: { console: ProgramConsole; timeoutSeconds: number; builder?: Builder },
-): Promise<Checked> {
-  const { unit } = module;
-  const build = await builder?.buildModule({ ...requestFor(run, unit), ...module.request }, module.rows);
+  { backend, plan, module }: Replayed,
+  { builder = backend.checkedBuilder, probeStride }: Rebuilding,
+): Promise<{ executable: string; plan: LaunchPlan }> {
+  const request = { ...requestFor(run, module.unit), ...module.request, probeStride };
+  const build = await builder?.buildModule(request, module.rows);
   const [error] = build ? errorsOf(build) : [];
   if (error)
     throw new Failure(
@@ -30,8 +31,8 @@ export async function replayOf(
   const executable = build?.product ?? module.path;
   const moved = <T extends { module: string }>(one: T): T =>
     one.module === module.path ? { ...one, module: executable } : one;
-  const replay = {
-    device: await backend.address(),
+  return {
+    executable,
     plan: {
       ...plan,
       launches: plan.launches.map(moved),
@@ -41,6 +42,16 @@ export async function replayOf(
       buffers: plan.buffers.map((one) => ({ ...one, tools: { ...one.tools, guardBytes: 0 } })),
     },
   };
+}
+
+export async function replayOf(
+  run: Run,
+  replayed: Replayed,
+  { console, timeoutSeconds, ...how }: Rebuilding & { console: ProgramConsole; timeoutSeconds: number },
+): Promise<Checked> {
+  const { unit } = replayed.module;
+  const { executable, plan } = await rebuilt(run, replayed, how);
+  const replay = { device: await replayed.backend.address(), plan };
   return {
     unit,
     executable,

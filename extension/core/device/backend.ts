@@ -21,8 +21,10 @@ export interface Backend {
   plainBuilder: Builder;
   /** Builds code whose every access is traced. Absent where the device has a checker of its own. */
   checkedBuilder?: Builder;
-  /** Builds code that counts its own requests. Absent where Profile takes them from the emulator. */
+  /** Builds code that counts its own requests. Only the emulator has one. */
   countedBuilder?: Builder;
+  /** Whether its builder heeds `probeStride`. Where it does not, or that fails, Profile counts on the emulator. */
+  takesProbes?: boolean;
   /** For PTX and SASS. Absent with no toolkit. */
   cuda?: { toolkit: Toolkit; builder: Builder; architecture: number };
   /** What made the code that is timed, such as "CUDA 13.0". */

@@ -75,6 +75,7 @@ export function compareWork(now: Profile, before: Profile): WorkComparison {
     [...new Set(one.findings.map(({ code }) => code))].filter((code) =>
       other.findings.every((own) => own.code !== code),
     );
+  if (now.countedBy !== before.countedBy) return { verdict: 'unclear', gone: [], added: [] };
   const gain = now.work === undefined || before.work === undefined ? 1 : before.work / now.work;
   return {
     verdict: gain >= leastWorkChange ? 'less' : gain <= 1 / leastWorkChange ? 'more' : 'unclear',

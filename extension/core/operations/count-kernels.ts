@@ -1,6 +1,4 @@
 // Adds Profile's counts to the kernels of a run. Whatever goes wrong here, they keep their times and verdicts.
-import { defaultTimeoutSeconds } from '../base/settings';
-import { asFailure } from '../device/faults';
 import type { Run } from '../device/run';
 import type { FileHistory } from '../history/file-history';
 import { launchPlanOf } from '../life/verdict/check-step';
@@ -9,10 +7,19 @@ import { judgeAll } from '../life/verdict/judge-all';
 import { chooseLifeKernels } from '../life/verdict/life-kernels';
 import { lifeSeriesOf } from '../life/verdict/time-kernel';
 import { compareWork } from '../measure/speed';
-import { countPlan, countProgram, rememberCounts, uncountable } from '../profile/count';
+import {
+  countPlan,
+  countProgram,
+  rememberCounts,
+  uncountable,
+  type Countable,
+  type ProgramInput,
+} from '../profile/count';
+import { countEitherWay, countingRun, whyNot } from '../profile/either-way';
+import { probePlan, probeProgram } from '../profile/probe';
 import { pointOf, ratesAndRoofline } from '../profile/roofline';
+import { sum } from '../profile/sites';
 import { summarise, type Counted } from '../profile/summary';
-import type { ProgramOptions } from '../programs/run-program';
 import type { Profile } from '../report/profile';
 import type { KernelReport } from '../report/report';
 import type { Session } from '../session/session';
@@ -24,9 +31,6 @@ import { prepareSubjects } from './catalogue';
 
 /** `unasked`: only where times are emulated, and with no advice. The counts then stand in for a GPU's times. */
 export type Counting = 'asked' | 'unasked';
-
-/** Of a counted run against a plain one, on all cores and with vector instructions. */
-const mostSlowdown = 300;
 
 /** What a run has found to launch. */
 interface Launchable {
@@ -60,24 +64,8 @@ function withComparison(counted: Counted, before: Counted | undefined): Counted 
   };
 }
 
-async function whyNot(run: Run, error: unknown): Promise<string> {
-  run.signal.throwIfAborted();
-  return (await asFailure(run, error)).message;
-}
-
-function warn(run: Run, what: string, why: string, { file, line }: Partial<KernelReport> = {}): void {
-  const message = `${what} Profile counts on the emulator. ${why}`;
+function warn(run: Run, message: string, { file, line }: Partial<KernelReport> = {}): void {
   run.diagnose({ severity: 'warning', code: 'not-profiled', message, file, line });
-}
-
-/**
- * For counting what took `emulatedNs` on the emulator, if it ran there. One block runs at a time, so blocks that wait
- * for each other never end, and that should not take minutes to find.
- */
-function countingRun(run: Run, emulatedNs?: number): Run {
-  const { kernel, traced } = defaultTimeoutSeconds;
-  const fitting = Math.min(traced, Math.ceil(kernel + (mostSlowdown * (emulatedNs ?? Infinity)) / 1e9));
-  return run.aside({ device: { kind: 'cpu' }, timeoutSeconds: run.settings.timeoutSeconds ?? fitting });
 }
 
 async function onEmulator(emulated: Run, session: Session, unit: Unit, only?: string): Promise<Launchable> {
@@ -88,14 +76,31 @@ async function onEmulator(emulated: Run, session: Session, unit: Unit, only?: st
   return { subjects: prepared.subjects, judgements: await judgeAll(emulated, prepared, life, session.bindings) };
 }
 
+/** A Life kernel's launch on the board that it was timed on. */
+export function lifeLaunchOf({ series, life }: KernelReport, judgements: Judgement[]): Countable | undefined {
+  const { width = 0, height = 0 } = life ?? {};
+  const { binding, built } = judgements.find(({ subject }) => lifeSeriesOf(subject) === series) ?? {};
+  const plan = binding && built && launchPlanOf(binding, built, { width, height });
+  return plan && { backend: built.module.backend, module: built.module, plan };
+}
+
 interface CountOptions {
   counting: Counting;
   history: FileHistory;
   only?: string;
-  /** What the run itself launched, if that was on the emulator. */
-  own?: Launchable;
+  /** What the run itself launched. */
+  own: Launchable;
   /** What the run timed, by series. */
   plans: Map<string, PlannedSubject>;
+}
+
+/** One way to count: on the GPU, or on the emulator. */
+interface Counter {
+  /** On its device. */
+  run: Run;
+  launchable(): Promise<Launchable>;
+  /** `ns` is how long it took on the run's own device. */
+  count(planned: Countable, ns?: number): Promise<Counted>;
 }
 
 export async function countKernels(
@@ -104,50 +109,64 @@ export async function countKernels(
   unit: Unit,
   { counting, history, only, own, plans }: CountOptions,
 ): Promise<void> {
+  const { countedBuilder, takesProbes } = await run.backend();
   const emulated = run.aside({ device: { kind: 'cpu' } });
-  const countOne = (planned: Parameters<typeof countPlan>[1], emulatedNs?: number): Promise<Counted> =>
-    counting === 'unasked'
-      ? countPlan(emulated, planned, session.counts, true)
-      : countPlan(countingRun(run, own && emulatedNs), planned, session.counts, false);
-  let launchable = own && Promise.resolve(own);
+  let twins = countedBuilder && Promise.resolve(own);
+  const emulator: Counter = {
+    run: emulated,
+    launchable: () => (twins ??= onEmulator(emulated, session, unit, only)),
+    count: (planned, ns) =>
+      counting === 'unasked'
+        ? countPlan(emulated, planned, session.counts, true)
+        : countPlan(countingRun(run, 'emulator', countedBuilder && ns), planned, session.counts, false),
+  };
+  const probes: Counter = {
+    run: run.aside(),
+    launchable: () => Promise.resolve(own),
+    count: (planned, ns = 0) => probePlan(countingRun(run, 'probes', ns), planned, ns),
+  };
 
-  const countSubject = async (subject: Subject, { comparison, time }: KernelReport): Promise<Counted> => {
-    const planned = (own && plans.get(subject.series)) ?? (await subject.plan(emulated));
-    const counted = await countOne(planned, time?.medianNs);
+  const countSubject = async (by: Counter, subject: Subject, { comparison, time }: KernelReport): Promise<Counted> => {
+    const timed = own.subjects.includes(subject) ? plans.get(subject.series) : undefined;
+    const planned = timed ?? (await subject.plan(by.run));
+    const counted = await by.count(planned, time?.medianNs);
     const latest = pointOf(history, subject.series, planned.source);
-    if (latest) rememberCounts(session.counts, latest.id, counted);
     const point = comparison?.isSameCode ? undefined : history.points.find(({ id }) => id === comparison?.baseline.id);
     const countBaseline = async (): Promise<Counted | undefined> => {
+      const known = point && session.counts.get(point.id);
+      if (known?.profile.countedBy === 'probes') return known;
       const older = point && (await history.unitOf(point, unit));
-      const rival = older && (await subject.planIn(emulated, older));
-      const before = rival && (await countOne(rival, comparison?.baseline.medianNs));
+      const rival = older && (await subject.planIn(by.run, older));
+      const before = rival && (await by.count(rival, comparison?.baseline.medianNs));
       if (point && before) rememberCounts(session.counts, point.id, before);
       return before;
     };
+    if (latest) rememberCounts(session.counts, latest.id, counted);
     const before = await countBaseline().catch((error: unknown) => whyNot(run, error));
     return withComparison(counted, typeof before === 'object' ? before : undefined);
   };
-  const count = async (kernel: KernelReport): Promise<Counted> => {
-    const { subjects, judgements } = await (launchable ??= onEmulator(emulated, session, unit, only));
+  const count = async (by: Counter, kernel: KernelReport): Promise<Counted> => {
+    const { subjects, judgements } = await by.launchable();
     const subject = subjects.find(({ series }) => series === kernel.series);
-    if (subject) return countSubject(subject, kernel);
-    const { width = 0, height = 0 } = kernel.life ?? {};
-    const { binding, built } = judgements.find((one) => lifeSeriesOf(one.subject) === kernel.series) ?? {};
-    const plan = binding && built && launchPlanOf(binding, built, { width, height });
-    if (!plan) throw uncountable('It cannot be launched there by itself.');
+    if (subject) return countSubject(by, subject, kernel);
+    const planned = lifeLaunchOf(kernel, judgements);
+    if (!planned) throw uncountable('It cannot be launched by itself.');
     return againstRemembered(
       session,
       history,
       kernel,
-      await countOne({ backend: built.module.backend, module: built.module, plan }),
+      await by.count(planned, by === probes ? kernel.time?.medianNs : undefined),
     );
   };
 
   for (const kernel of run.report.kernels ?? []) {
     if (!kernel.time || (counting === 'unasked' && (kernel.life ?? kernel.failure))) continue;
-    const counted = await count(kernel).catch((error: unknown) => whyNot(run, error));
+    const counted = await countEitherWay(run, kernel, {
+      probes: takesProbes ? () => count(probes, kernel) : undefined,
+      emulator: () => count(emulator, kernel),
+    });
     if (typeof counted === 'string') {
-      if (counting === 'asked') warn(run, `${kernel.name} has no counts.`, counted, kernel);
+      if (counting === 'asked') warn(run, `${kernel.name} has no counts. ${counted}`, kernel);
       continue;
     }
     const planned = counting === 'asked' ? plans.get(kernel.series ?? '') : undefined;
@@ -172,14 +191,22 @@ export async function countProgramKernels(
   run: Run,
   session: Session,
   unit: Unit,
-  options: Omit<ProgramOptions, 'console'> & { input: string; kernel?: string },
+  options: ProgramInput & { kernel?: string },
 ): Promise<void> {
-  const { program, device } = run.report;
+  const { program } = run.report;
   if (!program) return;
-  const emulated = countingRun(run, device?.kind === 'cpu' ? program.wallNs : undefined);
-  const { kernels, problem } = await countProgram(emulated, await emulated.backend(), unit, options).catch(
-    async (error: unknown) => ({ kernels: [], problem: await whyNot(run, error) }),
-  );
+  const backend = await run.backend();
+  const gpuNs = sum(run.report.kernels ?? [], ({ totalNs = 0 }) => totalNs);
+  const outcome = await countEitherWay(run, unit.root.main ?? {}, {
+    probes: backend.takesProbes
+      ? () => probeProgram(countingRun(run, 'probes', gpuNs, program.wallNs), backend, unit, options, gpuNs)
+      : undefined,
+    async emulator() {
+      const emulated = countingRun(run, 'emulator', backend.countedBuilder && program.wallNs);
+      return countProgram(emulated, await emulated.backend(), unit, options);
+    },
+  });
+  const { kernels, problem } = typeof outcome === 'string' ? { kernels: [], problem: outcome } : outcome;
   const { history } = await session.baselinesOf(run, unit.file);
   for (const kernel of kernels) {
     // A library's kernel has no line of the user's.
@@ -191,7 +218,7 @@ export async function countProgramKernels(
     report(run, entry, againstRemembered(session, history, entry, counted), 'asked');
   }
   if (problem !== undefined)
-    warn(run, `The program has ${kernels.length > 0 ? 'only some' : 'no'} counts.`, problem, unit.root.main);
+    warn(run, `The program has ${kernels.length > 0 ? 'only some' : 'no'} counts. ${problem}`, unit.root.main);
   else if (kernels.length === 0)
-    warn(run, 'The program has no counts.', 'It launched no kernel of its own.', unit.root.main);
+    warn(run, 'The program has no counts. It launched no kernel of its own.', unit.root.main);
 }

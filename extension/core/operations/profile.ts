@@ -8,6 +8,7 @@ import { findRoutine, type Unit } from '../source/unit';
 import { noSuchKernel, readSource } from '../subjects/prepare';
 import { isSubject } from './catalogue';
 import { countProgramKernels } from './count-kernels';
+import { readCountersOfProgram } from './read-counters';
 import { runKernels, type KernelRunOptions } from './run-kernels';
 
 export interface ProfileOptions extends ProgramOptions, Pick<KernelRunOptions, 'kernel'> {
@@ -21,6 +22,7 @@ export async function profileProgram(run: Run, session: Session, own: Unit, opti
   const console = listeningTo(options.console, (text) => (input += text));
   await runProgram(run, session.history, unit, { ...options, console });
   await countProgramKernels(run, session, unit, { ...options, input });
+  if (options.counters) await readCountersOfProgram(run, unit, { ...options, input });
 }
 
 export function profileFile(file: string, options: ProfileOptions): Operation {
@@ -33,10 +35,6 @@ export function profileFile(file: string, options: ProfileOptions): Operation {
       await profileProgram(run, session, unit, options);
     else if (options.arguments.length > 0)
       throw new Failure('input', 'bad-argument', 'Arguments are for a program, and this profiles kernels.');
-    else await runKernels(run, session, unit, { kernel, isAsked: true, counting: 'asked' });
-    if (!counters) return;
-    const message =
-      'There are no stalls or hit rates: Glider cannot read them from Nsight Compute. On an NVIDIA GPU, run a program under "ncu --section SourceCounters" for those. Profile\'s own counts need no counters.';
-    run.diagnose({ severity: 'warning', code: 'no-counters', message, file });
+    else await runKernels(run, session, unit, { kernel, isAsked: true, counting: 'asked', wantsCounters: counters });
   };
 }

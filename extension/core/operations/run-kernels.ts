@@ -20,6 +20,7 @@ import { instanceOf } from '../subjects/rows';
 import type { PlannedSubject, Subject } from '../subjects/subject';
 import { hasSubjects, prepareSubjects } from './catalogue';
 import { countKernels, type Counting } from './count-kernels';
+import { readCountersOfKernels } from './read-counters';
 
 /** The least that checking and comparing take. */
 const launchesInSave = 10;
@@ -37,6 +38,8 @@ export interface KernelRunOptions extends TimingOptions {
   defersWhole?: boolean;
   /** Whether Profile's counts follow the times. */
   counting?: Counting;
+  /** Whether Nsight Compute's follow too. */
+  wantsCounters?: boolean;
   /** Called for each Life kernel as soon as it has a verdict. */
   onJudged?: (judgement: Judgement, settings: Settings) => void;
 }
@@ -102,6 +105,7 @@ export async function runKernels(
     onJudged,
     defersWhole,
     counting,
+    wantsCounters,
     mostSeconds = Infinity,
     ...timing
   }: KernelRunOptions,
@@ -192,9 +196,10 @@ export async function runKernels(
     };
     await guarded(run, prepared.module.unit, entry, work, subject);
   }
-  const own = prepared.module.backend.countedBuilder && { subjects, judgements };
-  if (counting === 'asked' || (counting && own))
+  const own = { subjects, judgements };
+  if (counting === 'asked' || (counting && prepared.module.backend.countedBuilder))
     await countKernels(run, session, unit, { counting, history: baselines.history, only: kernel, own, plans });
+  if (wantsCounters) await readCountersOfKernels(run, plans, found);
 }
 
 export function tooSlowForSaves(seconds: number): string {

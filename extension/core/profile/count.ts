@@ -23,24 +23,41 @@ export function rememberCounts(memory: CountMemory, key: string, counted: Counte
   keepRecent(memory, key, counted, 256);
 }
 
+export type Countable = Pick<PlannedSubject, 'backend' | 'plan' | 'module'>;
+export type ProgramInput = Omit<ProgramOptions, 'console'> & { input: string };
+
+/** By kernel. `problem` says why they are only of a part of its run. */
+export interface CountedProgram {
+  kernels: CountedKernel[];
+  problem?: string;
+}
+
 export const uncountable = (why: string): Failure => new Failure('machine', 'not-profiled', why);
 
 function whyUnfinished({ timedOut, trace, stderr, exitCode }: ProgramResult, seconds: number): string | undefined {
   if (timedOut)
-    return `Counting did not finish in ${seconds} s. Give it a smaller size, or raise the time-out. Blocks that wait for each other cannot be counted.`;
+    return `Counting did not finish in ${seconds} s. Give it a smaller size, or raise the time-out. The emulator cannot count blocks that wait for each other.`;
   const fault = trace.errors.find((error) => error.type === 'fault')?.message;
   return (
     fault ?? (exitCode === 0 ? undefined : `It ended with status ${exitCode}. ${stderr.trim().slice(-300)}`.trim())
   );
 }
 
+export function requireFinished(result: ProgramResult, seconds: number): ProgramResult {
+  const why = whyUnfinished(result, seconds);
+  if (why !== undefined) throw result.timedOut ? new Failure('machine', 'timeout', why) : uncountable(why);
+  return result;
+}
+
+/** What is left out of a host function's counts. */
+export function librariesCalledBy({ plan, module: { unit } }: Countable): string[] {
+  const caller = plan.call && findHostFunction(unit, plan.call.name);
+  const called = [...(caller ? reachOf(caller, unit).names : [])];
+  return called.some((name) => /^(cu(blas|rand)[A-Z]|Device[A-Z]|thrust$)/.test(name)) ? ["libraries' kernels"] : [];
+}
+
 /** The plan must be for the emulator. A count that `isQuick` samples fewer blocks, and gives up sooner. */
-export async function countPlan(
-  run: Run,
-  planned: Pick<PlannedSubject, 'backend' | 'plan' | 'module'>,
-  memory: CountMemory,
-  isQuick: boolean,
-): Promise<Counted> {
+export async function countPlan(run: Run, planned: Countable, memory: CountMemory, isQuick: boolean): Promise<Counted> {
   const { plan, module, backend } = planned;
   const timeoutSeconds =
     run.settings.timeoutSeconds ?? (isQuick ? defaultTimeoutSeconds.kernel : defaultTimeoutSeconds.traced);
@@ -58,26 +75,23 @@ export async function countPlan(
       ...(isQuick && { GLIDER_PROFILE_IS_QUICK: '1' }),
     },
   });
-  const why = whyUnfinished(result, timeoutSeconds);
-  if (why !== undefined) throw uncountable(why);
+  requireFinished(result, timeoutSeconds);
   if (result.trace.counts.length === 0) throw uncountable('It launches no kernel of its own.');
-  const caller = plan.call && findHostFunction(module.unit, plan.call.name);
-  const called = [...(caller ? reachOf(caller, module.unit).names : [])];
-  const libraries = called.some((name) => /^(cu(blas|rand)[A-Z]|Device[A-Z]|thrust$)/.test(name))
-    ? ["libraries' kernels"]
-    : [];
-  const counted = summarise(await locate(result.trace.counts, replay.executable, replay.unit), libraries);
+  const counted = summarise(
+    await locate(result.trace.counts, replay.executable, replay.unit),
+    librariesCalledBy(planned),
+  );
   rememberCounts(memory, key, counted);
   return counted;
 }
 
-/** By kernel. A program that ends badly still gives the counts of the launches before that. */
+/** A program that ends badly still gives the counts of the launches before that. */
 export async function countProgram(
   run: Run,
   { countedBuilder, ...backend }: Backend,
   unit: Unit,
-  options: Omit<ProgramOptions, 'console'> & { input: string },
-): Promise<{ kernels: CountedKernel[]; problem?: string }> {
+  options: ProgramInput,
+): Promise<CountedProgram> {
   const program =
     countedBuilder &&
     (await prepareProgram(run, backend, unit, {

@@ -1,7 +1,8 @@
 // The lines whose waste is a real part of a kernel's work, each with its cause and the usual cure.
 import { formatBytes } from '../base/format';
+import { groupsOf } from '../base/maps';
 import type { FindingCode, ProfileFinding, WarpRequest } from '../report/profile';
-import { groupsOf, sum, worstAmong, type Site } from './sites';
+import { sum, worstAmong, type Site } from './sites';
 
 /** Of all the kernel's work. A smaller cost gets no advice. */
 const leastShares: Record<FindingCode, number> = { uncoalesced: 0.1, 'bank-conflict': 0.1, divergence: 0.15 };
@@ -29,6 +30,10 @@ function strideOf({ offsets }: WarpRequest): number | undefined {
 
 function doing({ use, name }: WarpRequest): string {
   return `${verbs[use]} ${name === undefined ? 'memory' : `\`${name}\``}`;
+}
+
+function fragmentRows({ name }: WarpRequest): string {
+  return `The rows of this fragment${name === undefined ? '' : ` of \`${name}\``}`;
 }
 
 function adviceOnSectors(request: WarpRequest): string {
@@ -61,7 +66,7 @@ function adviceOnBanks(request: WarpRequest): string {
 
 /** One line's accesses of one kind to one buffer. */
 function wasteOfRequests(group: Site[], all: readonly Site[]): Waste | undefined {
-  const { worst, file = '', line = 0, kind, use, name } = worstAmong(group) ?? {};
+  const { worst, file = '', line = 0, kind, use, name, isMatrix } = worstAmong(group) ?? {};
   const [runs, actual, ideal] = [
     sum(group, (one) => one.runs),
     sum(group, (one) => one.actual),
@@ -71,12 +76,14 @@ function wasteOfRequests(group: Site[], all: readonly Site[]): Waste | undefined
   const found = { file, line, wasted: actual - ideal };
   if (kind === 'shared') {
     // Indices that come from data, as a histogram's do, meet in a bank by chance. So do the two rows of a narrow block.
-    if ((strideOf(worst) ?? 0) <= worst.bytes && actual < 4 * ideal) return undefined;
+    if ((isMatrix === true || (strideOf(worst) ?? 0) <= worst.bytes) && actual < 4 * ideal) return undefined;
     return {
       ...found,
       code: 'bank-conflict',
       mark: `${mean(actual, ideal)}-way bank conflict`,
-      advice: adviceOnBanks(worst),
+      advice: isMatrix
+        ? `${fragmentRows(worst)} lie in the same banks of shared memory, and take turns. Make each row of the array 16 bytes longer.`
+        : adviceOnBanks(worst),
     };
   }
   // A thread may take two neighbours in turn. The second then finds its sectors in the cache.
@@ -84,7 +91,14 @@ function wasteOfRequests(group: Site[], all: readonly Site[]): Waste | undefined
   const isAllUsed = sum(kin, (one) => one.newSectors) <= 1.25 * sum(kin, (one) => one.ideal);
   if (actual - ideal < 3.5 * runs || (isAllUsed && actual < 2.5 * ideal)) return undefined;
   const mark = `${mean(actual, runs)} sectors a request; ${mean(ideal, runs)} would do`;
-  return { ...found, code: 'uncoalesced', mark, advice: adviceOnSectors(worst) };
+  return {
+    ...found,
+    code: 'uncoalesced',
+    mark,
+    advice: isMatrix
+      ? `${fragmentRows(worst)} each take only a part of a sector. Copy whole rows to shared memory first.`
+      : adviceOnSectors(worst),
+  };
 }
 
 /** One line's runs with idle lanes. A lane or two that store a result or fetch a halo are no branch to mend. */

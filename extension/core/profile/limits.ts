@@ -29,7 +29,8 @@ function cyclesOf(kernel: CountedKernel): Record<Exclude<Limit, 'launch overhead
     sites.filter(({ kind }) => kind === 'global'),
     sites.filter(({ kind }) => kind === 'shared'),
   ];
-  const loads = global.filter(({ use }) => use === 'load');
+  const local = sites.filter(({ kind }) => kind === 'local');
+  const loads = [...global, ...local].filter(({ use }) => use === 'load');
   // The L1 cache keeps what is loaded, and passes every store on.
   const passed = sum(global, ({ use, newSectors, actual }) => (use === 'load' ? newSectors : actual));
   const fetched = Math.min(
@@ -43,7 +44,7 @@ function cyclesOf(kernel: CountedKernel): Record<Exclude<Limit, 'launch overhead
     'memory traffic': Math.max(
       (fetched * cycles.memory) / processors,
       passed * Math.max(cycles.cache / processors, cycles.port / used),
-      sum(global, (one) => one.cacheLines + one.queuedAtomics) / used,
+      (sum(global, (one) => one.cacheLines + one.queuedAtomics) + sum(local, (one) => one.actual / 4)) / used,
       kernel.mostAtomicsOnOneAddress * cycles.atomic,
     ),
     'shared memory': sum(shared, (one) => one.actual + one.queuedAtomics) / used,

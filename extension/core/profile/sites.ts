@@ -1,19 +1,25 @@
 // Puts each place that the emulator counted on a line of the user's, and names what cannot be counted.
 import type { Place } from '../base/diagnostic';
 import type { KernelCounts, PlaceCounts } from '../protocol/counts';
-import type { WarpRequest } from '../report/profile';
+import type { Profile, WarpRequest } from '../report/profile';
 import { reachOf } from '../source/reach';
 import { findKernel, hasSource, type Unit } from '../source/unit';
 import { placesOfEach } from '../toolchain/symbols';
 import { arithmeticAt, type Arithmetic } from './instructions';
 
-export interface Site extends PlaceCounts, Arithmetic, Pick<Place, 'file' | 'line'> {
+type Unplaced = 'type' | 'kind' | 'calls' | 'tensorFlops' | `worst${string}`;
+
+export interface Site extends Omit<PlaceCounts, Unplaced>, Arithmetic, Pick<Place, 'file' | 'line'> {
+  kind: PlaceCounts['kind'] | 'local';
+  /** Whether it moves a tensor core's fragment. */
+  isMatrix?: boolean;
   /** False for a branch inside a function of CUDA's, which a GPU does in one instruction. */
   isOwn: boolean;
   worst?: WarpRequest;
 }
 
-export interface CountedKernel extends Omit<KernelCounts, 'places'> {
+export interface CountedKernel extends Omit<KernelCounts, 'type' | 'places' | 'isCutShort'> {
+  countedBy: Profile['countedBy'];
   sites: Site[];
   hasArithmetic: boolean;
   tensorFlops: number;
@@ -83,18 +89,9 @@ export async function locate(kernels: KernelCounts[], binary: string, unit: Unit
       return [];
     });
     const tensorFlops = sum(counted, (one) => one.tensorFlops);
-    return { ...kernel, sites, tensorFlops, hasArithmetic: arithmetic !== undefined, uncounted: [...uncounted] };
+    const hasArithmetic = arithmetic !== undefined;
+    return { ...kernel, countedBy: 'emulator', sites, tensorFlops, hasArithmetic, uncounted: [...uncounted] };
   });
-}
-
-/** In the order of their first members. */
-export function groupsOf(sites: readonly Site[], keyOf: (site: Site) => unknown[]): [Site, ...Site[]][] {
-  const groups = new Map<string, [Site, ...Site[]]>();
-  for (const site of sites) {
-    const key = JSON.stringify(keyOf(site));
-    if (groups.get(key)?.push(site) === undefined) groups.set(key, [site]);
-  }
-  return [...groups.values()];
 }
 
 /** The one that wastes the most. */

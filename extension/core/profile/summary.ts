@@ -1,8 +1,9 @@
 // A profile from the counts of one kernel, or of all that a host function launches.
+import { groupsOf } from '../base/maps';
 import type { LineCounts, Profile, ProfileFinding } from '../report/profile';
 import { findingsOf } from './findings';
 import { limitOf } from './limits';
-import { groupsOf, sum, worstAmong, type CountedKernel, type Site } from './sites';
+import { sum, worstAmong, type CountedKernel, type Site } from './sites';
 
 const sectorBytes = 32;
 
@@ -13,11 +14,9 @@ export interface Counted {
 
 function lineOf(sites: [Site, ...Site[]], findings: ProfileFinding[]): LineCounts[] {
   const [{ file, line }] = sites;
-  const [global, shared] = [
-    sites.filter(({ kind }) => kind === 'global'),
-    sites.filter(({ kind }) => kind === 'shared'),
-  ];
-  const requests = [...global, ...shared];
+  const of = (wanted: Site['kind']): Site[] => sites.filter(({ kind }) => kind === wanted);
+  const [global, shared, local] = [of('global'), of('shared'), of('local')];
+  const requests = [...global, ...shared, ...local];
   if (requests.length === 0 && !findings.some((one) => one.file === file && one.line === line)) return [];
   const runs = requests.length > 0 ? requests : sites;
   const atomics = requests.filter(({ use }) => use === 'atomic');
@@ -37,6 +36,7 @@ function lineOf(sites: [Site, ...Site[]], findings: ProfileFinding[]): LineCount
         sharedWavefronts: total(shared, 'actual'),
         idealSharedWavefronts: total(shared, 'ideal'),
       },
+      ...(local.length > 0 && { localRequests: total(local, 'runs'), localSectors: total(local, 'actual') }),
       activeLanes: Number(lanes.toFixed(2)),
       ...(atomics.length > 0 && { atomics: total(atomics, 'lanes'), queuedAtomics: total(atomics, 'queuedAtomics') }),
       requests: [global, shared].flatMap((some) => worstAmong(some)?.worst ?? []),
@@ -58,7 +58,7 @@ export function summarise(kernels: readonly CountedKernel[], missing: string[] =
       .flatMap((group) => lineOf(group, findings))
       .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line),
     profile: {
-      countedBy: 'emulator',
+      countedBy: kernels[0]?.countedBy ?? 'emulator',
       ...{ launches: total('launches'), blocks: total('blocks'), countedBlocks: total('countedBlocks') },
       isSampled: total('countedBlocks') < total('blocks'),
       threadsPerBlock: Math.round(total('threads') / total('blocks')),

@@ -2,7 +2,7 @@
 import { NotificationType, RequestType } from 'vscode-jsonrpc/node';
 import type { ToolResult } from '../base/processes';
 import type { BufferReport, CallReport, ProgramReport } from '../report/report';
-import type { Dim3, Draw, LaunchPlan, ScalarType } from './plan';
+import type { Dim3, Draw, Entry, LaunchPlan, ScalarType } from './plan';
 import type { ArithmeticCaveat, TraceSummary } from './trace';
 
 export type DeviceAddress =
@@ -173,6 +173,8 @@ export interface WorkerMethods {
   }) => Uint8Array[];
   /** Runs once and returns the buffers named in `read`. */
   runPlan: (params: { plan: LaunchPlan; read: string[] }) => Uint8Array[];
+  /** Runs a probed module's plan once, and returns the start of the variable that it counts into. */
+  probePlan: (params: { plan: LaunchPlan; counts: Entry; bytes: number; readBytes: number }) => Uint8Array;
   /** Runs once and sums up all that it may write. Of the calls on a plan, only this and `runPlan` can pass on what it prints. */
   readOutputs: (params: {
     plan: LaunchPlan;

@@ -1,7 +1,7 @@
 // What a whole program did on its device. native/trace/record.h writes the records.
 import * as z from 'zod';
 import type { Timeline, Timing } from '../report/report';
-import { kernelCounts, placeCounts, type KernelCounts } from './counts';
+import { kernelCounts, placeCounts, probedCounts, type KernelCounts, type ProbedCounts } from './counts';
 import type { LaunchShape } from './plan';
 
 const dim3 = z.tuple([z.number(), z.number(), z.number()]);
@@ -59,6 +59,7 @@ export const traceRecord = z.discriminatedUnion('type', [
   z.object({ type: z.literal('stopped'), kernel: z.string(), ownFrames: frames }),
   placeCounts,
   kernelCounts,
+  probedCounts,
   /** From Check. native/emulator/runtime/check_findings.h writes it. */
   z.object({
     type: z.literal('finding'),
@@ -139,6 +140,7 @@ export interface TraceSummary {
   errors: TraceError[];
   findings: TraceFinding[];
   counts: KernelCounts[];
+  probed: ProbedCounts[];
   caveats: TraceCaveat[];
   stop?: TraceStop;
   /** Why CUPTI did not start in the program, if it did not. */

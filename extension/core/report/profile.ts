@@ -8,7 +8,7 @@ export interface WarpRequest {
   name?: string;
   /** For each lane. */
   bytes: number;
-  /** In bytes from its start, for each of the 32 lanes. Null for one that takes no part. */
+  /** In bytes from its start or, under probes, from the first cache line that is used. For each of the 32 lanes. Null for one that takes no part. */
   offsets: (number | null)[];
 }
 
@@ -22,6 +22,9 @@ export interface LineCounts {
   sharedRequests: number;
   sharedWavefronts: number;
   idealSharedWavefronts: number;
+  /** Of arrays that lie in local memory. Only probes count them. */
+  localRequests?: number;
+  localSectors?: number;
   /** The mean over its requests or, if it has none, over its instructions. */
   activeLanes: number;
   /** By threads. The queued ones wait for another lane's, on the same address. */
@@ -61,7 +64,8 @@ export interface Roofline {
 }
 
 export interface Profile {
-  countedBy: 'emulator';
+  /** `probes`: on the GPU. */
+  countedBy: 'emulator' | 'probes';
   launches: number;
   /** If not all of them were counted, every count is an estimate for the whole. */
   blocks: number;
@@ -73,7 +77,7 @@ export interface Profile {
   /** In the sectors of all its requests, and in those that the block had not lately used. */
   sectorBytes: number;
   movedBytes: number;
-  /** As the source has them. Absent with no disassembler. */
+  /** As the PTX has them or, on the emulator, the source. Absent there with no disassembler. */
   flops?: number;
   mostAtomicsOnOneAddress: number;
   /** What the counts leave out, each in a few words. */
@@ -85,4 +89,15 @@ export interface Profile {
   findings: ProfileFinding[];
   /** Against the baseline. */
   comparison?: WorkComparison;
+}
+
+/** From Nsight Compute, for the first launch of each kernel. */
+export interface Counters {
+  /** The shares of sectors that the L1 and the L2 cache held. A host function's are those of its slowest kernel. */
+  l1HitRate?: number;
+  l2HitRate?: number;
+  /** How often a warp was looked at. */
+  samples: number;
+  /** The lines where warps were found most often. `reason` is Nsight Compute's name for the commonest stall there. */
+  stalls: { file: string; line: number; share: number; reason: string }[];
 }

@@ -2,7 +2,7 @@
 // Its fields are a public contract (docs/cli.md). Add freely; rename and remove nothing.
 import type { Diagnostic, Place, TextEdit } from '../base/diagnostic';
 import type { Gate } from './gate';
-import type { LineCounts, Profile, Roofline, WorkComparison } from './profile';
+import type { Counters, LineCounts, Profile, Roofline, WorkComparison } from './profile';
 
 export interface DeviceReport {
   kind: 'gpu' | 'cpu' | 'opencl';
@@ -188,6 +188,7 @@ export interface KernelReport extends Partial<Resources> {
   lines?: LineCounts[];
   profile?: Profile;
   roofline?: Roofline;
+  counters?: Counters;
   /** Its name in the file's history. */
   series?: string;
   comparison?: Comparison;

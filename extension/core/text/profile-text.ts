@@ -1,6 +1,6 @@
 // Profile's counts in words.
-import { formatAmount, formatBytes, formatCount, listWords, plural } from '../base/format';
-import type { FindingCode, Limit, LineCounts, Profile, Roofline, WorkComparison } from '../report/profile';
+import { formatAmount, formatBytes, formatCount, formatShare, listWords, plural } from '../base/format';
+import type { Counters, FindingCode, Limit, LineCounts, Profile, Roofline, WorkComparison } from '../report/profile';
 import type { KernelReport } from '../report/report';
 
 const troubles: Record<FindingCode, string> = {
@@ -77,16 +77,19 @@ export function describeCounts({ profile, spillBytes = 0, stackBytes = 0 }: Kern
     blocks,
     countedBlocks,
     isSampled,
+    countedBy,
     uncounted,
     mostAtomicsOnOneAddress: queue,
   } = profile;
   const operations = flops ? `, and does ${formatAmount(flops, 'FLOP')}` : '';
-  const missing = [...uncounted, ...(spillBytes + stackBytes > 0 ? ['local memory'] : [])];
+  const isProbed = countedBy === 'probes';
+  const local = isProbed ? spillBytes > 0 && 'spilled registers' : spillBytes + stackBytes > 0 && 'local memory';
+  const missing = [...uncounted, ...(local ? [local] : [])];
   return [
     describeLimit(profile),
     `${launches > 1 ? `In ${formatCount(launches)} launches it` : 'It'} asks global memory for ${formatBytes(bytes)}${operations}.`,
     queue >= 1024 ? `${formatCount(queue)} atomics of a launch go to one address, and take turns there.` : undefined,
-    `Counted on the emulator${isSampled ? `, in ${formatCount(countedBlocks)} of its ${formatCount(blocks)} blocks, and scaled up` : ''}.`,
+    `Counted on the ${isProbed ? 'GPU' : 'emulator'}${isSampled ? `, in ${formatCount(countedBlocks)} of its ${formatCount(blocks)} blocks, and scaled up` : ''}.`,
     missing.length > 0 ? `Not counted: ${listWords(missing, 'and')}.` : undefined,
   ].filter((sentence) => sentence !== undefined);
 }
@@ -98,9 +101,40 @@ export function describeLine(line: LineCounts): string {
       `${plural(global, 'global request')}, ${plural(line.globalSectors, 'sector')} (ideal ${formatCount(line.idealGlobalSectors)})`,
     shared > 0 &&
       `${plural(shared, 'shared request')}, ${plural(line.sharedWavefronts, 'wavefront')} (ideal ${formatCount(line.idealSharedWavefronts)})`,
+    line.localRequests && `${plural(line.localRequests, 'local request')}, ${plural(line.localSectors ?? 0, 'sector')}`,
     queuedAtomics > 0 && `${formatCount(queuedAtomics)} of ${plural(atomics, 'atomic')} wait for another lane's`,
     activeLanes < 31.5 && `${plural(Math.round(activeLanes), 'lane')} active`,
   ]
     .filter(Boolean)
     .join(' · ');
+}
+
+/** By Nsight Compute's names. */
+const stalls: Record<string, string> = {
+  long_sb: 'waiting for global or local memory',
+  short_sb: 'waiting for shared memory or a special function',
+  lg: 'queueing to use global or local memory',
+  mio: 'queueing to use shared memory or a special function',
+  tex: 'queueing to use a texture',
+  barrier: 'waiting at a barrier',
+  membar: 'waiting at a fence',
+  drain: 'waiting for their last stores',
+  math: 'queueing for an arithmetic unit',
+  wait: 'waiting for the instruction before',
+  imc: 'waiting for constant memory or a parameter',
+  no_inst: 'waiting for the next instruction',
+  branch_resolving: 'waiting for a branch',
+  selected: 'running',
+  not_selected: 'ready to run',
+};
+
+export function describeStall({ share, reason }: Counters['stalls'][number]): string {
+  return `warps spend ${formatShare(share)} of their time here, mostly ${stalls[reason] ?? `in the stall "${reason}"`}`;
+}
+
+export function describeCounters({ l1HitRate, l2HitRate, samples }: Counters): string {
+  const rates = Object.entries({ L1: l1HitRate, L2: l2HitRate }).flatMap(([cache, rate]) =>
+    rate === undefined ? [] : `${cache} hit rate ${formatShare(rate)}`,
+  );
+  return `Nsight Compute: ${[...rates, plural(samples, 'sample of a warp', 'samples of warps')].join(' · ')}`;
 }

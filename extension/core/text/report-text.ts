@@ -34,7 +34,7 @@ import {
   describeWrites,
   emulatedLabel,
 } from './describe';
-import { describeCounts, describeLine, describeRoofline } from './profile-text';
+import { describeCounters, describeCounts, describeLine, describeRoofline, describeStall } from './profile-text';
 
 export type Shorten = (file: string) => string;
 
@@ -76,6 +76,8 @@ function formatKernel(kernel: KernelReport, shorten: Shorten): string {
     ...describeCounts(kernel),
     kernel.roofline && describeRoofline(kernel.roofline).join(' '),
     ...(kernel.lines ?? []).map((line) => `${where(line, shorten)}: ${describeLine(line)}`),
+    kernel.counters && describeCounters(kernel.counters),
+    ...(kernel.counters?.stalls ?? []).map((stall) => `${where(stall, shorten)}: ${describeStall(stall)}`),
   ];
   return [
     kernel.file === undefined ? name : `${name} (${where(kernel, shorten)})`,

@@ -22,6 +22,8 @@ export interface BuildRequest {
   isForDebugging?: boolean;
   /** For a module whose kernels are listed, and never timed. */
   isOnlyListed?: boolean;
+  /** For Profile on a GPU: its PTX gets probes, which count one block of so many. */
+  probeStride?: number;
   /** For a module whose host code runs too: a shared library. It links these, named as after -l. */
   library?: { links: string[] };
 }
@@ -73,22 +75,24 @@ export const buildResultSchema: z.ZodType<BuildResult> = z.object({
   entries: z.record(z.string(), z.string()),
 });
 
-/** The headers in native/table, which are compiled with the user's file. */
+/** The headers that are compiled with the user's file. */
 export interface Preludes {
   table: Buffer;
   host: Buffer;
   program: Buffer;
+  probed: Buffer;
 }
 
 export async function readPreludes(nativeFolder: string): Promise<Preludes> {
   const read = async (name: string): Promise<Buffer> => {
-    const text = await readFile(path.join(nativeFolder, 'table', name), 'utf8');
-    return asFile(name, text.replace('#pragma once', ''));
+    const text = await readFile(path.join(nativeFolder, name), 'utf8');
+    return asFile(path.basename(name), text.replace('#pragma once', ''));
   };
   return {
-    table: await read('glider_table.h'),
-    host: await read('glider_host.h'),
-    program: await read('glider_program.h'),
+    table: await read('table/glider_table.h'),
+    host: await read('table/glider_host.h'),
+    program: await read('table/glider_program.h'),
+    probed: await read('profile/probed_program.h'),
   };
 }
 

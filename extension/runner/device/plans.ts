@@ -1,5 +1,5 @@
 // Carries out launch plans.
-import type { Budget, Samples } from '../../core/protocol/calls';
+import type { Budget, Samples, WorkerMethods } from '../../core/protocol/calls';
 import { bytesOf, memoryOf, routinesOf, totalBytes, type LaunchPlan } from '../../core/protocol/plan';
 import type { DeviceCommand } from './addon';
 import { Buffers, type Device } from './device';
@@ -17,6 +17,20 @@ export function runPlan(device: Device, plan: LaunchPlan, read: string[]): Uint8
   return read.flatMap((name) =>
     placed.memory.filter((one) => one.plan.name === name).map((one) => device.read(one.pointer, bytesOf(one.plan))),
   );
+}
+
+export function probePlan(
+  device: Device,
+  { plan, counts, bytes, readBytes }: Parameters<WorkerMethods['probePlan']>[0],
+): Uint8Array {
+  const buffer = device.native.variable(device.module(counts.module), counts.entry, bytes);
+  try {
+    device.native.fill(buffer, 0);
+    runPlan(device, plan, []);
+    return device.read({ buffer, offset: 0 }, readBytes);
+  } finally {
+    device.native.free(buffer);
+  }
 }
 
 /** Gives the variables their contents, and returns the copies that do so again for those that a launch changes. */

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { ensure } from '../../core/base/maps';
 import { summarise } from '../../core/measure/statistics';
-import type { KernelCounts, PlaceCounts } from '../../core/protocol/counts';
+import type { KernelCounts, PlaceCounts, ProbedCounts } from '../../core/protocol/counts';
 import {
   traceRecord,
   type LaunchGroup,
@@ -58,6 +58,7 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
   const findings: TraceFinding[] = [];
   const counts = new Map<string, KernelCounts>();
   const places: PlaceCounts[] = [];
+  const probed: ProbedCounts[] = [];
   const caveats: TraceCaveat[] = [];
   let stop: TraceStop | undefined;
   let untraced: string | undefined;
@@ -69,6 +70,7 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
     else if (record.type === 'dropped') dropped += record.count;
     else if (record.type === 'finding') findings.push(record);
     else if (record.type === 'count') places.push(record);
+    else if (record.type === 'probed') probed.push(record);
     else if (record.type === 'counted')
       counts.set(record.kernel, { ...record, kernel: withoutSignature(record.kernel), places: places.splice(0) });
     else if (record.type === 'caveat' || record.type === 'hostArgument' || record.type === 'hazard')
@@ -101,6 +103,7 @@ export async function summariseTrace(file: string): Promise<TraceSummary> {
     errors: [...errors.values()],
     findings,
     counts: [...counts.values()],
+    probed,
     caveats,
     stop,
     untraced,

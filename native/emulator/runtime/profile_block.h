@@ -168,12 +168,11 @@ class BlockCounter {
     for (unsigned lane = 0; lane < width; ++lane) trails[lane].steps.clear();
   }
 
-  // A guard such as `i < n` leaves a warp's first lanes, and idles the rest in only one warp.
   void countLanes(Counts& counts, uint32_t lanes) const {
     const unsigned active = __builtin_popcount(lanes);
     counts.runs += weight_;
     counts.lanes += weight_ * active;
-    if ((lanes & (lanes + 1)) == 0) return;
+    if (!are_picked(lanes)) return;
     counts.idleLanes += weight_ * (std::min<size_t>(kLanes, trails_.size()) - active);
     counts.mostPickedLanes = std::max<uint64_t>(counts.mostPickedLanes, active);
   }
@@ -182,9 +181,10 @@ class BlockCounter {
     Place& place = *access.place;
     Counts& counts = place.counts;
     const Request& request = access.request;
-    const Sorted sorted(request);
+    const SortedRequest ordered{request};
+    const Sorted& sorted = ordered.sorted;
     const bool isGlobal = place.kind == Place::Global;
-    const Cost cost = isGlobal ? sectors_of(request, sorted) : wavefronts_of(request);
+    const Cost cost = isGlobal ? sectors_of(ordered) : wavefronts_of(ordered);
     countLanes(counts, request.lanes);
     counts.actual += weight_ * cost.actual;
     counts.ideal += weight_ * cost.ideal;

@@ -1,12 +1,15 @@
-// What one request of a warp costs, from its lanes' addresses. The rules are those of GPUs from Volta on.
+// One request of a warp, and the ways to look across its lanes that native/profile/costs.h asks for.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
+#include "../../profile/costs.h"
+
 namespace glider_emu::profile {
 
-constexpr unsigned kLanes = 32, kSectorBytes = 32, kLineBytes = 128, kBanks = 32, kWordBytes = 4;
+using namespace glider_costs;
+
 constexpr unsigned kWidestBytes = 16;
 
 struct Request {
@@ -52,40 +55,32 @@ class Sorted {
   unsigned count_ = 0;
 };
 
-struct Cost {
-  unsigned actual, ideal;
-};
+struct SortedRequest {
+  const Request& request;
+  const unsigned bytes = request.bytes;
+  const Sorted sorted{request};
 
-// Of global memory.
-inline Cost sectors_of(const Request& request, const Sorted& sorted) {
-  return {sorted.units(kSectorBytes), (sorted.units(1) * request.bytes + kSectorBytes - 1) / kSectorBytes};
-}
+  unsigned units(unsigned size) const { return sorted.units(size); }
 
-// Shared memory serves as many lanes at once as take 128 bytes, or twice as many if they share them in pairs.
-inline unsigned lanes_served_at_once(const Request& request) {
-  if (request.bytes <= kWordBytes) return kLanes;
-  const auto isPaired = [&](unsigned distance) {
+  bool isPaired(unsigned distance) const {
     return request.holdsFor([&](unsigned lane) {
       return !(request.lanes >> (lane ^ distance) & 1) ||
              request.addresses[lane] == request.addresses[lane ^ distance];
     });
-  };
-  return kLineBytes / request.bytes * (isPaired(1) || isPaired(2) ? 2 : 1);
-}
-
-// Of shared memory. Lanes that are served at once take a wavefront for each word that they need of one bank.
-inline Cost wavefronts_of(const Request& request) {
-  const unsigned atOnce = lanes_served_at_once(request), unit = std::max(request.bytes, kWordBytes);
-  Cost cost{0, 0};
-  for (unsigned first = 0; first < kLanes; first += atOnce) {
-    unsigned needed[kBanks] = {}, most = 0;
-    Sorted(request, ~0u >> (kLanes - atOnce) << first).eachUnit(unit, [&](uint64_t index, unsigned) {
-      most = std::max(most, ++needed[index * (unit / kWordBytes) % kBanks]);
-    });
-    cost.actual += most;
-    cost.ideal += most > 0;
   }
-  return cost;
-}
+
+  Cost turns(unsigned atOnce, unsigned size) const {
+    Cost cost{0, 0};
+    for (unsigned first = 0; first < kLanes; first += atOnce) {
+      unsigned needed[kBanks] = {}, most = 0;
+      Sorted(request, ~0u >> (kLanes - atOnce) << first).eachUnit(size, [&](uint64_t index, unsigned) {
+        most = std::max(most, ++needed[index * (size / kWordBytes) % kBanks]);
+      });
+      cost.actual += most;
+      cost.ideal += most > 0;
+    }
+    return cost;
+  }
+};
 
 }  // namespace glider_emu::profile

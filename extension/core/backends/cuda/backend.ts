@@ -107,6 +107,7 @@ export async function cudaBackend(
     timingMethod: 'events',
     traceLibrary: traceLibraryOf(tools, settings, toolkit),
     arithmeticOf: async ({ module, entry }) => arithmeticIn(new Ptx(await readPtx(path.dirname(module))).codeOf(entry)),
+    takesProbes: true,
     replaysCaptures: true,
     pinpointsFaults: false,
     needsRehearsal: false,

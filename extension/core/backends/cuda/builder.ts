@@ -21,6 +21,7 @@ import { cubinName, libraryName } from './gpu-result';
 import { isWindows } from './nvcc-host';
 import { NvccRunner } from './nvcc-runner';
 import { ownFlags, type NvccSetup } from './nvcc-step';
+import { Prober } from './prober';
 
 /** So that the stack of a failed CUDA call leads to its line. */
 const programFlags = isWindows ? [] : ['-Xcompiler=-gdwarf-4,-g1,-fno-optimize-sibling-calls'];
@@ -55,16 +56,19 @@ type Attempt = (architecture: Architecture, relocation: string[]) => Promise<Bui
 
 export class NvccBuilder implements Builder {
   readonly runner: NvccRunner;
+  readonly prober: Prober;
   /** Files whose device code calls into other files, or launches kernels. */
   private readonly relocated = new Set<string>();
 
   constructor(private readonly setup: NvccSetup) {
     this.runner = new NvccRunner(setup);
+    this.prober = new Prober(setup, this.runner);
   }
 
   buildModule(request: BuildRequest, rows: readonly TableRow[]): Promise<Build> {
     const { unit, signal, library } = request;
     if (library) return this.buildLibrary(request, rows, library.links);
+    if (request.probeStride !== undefined) return this.prober.buildModule(this, request, rows);
     const source = moduleSource(request, rows, this.setup.preludes);
     return this.build(request, async (architecture, relocation) => {
       const common = { signal, architecture, product: cubinName };
@@ -120,17 +124,19 @@ export class NvccBuilder implements Builder {
     const runPaths = linksAny && !isWindows ? await libraryFolders(this.setup.toolkit) : [];
     const linking = [
       ...target.linkFlags,
+      ...(request.probeStride === undefined ? [] : ['-Xlinker=--wrap=cudaDeviceReset']),
       ...linked.map((name) => `-l${name}`),
       ...runPaths.map((folder) => `-Xlinker=-rpath,${folder}`),
     ];
 
     const buildWith = (architecture: Architecture, flags: string[]): Promise<Build> => {
       const mode = [...(request.isForDebugging ? ['-g', '-G'] : programFlags), ...target.flags, ...flags];
-      const compile = (one: Unit, step: { product: string; mode: string[] }): Promise<Build> =>
-        this.runner.take({
-          ...{ ...step, unit: one, signal, architecture },
-          ...(one === unit ? { source, sourceName } : { source: plainSource(one), sourceName: sourceNameOf(one) }),
-        });
+      const compile = async (one: Unit, step: { product: string; mode: string[] }): Promise<Build> => {
+        const own = one === unit ? { source, sourceName } : { source: plainSource(one), sourceName: sourceNameOf(one) };
+        const probed =
+          own.sourceName === 'source.cu' && (await this.prober.forHostCode(request, own.source, architecture, flags));
+        return this.runner.take({ ...step, unit: one, signal, architecture, ...own, ...probed });
+      };
       if (companions.length === 0) return compile(unit, { product, mode: [...mode, ...linking] });
       return buildInParts(
         [unit, ...companions],
@@ -147,7 +153,8 @@ export class NvccBuilder implements Builder {
       );
     };
     return this.build(request, async (architecture, relocation) => {
-      const forOthers = target.isPortable ? flagsForOtherGpus(this.setup, architecture) : [];
+      const forOthers =
+        target.isPortable && request.probeStride === undefined ? flagsForOtherGpus(this.setup, architecture) : [];
       const build = await buildWith(architecture, [...openMp, ...relocation, ...forOthers]);
       const isSettled = build.product !== undefined || forOthers.length === 0;
       return isSettled ? build : buildWith(architecture, [...openMp, ...relocation]);

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { Diagnostic } from '../../base/diagnostic';
 import { remember } from '../../base/maps';
+import type { ToolResult } from '../../base/processes';
 import { filesOf, noOptions, readUnit, type Unit } from '../../source/unit';
 import { errorsOf, plainSource, type Build } from '../../toolchain/builder';
 import { formatCudaVersion } from '../../toolchain/discover';
@@ -38,6 +39,10 @@ export class NvccRunner {
     const isPinned = joinValues(step.unit.options.compilerFlags).some(hostCompilerIn);
     if (!isPinned && (await this.replace(host))) return this.take(step);
     return { ...build, diagnostics: [this.blameToolkit(first)] };
+  }
+
+  run(words: string[], folder: string, signal: AbortSignal): Promise<ToolResult> {
+    return this.host.run(words, folder, signal);
   }
 
   /** Why the toolkit cannot build anything. Nothing, if it can. */

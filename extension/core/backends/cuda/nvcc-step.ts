@@ -1,6 +1,7 @@
 // One call of nvcc, through the cache. It compiles a source, or links objects.
 import { copyFile, readFile, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { ToolResult } from '../../base/processes';
 import { isSystemHeader } from '../../source/system-headers';
 import { mentions, type Unit } from '../../source/unit';
 import {
@@ -23,8 +24,10 @@ import type { Placing } from '../../toolchain/guessed-folders';
 import { linkedFiles } from '../../toolchain/linked-files';
 import { flagsOf } from '../../toolchain/nvcc-flags';
 import { recipeOf, searchFolders, searchOf } from '../../toolchain/stage-headers';
+import type { Probes } from '../probes/instrument';
 import { cubinName, libraryName, lineInfoFlags, loadablePtxName, ptxName, readGpuResult, readPtx } from './gpu-result';
 import { isWindows, type NvccHost } from './nvcc-host';
+import { compileProbed, writeProbed } from './probed-build';
 
 export interface NvccSetup extends Machine {
   hostCompiler?: string;
@@ -34,11 +37,13 @@ export interface NvccSetup extends Machine {
 }
 
 export type Step = { unit: Unit; signal: AbortSignal; architecture: Architecture; mode: string[]; product: string } & (
-  { source: Buffer; sourceName: string } | { objects: string[] }
+  { source: Buffer; sourceName: string; probes?: Probes } | { objects: string[] }
 );
 
 /** nvcc would pass it on to the host compiler for a C file too. */
 const languageFlag = /^--?std=/;
+/** These are done with once a file has been preprocessed. */
+const onlyForSource = /^(-D|-M[DF]$|inputs\.d$|(-include|--pre-include)=)/;
 
 /** nvcc splits its arguments at commas and pastes them into shell commands. An awkward folder gets a link. */
 async function plainNames(folders: string[], buildFolder: string): Promise<Map<string, string>> {
@@ -99,7 +104,7 @@ export class NvccStep {
     const { toolkit, cache } = this.setup;
     const recipe = [
       ...[toolkit, await host.identify(flags), flags, this.keepsLoadablePtx, recipeOf(step.unit, this.placing)],
-      'source' in step ? [hashOf(step.source), step.sourceName] : step.objects,
+      'source' in step ? [hashOf(step.source), step.sourceName, step.probes] : step.objects,
       await linkedFiles(flags),
       // What is read from the compiler's output depends on the running script.
       await cache.fingerprint(__filename),
@@ -113,7 +118,7 @@ export class NvccStep {
   }
 
   private async compile(step: Extract<Step, { source: Buffer }>, folder: string): Promise<Made<BuildResult>> {
-    const { unit, source, sourceName, product, signal } = step;
+    const { unit, source, sourceName, product, signal, probes } = step;
     await writeFile(path.join(folder, sourceName), source);
     const { quoted, all, last } = await searchFolders(unit, this.placing, folder);
     const toolkits = unit.toolkitFolders.map((one) => one.folder);
@@ -127,15 +132,28 @@ export class NvccStep {
       // After nvcc's own, since they may be another version's.
       ...toolkits.map((one) => `-isystem=${nameOf(one)}`),
     ];
+    const withRealNames = (text: string): string =>
+      realNames(text.replace(/"[^"\n]*[\\/](?=glider-folder-)/g, '"'), (real) => real.replace(/["\\]/g, '\\$&'));
+    const nvcc = (words: string[]): Promise<ToolResult> => this.host.run(words, folder, signal, last.map(nameOf));
+    const words = [sourceName, ...includes, ...this.flags];
     const [{ ok, output }, systemFolders] = await Promise.all([
-      this.host.run(['-o', product, sourceName, ...includes, ...this.flags], folder, signal, last.map(nameOf)),
+      probes
+        ? compileProbed(
+            folder,
+            nvcc,
+            {
+              toHostCode: words.filter((word) => word !== '-c'),
+              architecture: architectureFlags(this.setup, step.architecture, true),
+              toProduct: ['-o', product, ...this.flags.filter((flag) => !onlyForSource.test(flag))],
+            },
+            async () => writeProbed(folder, withRealNames(await readPtx(folder)), unit, probes),
+          )
+        : nvcc(['-o', product, ...words]),
       this.host.systemFolders(ownFlags(unit)),
     ]);
 
     const written = await readPtx(folder);
-    const ptx = realNames(written.replace(/"[^"\n]*[\\/](?=glider-folder-)/g, '"'), (real) =>
-      real.replace(/["\\]/g, '\\$&'),
-    );
+    const ptx = withRealNames(written);
     const besides = {
       ...((this.isModule || product === libraryName) && { [ptxName]: ptx }),
       ...(this.keepsLoadablePtx && { [loadablePtxName]: written }),

@@ -65,6 +65,7 @@ export class NvrtcBuilder implements Builder {
   async buildModule(request: BuildRequest, rows: readonly TableRow[]): Promise<Build> {
     const { unit } = request;
     if (request.library) return this.nvcc.buildModule(request, rows);
+    if (request.probeStride !== undefined) return this.nvcc.prober.buildModule(this, request, rows);
     const key = JSON.stringify([unit.file, unit.foreignIncludes, hostFunctionsOf(unit)]);
     const { first, unsuitable } = chooseArchitecture(this.setup, unit);
     const isPlain = first.virtual === first.real && unsuitable === undefined && suits(unit) && !this.refused.has(key);

@@ -22,7 +22,7 @@ export function parseResources(output: string): Map<string, Resources> {
 }
 
 export class Ptx {
-  private readonly files: Map<string, string>;
+  readonly files: Map<string, string>;
 
   constructor(readonly text: string) {
     this.files = new Map(

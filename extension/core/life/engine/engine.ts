@@ -3,7 +3,7 @@ import { Failure } from '../../base/failure';
 import type { Backend } from '../../device/backend';
 import { builtInKernels } from '../../device/module';
 import type { Run } from '../../device/run';
-import { encodeInts, type Launch } from '../../protocol/plan';
+import { encodeInts, type Entry, type Launch } from '../../protocol/plan';
 import type { World } from '../model/board';
 import { conway, sameRule } from '../model/rule';
 import { boardKernelNames, edgesCode, type DeviceStepperPlan, type StepperPlan } from '../model/stepper-plan';
@@ -58,7 +58,7 @@ export async function planEngine(
     postBytes > 0 ? builtInKernels(run, backend, 'life/relay.cu', [nameOf(schedules[0])]) : {},
     builtInKernels(run, backend, 'life/board.cu', boardKernelNames),
   ]);
-  const kernels = { ...others, ...relay };
+  const kernels: Record<string, Entry> = { ...others, ...relay };
 
   const launch = (name: string, blocks: number, block: Launch['block'], values: Launch['arguments']): Launch[] => {
     const entry = kernels[name];

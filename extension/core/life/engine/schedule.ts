@@ -7,7 +7,7 @@ export const groupCells = 128;
 const usefulLanes = 30;
 const stages = 7;
 const tileRows = 8;
-const relayRows = [4, 6, 10, 14, 18];
+const relayRows = [10, 14, 18];
 /** What a block of the relay sends in a generation. */
 const letterBytes = 2048;
 /** A multiprocessor has four, and each has the registers for two warps of the wavefront or four of a tile. */
@@ -22,9 +22,8 @@ const costs = {
   wavefrontLaunch: 125,
   wavefrontRow: { alone: 1.11, paired: 1.04 },
   relayLaunch: 100,
-  relayRow: 1.06,
-  relayWarp: 1.3,
-  relayGeneration: 4.5,
+  relayRow: 1.04,
+  relayGeneration: 5.3,
 };
 
 export type EngineKernel = 'wavefront' | 'tile' | 'relay';
@@ -88,7 +87,7 @@ function relays(size: Size, { processors, cacheBytes }: Gpu, generations: number
       const postBytes = (1 + blocks * generations) * letterBytes;
       // It is worth it only if all its blocks run at once, and their letters stay in the cache.
       const fits = blocks <= processors && postBytes <= 0.7 * cacheBytes;
-      const turn = costs.relayGeneration + depth * (costs.relayWarp + warpRows * costs.relayRow);
+      const turn = costs.relayGeneration + depth * warpRows * costs.relayRow;
       const cost = fits ? costs.relayLaunch / generations + turn : Infinity;
       return { kernel: 'relay', generations, bandRows, blocks, warps, warpRows, postBytes, cost };
     }),

@@ -1,0 +1,221 @@
+// Profile on a GPU. extension/core/backends/probes adds these functions to a module's PTX, with a call before
+// each access and each run of instructions. All of a warp's active lanes call them together.
+#define GLIDER_COST __device__ inline
+#include "costs.h"
+
+using namespace glider_costs;
+typedef unsigned long long u64;
+
+namespace {
+
+// extension/core/backends/probes/layout.ts mirrors these.
+enum Space { kGlobal, kShared, kLocal, kGeneric };
+constexpr unsigned kMostRecords = 1 << 14, kCacheBits = 21, kQueueBits = 17;
+
+// For a place in the code. native/emulator/runtime/profile_places.h says what its counts are.
+struct Record {
+  u64 runs, lanes, idleLanes, mostPickedLanes, actual, ideal, cacheLines, newSectors, bytes, queuedAtomics;
+  u64 mostOnOneAddress;
+  // The most wasteful request of the first warp that has it. A lane took part if its upper half is the key.
+  u64 worstKey, worst[kLanes];
+};
+
+// It takes the room of a kernel's first record.
+struct Launches {
+  u64 launches, blocks, countedBlocks, warps, threads;
+};
+
+struct Queue {
+  u64 address, firstBlock, count;
+};
+
+struct Data {
+  Record records[kMostRecords];
+  // Hash tables, of the sectors that blocks have used, and of the addresses of atomics.
+  u64 cached[1 << kCacheBits];
+  Queue queues[1 << kQueueBits];
+};
+static_assert(sizeof(Data) == GLIDER_PROBE_BYTES, "layout.ts has other sizes");
+
+struct Form {
+  unsigned bytes : 8, space : 2, writes : 1, isAtomic : 1;
+  // Of ldmatrix and stmatrix: that so many lanes each give the address of a row.
+  unsigned rows : 6;
+  unsigned kernel : 14;
+};
+
+__device__ u64 hashed(u64 key) { return key * 0x9e3779b97f4a7c15; }
+__device__ unsigned block_threads() { return blockDim.x * blockDim.y * blockDim.z; }
+__device__ unsigned block_warps() { return (block_threads() + kLanes - 1) / kLanes; }
+__device__ unsigned thread_rank() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+__device__ unsigned lane() { return thread_rank() % kLanes; }
+__device__ u64 grid_blocks() { return (u64)gridDim.x * gridDim.y * gridDim.z; }
+__device__ u64 block_rank() { return ((u64)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+
+// Unlike that of any other block of any launch.
+__device__ u64 block_key() {
+  u64 launch;
+  asm("mov.u64 %0, %%gridid;" : "=l"(launch));
+  return hashed(hashed(launch) + block_rank());
+}
+
+// One lane's part in a request.
+struct Request {
+  unsigned lanes, bytes;
+  u64 address;
+
+  // How many lanes before this one have its key.
+  template <class Key>
+  __device__ unsigned rankAmong(Key key) const {
+    return __popc(__match_any_sync(lanes, key) & ((1u << lane()) - 1));
+  }
+  __device__ unsigned count(bool holds) const { return __popc(__ballot_sync(lanes, holds)); }
+  __device__ bool leads() const { return lane() == __ffs(lanes) - 1; }
+
+  __device__ unsigned units(unsigned size) const { return count(rankAmong(address & -(u64)size) == 0); }
+
+  __device__ bool isPaired(unsigned distance) const {
+    const unsigned partner = lanes >> (lane() ^ distance) & 1 ? lane() ^ distance : lane();
+    return __all_sync(lanes, __shfl_sync(lanes, address, partner) == address);
+  }
+
+  // A unit's turn is its rank in its bank.
+  __device__ Cost turns(unsigned atOnce, unsigned size) const {
+    const unsigned group = (lane() & -atOnce) << 24, unit = (unsigned)address % (1 << 24) & -size;
+    const bool isFirst = rankAmong(group | unit) == 0;
+    const unsigned turn = rankAmong(isFirst ? group | unit % kLineBytes : ~0u);
+    return {count(rankAmong(isFirst ? group | turn : ~0u) == 0 && isFirst), count(rankAmong(group) == 0)};
+  }
+
+  // A warp's local memory is interleaved, word by word.
+  __device__ Cost localSectors() const {
+    const unsigned words = (bytes + kWordBytes - 1) / kWordBytes, each = kSectorBytes / kWordBytes;
+    return {words * count(rankAmong(address / kWordBytes * kLanes + lane() / each) == 0),
+            words * ((__popc(lanes) + each - 1) / each)};
+  }
+};
+
+__device__ void add(u64& total, u64 amount) {
+  if (amount != 0) atomicAdd(&total, amount);
+}
+
+__device__ void count_lanes(Record& record, unsigned lanes, u64 weight) {
+  const unsigned active = __popc(lanes);
+  add(record.runs, weight);
+  add(record.lanes, weight * active);
+  if (!are_picked(lanes)) return;
+  add(record.idleLanes, weight * (min(kLanes, block_threads()) - active));
+  atomicMax(&record.mostPickedLanes, (u64)active);
+}
+
+// Maxima do not depend on the order of the warps, so every run keeps the same request.
+__device__ void keep_if_worst(Record& record, const Request& request, Cost cost) {
+  constexpr unsigned kLastWarp = (1 << 25) - 1;
+  const u64 warp = min(block_rank() * block_warps() + thread_rank() / kLanes, (u64)kLastWarp);
+  const u64 key = (u64)(cost.actual - cost.ideal + 1) << 25 | (kLastWarp - warp);
+  const bool isWorst =
+      request.leads() && key > __ldcg(&record.worstKey) && key > atomicMax(&record.worstKey, key);
+  if (!__any_sync(request.lanes, isWorst)) return;
+  u64 lowest = request.address;
+  for (unsigned left = request.lanes; left != 0; left &= left - 1)
+    lowest = min(lowest, __shfl_sync(request.lanes, request.address, __ffs(left) - 1));
+  const u64 offset = request.address - lowest / kLineBytes * kLineBytes;
+  atomicMax(&record.worst[lane()], key << 32 | min(offset, 0xffffffffull));
+}
+
+// A block stands for `weight` of them only at an address that other blocks use too. An address that finds its
+// slot taken is left out.
+__device__ void queue_up(Data& data, Record& record, u64 address, unsigned lanes, u64 weight) {
+  Queue& queue = data.queues[hashed(address) >> (64 - kQueueBits)];
+  const u64 owner = atomicCAS(&queue.address, 0, address);
+  if (owner != 0 && owner != address) return;
+  const u64 first = atomicCAS(&queue.firstBlock, 0, block_rank() + 1);
+  const u64 count = lanes * (first == 0 || first == block_rank() + 1 ? 1 : weight);
+  atomicMax(&record.mostOnOneAddress, atomicAdd(&queue.count, count) + count);
+}
+
+__device__ void count_request(Data& data, Record& record, const Request& request, Form form, u64 weight) {
+  const bool isGlobal = form.space == kGlobal;
+  const Cost cost = isGlobal               ? sectors_of(request)
+                    : form.space == kLocal ? request.localSectors()
+                    : form.rows != 0       ? request.turns(kLineBytes / request.bytes, request.bytes)
+                                           : wavefronts_of(request);
+  unsigned addresses = 0, cacheLines = 0, newSectors = 0, queued = 0;
+  if (isGlobal) {
+    addresses = request.units(1);
+    cacheLines = request.units(kLineBytes);
+    const u64 sector = request.address / kSectorBytes, key = block_key() + 2 * sector + form.writes;
+    const bool isFirst = request.rankAmong(sector) == 0;
+    newSectors =
+        request.count(isFirst && atomicExch(&data.cached[hashed(key) >> (64 - kCacheBits)], key) != key);
+  }
+  if (form.isAtomic) {
+    const unsigned rank = request.rankAmong(request.address);
+    const unsigned alike = __popc(__match_any_sync(request.lanes, request.address));
+    queued = request.count(request.rankAmong(rank) == 0) - 1;
+    if (isGlobal && rank == 0)
+      queue_up(data, record, request.address ^ (u64)form.kernel << 50, alike, weight);
+  }
+  if (request.leads()) {
+    count_lanes(record, form.rows != 0 ? ~0u : request.lanes, weight);
+    add(record.actual, weight * cost.actual);
+    add(record.ideal, weight * cost.ideal);
+    add(record.cacheLines, weight * cacheLines);
+    add(record.newSectors, weight * newSectors);
+    add(record.bytes, weight * addresses * request.bytes);
+    add(record.queuedAtomics, weight * queued);
+  }
+  if (form.space != kLocal) keep_if_worst(record, request, cost);
+}
+
+}  // namespace
+
+// How many blocks this one stands for. A grid is cut into runs of up to `stride` blocks, a power of two, and
+// one of each is picked. A fixed choice could fall on one column.
+extern "C" __device__ unsigned glider_probe_weight(unsigned stride) {
+  constexpr unsigned kLeastSampledBlocks = 32;
+  while (stride > 1 && grid_blocks() < (u64)stride * kLeastSampledBlocks) stride /= 2;
+  const u64 first = block_rank() & -(u64)stride;
+  const unsigned length = min((u64)stride, grid_blocks() - first);
+  return block_rank() - first == __umulhi(hashed(first / length) >> 32, length) ? length : 0;
+}
+
+extern "C" __device__ void glider_probe_launch(Data* data, unsigned at, unsigned weight) {
+  Launches& kernel = reinterpret_cast<Launches&>(data->records[at]);
+  const unsigned active = __activemask();
+  if (thread_rank() == 0) {
+    add(kernel.countedBlocks, weight != 0);
+    if (block_rank() == 0) {
+      add(kernel.launches, 1);
+      add(kernel.blocks, grid_blocks());
+      add(kernel.warps, grid_blocks() * block_warps());
+      add(kernel.threads, grid_blocks() * block_threads());
+    }
+  }
+  __syncwarp(active);
+}
+
+extern "C" __device__ void glider_probe_code(Data* data, unsigned at, unsigned weight) {
+  const unsigned active = __activemask();
+  if (lane() == __ffs(active) - 1) count_lanes(data->records[at], active, weight);
+  __syncwarp(active);
+}
+
+// An address of no stated space has a record for each of the three.
+extern "C" __device__ void glider_probe_access(Data* data, unsigned at, unsigned weight, unsigned bits,
+                                               u64 address, unsigned takesPart) {
+  const unsigned active = __activemask();
+  Form form;
+  memcpy(&form, &bits, sizeof form);
+  if (form.space == kGeneric) {
+    form.space = __isShared((void*)address) ? kShared : __isLocal((void*)address) ? kLocal : kGlobal;
+    at += form.space;
+    takesPart &= !__isConstant((void*)address);
+  }
+  if (form.rows != 0) takesPart &= lane() < form.rows;
+  const unsigned lanes = __match_any_sync(active, takesPart ? at : ~0u);
+  if (takesPart) count_request(*data, data->records[at], {lanes, form.bytes, address}, form, weight);
+  __syncwarp(active);
+}
