@@ -11,6 +11,7 @@ const programs = [
   'lockstep',
   'groups',
   'numbers',
+  'halves',
   'textures',
   'libraries',
   'runtime',

@@ -113,7 +113,7 @@ function chosenByFlags(machine: Machine, flags: readonly string[]): Architecture
 
 /** How compilers refuse an instruction that the architecture lacks. */
 export const lacksFeature =
-  /(not supported on|requires|cannot be compiled for( architecture)?) (\.target|'sm_)|is_not_supported_before_SM|identifier "__reduce_\w+_sync" is undefined|incomplete type.*"nvcuda::wmma::|namespace "nvcuda::wmma" has no member|#error .*(sm_?|compute.capability |arch\D*)[89]/i;
+  /(not supported on|requires|cannot be compiled for( architecture)?) (\.target|'sm_)|is_not_supported_before_SM|identifier "__reduce_\w+_sync" is undefined|conversion from "(const )?__nv_bfloat162?" to "__half|incomplete type.*"nvcuda::wmma::|namespace "nvcuda::wmma" has no member|#error .*(sm_?|compute.capability |arch\D*)[89]/i;
 const specificFeature = /\b(wgmma|tcgen05|setmaxnreg)\.|__CUDA_ARCH_(FEAT_SM|(FAMILY_)?SPECIFIC)/;
 
 export interface Choice {

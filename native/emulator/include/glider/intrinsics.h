@@ -77,6 +77,17 @@ GLIDER_EMU_INLINE T __ldg(const T* address) {
 #define __ldca __ldg
 #define __ldcg __ldg
 #define __ldcs __ldg
+#define __ldlu __ldg
+#define __ldcv __ldg
+
+template <class T, class Value>
+GLIDER_EMU_INLINE void __stwb(T* address, Value value) {
+  *address = value;
+}
+
+#define __stcg __stwb
+#define __stcs __stwb
+#define __stwt __stwb
 
 inline unsigned long long __brevll(unsigned long long x) {
   return uint64_t(__brev(unsigned(x))) << 32 | __brev(unsigned(x >> 32));

@@ -20,7 +20,8 @@ Integer saturate(double x) {
   constexpr bool isSigned = Integer(-1) < 0;
   constexpr Integer most = Integer(~0ull >> (64 - 8 * sizeof(Integer) + isSigned)),
                     least = isSigned ? -most - 1 : 0;
-  return x != x ? 0 : x >= double(most) ? most : x <= double(least) ? least : Integer(x);
+  if (x != x) return sizeof(Integer) == 8 ? Integer(1ull << 63) : 0;
+  return x >= double(most) ? most : x <= double(least) ? least : Integer(x);
 }
 
 // A product that the host compiler cannot fuse with a sum.
