@@ -97,6 +97,25 @@ test.for([
       'k<<<ceil_div(k_n, threads), threads>>>(random(k_n), zeros(k_n), k_n, radius)',
     ].map(guessed),
   ],
+  ...(
+    [
+      [
+        'for (int i = threadIdx.x; i < hidden; i += blockDim.x) out[blockIdx.x * hidden + i] = in[blockIdx.x * hidden + i];',
+        'n',
+      ],
+      [
+        'int r = blockIdx.x * blockDim.x + threadIdx.x; if (r < tokens) out[r] = in[r * hidden + 1];',
+        'ceil_div(n, threads)',
+      ],
+      [
+        'int i = blockIdx.x * blockDim.x + threadIdx.x; out[i] = in[i % hidden * tokens + i / hidden];',
+        'ceil_div(n * n, threads)',
+      ],
+    ] as const
+  ).map(([body, grid]): [string, string[]] => [
+    `__global__ void k(const float* in, float* out, int tokens, int hidden) { ${body} }`,
+    ['let n = 1024', 'let threads = 256', `k<<<${grid}, threads>>>(random(n, n), zeros(n, n), n, n)`].map(guessed),
+  ]),
 ] as const)('a drafted directive follows the launch in the file, and runs (%#)', async ([source, lines]) => {
   const unit = await unitOf(source);
   const draft = draftDirective(unit.kernels[0]!, unit);

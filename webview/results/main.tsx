@@ -1,6 +1,7 @@
 import { render, type JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { describeProgram, describeResult } from '../../extension/core/text/describe';
+import { nameLine } from '../../extension/core/text/profile-text';
 import type { Results, ToResults } from '../../extension/core/text/results-protocol';
 import { send, store, stored } from './host';
 import { KernelView, type Subject } from './kernel';
@@ -74,7 +75,7 @@ function Page(): JSX.Element {
       )}
       {error && (
         <p class="notice error" role="alert">
-          {error.line === undefined ? '' : `Line ${error.line}: `}
+          {error.line === undefined ? '' : `${nameLine({ ...error, line: error.line }, results.file)}: `}
           {error.message}
         </p>
       )}

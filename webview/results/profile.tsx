@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { LineCounts, Profile } from '../../extension/core/report/profile';
 import type { KernelReport } from '../../extension/core/report/report';
-import { describeCounts, describeLine } from '../../extension/core/text/profile-text';
+import { describeCounts, describeLine, nameLine } from '../../extension/core/text/profile-text';
 import { RequestView } from './request';
 import { RooflineView } from './roofline';
 
@@ -10,8 +10,7 @@ import { RooflineView } from './roofline';
 export function ProfileView({ kernel, profile }: { kernel: KernelReport; profile: Profile }): JSX.Element {
   const { lines = [] } = kernel;
   const [wanted, setWanted] = useState<string>();
-  const nameOf = ({ file, line }: Pick<LineCounts, 'file' | 'line'>): string =>
-    file === kernel.file ? `Line ${line}` : `${file.replace(/.*[\\/]/, '')}:${line}`;
+  const nameOf = (place: Pick<LineCounts, 'file' | 'line'>): string => nameLine(place, kernel.file);
   const findingsAt = (line: LineCounts): Profile['findings'] =>
     profile.findings.filter((one) => nameOf(one) === nameOf(line));
   const picked =

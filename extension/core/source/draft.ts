@@ -6,11 +6,12 @@ import type { KernelOutline, ParameterOutline } from './outline';
 import { definitionsOf } from './overrides';
 import { lastName, reachOf } from './reach';
 import { membersOf } from './structs';
-import { tileOf } from './tiles';
+import { rowsOf, tileOf } from './tiles';
 import type { Unit } from './unit';
 import { isOnlyAssigned } from './uses';
 
 const isPointer = ({ text }: ParameterOutline): boolean => /[*[]/.test(text);
+const isWhole = ({ text }: ParameterOutline): boolean => /\b(int|unsigned|long|size_t|u?int\d*(_t)?)\b/.test(text);
 
 /** By its name, what a whole number is likely to be if it is no size. */
 const smallNumbers: [RegExp, string][] = [
@@ -20,6 +21,7 @@ const smallNumbers: [RegExp, string][] = [
   [/dilation|shift|^step$/i, '1'],
   [/offset|start|first|begin|seed/i, '0'],
 ];
+const smallOf = (name: string): string | undefined => smallNumbers.find(([form]) => form.test(name))?.[1];
 const sizeName =
   /^[hkmnw]$|^n[xyz]$|size|len|count|num|width|height|rows|col(umn)?s|dim|total|elem|pitch|stride|^ld[a-z]$/i;
 
@@ -65,17 +67,16 @@ export function likeliestSubject(unit: Unit): KernelOutline | undefined {
 /** Nothing says how a host function's sizes bear on its buffers, so all sizes are one, and each buffer has room for a product of several. */
 function draftCall(callee: KernelOutline, unit: Unit): string[] {
   const parameters = callee.parameters.filter(({ text }) => !text.includes('cublasHandle_t'));
-  const isWhole = ({ text }: ParameterOutline): boolean => /\b(int|unsigned|long|size_t|u?int\d*(_t)?)\b/.test(text);
-  const smallOf = ({ name }: ParameterOutline): string | undefined =>
-    /block|thread/i.test(name) ? '256' : smallNumbers.find(([form]) => form.test(name))?.[1];
-  const sizes = parameters.filter((one) => !isPointer(one) && isWhole(one) && smallOf(one) === undefined).length;
+  const fixedOf = ({ name }: ParameterOutline): string | undefined =>
+    /block|thread/i.test(name) ? '256' : smallOf(name);
+  const sizes = parameters.filter((one) => !isPointer(one) && isWhole(one) && fixedOf(one) === undefined).length;
   const isSquared = /\b(\w+) ?\* ?\1\b/.test(spell(callee.body));
   const sides = sizes <= 1 && !isSquared ? 1 : sizes <= 3 ? 2 : 4;
   const pointers = parameters.filter(isPointer);
   const hasConst = pointers.some(({ text }) => /\bconst\b.*[*[]/.test(text));
   const given = parameters.map((one) => {
     if (one.text.includes('cudaStream_t')) return 'nullptr';
-    if (!isPointer(one)) return isWhole(one) ? (smallOf(one) ?? 'n') : '1';
+    if (!isPointer(one)) return isWhole(one) ? (fixedOf(one) ?? 'n') : '1';
     const isOutput = hasConst
       ? !/\bconst\b.*[*[]/.test(one.text)
       : pointers.length > 1 &&
@@ -96,31 +97,40 @@ export function draftDirective(kernel: KernelOutline, unit: Unit): string[] {
   const site = new LaunchSite(kernel, unit);
   const body = spell(kernel.body);
   const isFlat = !/\b(threadIdx|blockIdx) ?\. ?y\b/.test(body);
+  const sizes = kernel.parameters.flatMap((one, index) =>
+    !isPointer(one) && isWhole(one) && isFlat && site.argument(index) === undefined && smallOf(one.name) === undefined
+      ? one.name
+      : [],
+  );
+  const rows = rowsOf(kernel, sizes);
+  const isSquare = !isFlat || rows !== undefined;
   /** What the launch itself has to guess, besides the values of its lets. */
   const guessed: string[] = [];
   const guessing = (text: string): string => (guessed.push(text), text);
-  const side = (): string => site.invent('n', isFlat ? '1 << 20' : '1024');
+  const side = (): string => site.invent('n', isSquare ? '1024' : '1 << 20');
   const threads = (): string => site.invent('threads', isFlat ? '256' : '16');
 
   const isSummedInto = (name: string): boolean => new RegExp(`\\batomic\\w+ ?\\( ?&? ?${name}\\b`).test(body);
   const fillOf = (name: string): string =>
     isOnlyAssigned(name, kernel, unit) || isSummedInto(name) ? 'zeros' : 'random';
   const wholeNumber = (name: string): string => {
-    const small = smallNumbers.find(([form]) => form.test(name))?.[1];
+    const small = smallOf(name);
     const bounds = new RegExp(
       String.raw`\b(if|while) ?\([^;]*(<|>=) ?${name}\b|(Dim|Idx) ?\. ?[xy] ?; ?\w+ ?< ?${name}\b`,
     );
-    const isSize = small === undefined && (name === '' || sizeName.test(name) || bounds.test(body));
+    const isSize =
+      small === undefined &&
+      (name === '' || sizeName.test(name) || bounds.test(body) || (rows && sizes.includes(name)));
     return isSize ? side() : site.invent(name, small ?? '4');
   };
 
   const guess = (parameter: ParameterOutline, depth = 0): string => {
     const { name, text } = parameter;
-    if (isPointer(parameter)) return `${fillOf(name)}(${isFlat ? side() : `${side()}, ${side()}`})`;
+    if (isPointer(parameter)) return `${fillOf(name)}(${isSquare ? `${side()}, ${side()}` : side()})`;
     const members = depth > 2 ? [] : membersOf(text, unit);
     if (members.length > 0)
       return `{${members.map((member) => `${member.name}=${guess(member, depth + 1)}`).join(', ')}}`;
-    return /\b(int|unsigned|long|size_t|u?int\d*(_t)?)\b/.test(text) ? wholeNumber(name) : '1';
+    return isWhole(parameter) ? wholeNumber(name) : '1';
   };
   const given = kernel.parameters.map((parameter, index) => {
     if (!isPointer(parameter)) return site.argument(index) ?? guessing(guess(parameter));
@@ -137,17 +147,19 @@ export function draftDirective(kernel: KernelOutline, unit: Unit): string[] {
   const constants = definitionsOf(unit);
   const valueOf = (word: string): string | undefined =>
     /^\d+$/.test(word) || constants.has(word) ? word : types[templateParameters.findIndex(({ name }) => name === word)];
+  const block = site.configuration(1);
   const guessShape = (): string[] => {
     const tiles = (isFlat ? (['x'] as const) : (['x', 'y'] as const)).map(
       (axis) => tileOf(kernel, axis, valueOf) ?? { elements: threads(), threads: threads() },
     );
+    if (rows === 'a block each' && !tileOf(kernel, 'x', valueOf)) return [side(), block ?? threads()].map(guessing);
+    const count = rows === 'a thread an element' ? `${side()} * ${side()}` : side();
     const sides = (texts: string[]): string => (isFlat ? texts.join() : `dim3(${texts.join(', ')})`);
     return [
-      sides(tiles.map(({ elements }) => `ceil_div(${side()}, ${elements})`)),
+      sides(tiles.map(({ elements }) => `ceil_div(${count}, ${elements})`)),
       sides(tiles.map((tile) => tile.threads)),
     ].map(guessing);
   };
-  const block = site.configuration(1);
   const grid = block === undefined ? undefined : site.configuration(0);
   const shape = grid !== undefined && block !== undefined ? [grid, block] : guessShape();
   if (body.includes('extern __shared__')) shape.push(site.configuration(2) ?? guessing('8192'));

@@ -1,4 +1,4 @@
-// The tile that a kernel is written for, where its own constants say so.
+// How a kernel divides its work: the tile that its own constants give, or the rows that its sizes do.
 import { spell } from './lexer';
 import type { KernelOutline } from './outline';
 
@@ -52,4 +52,17 @@ export function tileOf(
   const named = factors?.find((factor) => !/^\d$/.test(factor));
   const threads = step?.[0] ?? offsets[0] ?? (factors?.length === 1 ? named : (side ?? named));
   return threads === undefined ? undefined : { elements, threads };
+}
+
+/** For a kernel on one axis: who takes the rows, if one of the `sizes` multiplies or divides an index as their length would. */
+export function rowsOf(
+  { body }: KernelOutline,
+  sizes: string[],
+): 'a block each' | 'a thread each' | 'a thread an element' | undefined {
+  const text = spell(body).replace(/ ?([^\w ]) ?/g, '$1');
+  const size = String.raw`\b(${sizes.filter(Boolean).join('|') || '$^'})\b`;
+  const has = (form: string): boolean => new RegExp(form).test(text);
+  if (!has(String.raw`[\w)][*%]${size}|${size}\*[a-zA-Z(]`)) return undefined;
+  if (!has(String.raw`blockDim\.x\*blockIdx|blockIdx\.x\*blockDim`)) return 'a block each';
+  return has(String.raw`%${size}|[<=]\(?${size}\*${size}`) ? 'a thread an element' : 'a thread each';
 }

@@ -94,6 +94,11 @@ export function describeCounts({ profile, spillBytes = 0, stackBytes = 0 }: Kern
   ].filter((sentence) => sentence !== undefined);
 }
 
+/** As a panel about the file `own` names it. */
+export function nameLine({ file, line }: { file?: string; line: number }, own: string | undefined): string {
+  return file === undefined || file === own ? `Line ${line}` : `${file.replace(/.*[\\/]/, '')}:${line}`;
+}
+
 export function describeLine(line: LineCounts): string {
   const { globalRequests: global, sharedRequests: shared, atomics = 0, queuedAtomics = 0, activeLanes } = line;
   return [
