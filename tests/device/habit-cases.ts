@@ -326,6 +326,69 @@ export const habitCases: Cases = {
     assert.match(diagnostics[0]!.message, /partly a guess.* random 96×96 board: all on the left edge/);
   },
 
+  async 'gives threads to the ring of a Life kernel that counts from it, and finds its slip'(lab) {
+    const kernel = (name: string, place: string, guard = 'x > w') => `
+      __global__ void ${name}(const sf::Uint8* world, sf::Uint8* next, int w, int h) {
+        const int first = blockIdx.x * blockDim.x + threadIdx.x, ${place}, i = y * (w + 2) + x;
+        if (x < 1 || y < 1 || ${guard} || y > h) return;
+        int count = -world[i];
+        for (int dy = -1; dy < 2; dy++) for (int dx = -1; dx < 2; dx++) count += world[i + dy * (w + 2) + dx];
+        next[i] = count == 3 || (count == 2 && world[i]);
+      }`;
+    const square = 'x = first, y = blockIdx.y * blockDim.y + threadIdx.y';
+    const source = `// Life
+      #include <SFML/Graphics.hpp>
+      ${kernel('flat', 'x = first % (w + 2), y = first / (w + 2)')}${kernel('tiles', square)}`;
+    const right = 'correct; dead; any shape, at most 46340';
+    assert.deepEqual(findings(await verify(lab, 'on-ring.cu', source)), { flat: right, tiles: right });
+    const { life } = await verify(
+      lab,
+      'short.cu',
+      `// Life\n#include <SFML/Graphics.hpp>${kernel('life', square, 'x >= w')}`,
+    );
+    assert.deepEqual([life!.verdict, life!.firstMismatch!.inCommon![0]], ['wrong', 'all on the right edge']);
+  },
+
+  async "gives threads to a Life kernel's ring after the kernel that fills it"(lab) {
+    const source = `// Life
+      __global__ void ghosts(int* a, int n) {
+        const int i = blockIdx.x * blockDim.x + threadIdx.x, w = n + 2, from = (i + n - 1) % n + 1;
+        if (i >= w) return;
+        a[i] = a[n * w + from], a[(n + 1) * w + i] = a[w + from];
+        if (i == from) a[i * w] = a[i * w + n], a[i * w + n + 1] = a[i * w + 1];
+      }
+      __global__ void life(const int* a, int* b, int n) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, i = y * (n + 2) + x;
+        if (x < 1 || y < 1 || x > n || y > n) return;
+        int count = -a[i];
+        for (int dy = -1; dy < 2; dy++) for (int dx = -1; dx < 2; dx++) count += a[i + dy * (n + 2) + dx];
+        b[i] = count == 3 || (count == 2 && a[i]);
+      }`;
+    assert.deepEqual(findings(await verify(lab, 'ghost-ring.cu', source)), {
+      life: 'correct; torus; square, at most 46340',
+    });
+  },
+
+  async 'binds a Life kernel whose blocks take pieces of a row, and does not blame one for its halo rows'(lab) {
+    const kernel = (name: string, piece: string, y: string, row = '(y + dy + h) % h', guard = 'x >= w') => `
+      __global__ void ${name}(const bool* a, bool* b, int w, int h) {
+        const int x = blockIdx.${piece} * blockDim.x + threadIdx.x, y = ${y};
+        if (${guard}) return;
+        int count = -a[y * w + x];
+        for (int dy = -1; dy < 2; dy++) for (int dx = -1; dx < 2; dx++) count += a[${row} * w + (x + dx + w) % w];
+        b[y * w + x] = count == 3 || (count == 2 && a[y * w + x]);
+      }`;
+    const source = `// Life${kernel('across', 'x', 'blockIdx.y')}${kernel('down', 'y', 'blockIdx.x')}
+      ${kernel('unguarded', 'y', 'blockIdx.x', undefined, 'false')}`;
+    const right = 'correct; torus; any shape, at most 46340';
+    assert.deepEqual(findings(await verify(lab, 'pieces.cu', source)), {
+      ...{ across: right, down: right },
+      unguarded: 'correct; torus; any shape, a multiple of 256, at most 46336',
+    });
+    const halo = kernel('life', 'x', 'blockIdx.y * blockDim.y + threadIdx.y + 1', '(y + dy)', 'x >= w || y > h');
+    assert.equal((await verify(lab, 'halo.cu', `// Life${halo}`)).life!.verdict, 'unbound');
+  },
+
   async 'gives a Life kernel a pitch that counts its ring'(lab) {
     const source = `// Life
       __global__ void life(const int* cells, int* out, int rows, int columns, int ld) {

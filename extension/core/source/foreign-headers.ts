@@ -82,16 +82,21 @@ export function headersInPlaceOf(leftOut: readonly string[], uses: (form: RegExp
   return candidates.flatMap(([header, isLost, words]) => (isLost && uses(words) ? header : []));
 }
 
+const uints = { Uint8: 'unsigned char', Uint16: 'unsigned short', Uint32: 'unsigned' };
+
 /** Short names for plain numbers, which are often all that a kernel takes of a library. */
-const numberTypes: [header: RegExp, types: Record<string, string>][] = [
+const numberTypes: [header: RegExp, types: Record<string, string>, namespace?: string][] = [
   [/^opencv2?\//, { uchar: 'unsigned char', schar: 'signed char' }],
   [/^(GL|GLFW|GLUT|OpenGL|glad)\//, { GLubyte: 'unsigned char', GLint: 'int', GLuint: 'unsigned', GLfloat: 'float' }],
-  [/^SDL/, { Uint8: 'unsigned char', Uint16: 'unsigned short', Uint32: 'unsigned' }],
+  [/^SDL/, uints],
+  [/^SFML\//, uints, 'sf'],
 ];
 
 /** The typedefs that the headers which were left out would have made. */
 export function typesInPlaceOf(leftOut: readonly string[], words: ReadonlySet<string>): string[] {
-  return numberTypes
-    .flatMap(([header, types]) => (leftOut.some((name) => header.test(name)) ? Object.entries(types) : []))
-    .flatMap(([name, type]) => (words.has(name) ? `typedef ${type} ${name};` : []));
+  return numberTypes.flatMap(([header, types, namespace]) =>
+    (leftOut.some((name) => header.test(name)) ? Object.entries(types) : [])
+      .flatMap(([name, type]) => (words.has(name) ? `typedef ${type} ${name};` : []))
+      .map((line) => (namespace === undefined ? line : `namespace ${namespace} { ${line} }`)),
+  );
 }

@@ -46,8 +46,8 @@ export class Addresses {
     const name = parts.join('.');
     if (/^(mov|cvta|neg)\.|^cvt\.[su]\d+\.[su]\d+$/.test(name)) return a;
     if (/^(add|sub|or|xor|selp)\./.test(name)) return Math.min(a, b);
-    if (name.startsWith("and.")) return Math.max(a, b);
-    if (name.startsWith("shl.")) return a * 2 ** (Number(sources[1]) || 0);
+    if (name.startsWith('and.')) return Math.max(a, b);
+    if (name.startsWith('shl.')) return a * 2 ** (Number(sources[1]) || 0);
     if (/^mul\.(lo|wide)/.test(name)) return a * b;
     return /^mad\.(lo|wide)/.test(name) ? Math.min(a * b, c) : 1;
   }
@@ -64,9 +64,9 @@ export class Addresses {
         if (parameter) roots.add(parameter);
         const sources = /^(mov|cvta?|add|selp)\./.test(verb)
           ? [1, 2]
-          : verb.startsWith("sub.")
+          : verb.startsWith('sub.')
             ? [1]
-            : verb.startsWith("mad.")
+            : verb.startsWith('mad.')
               ? [3]
               : [];
         for (const rank of sources) seen.add(operands[rank] ?? '');

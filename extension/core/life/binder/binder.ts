@@ -16,7 +16,7 @@ import { characterise } from './characterise';
 import { Hints, hintsOf } from './hints';
 import type { BindingMemory } from './memory';
 import { Prober } from './prober';
-import { bestOf, familiarAmong, ranks, stepsBoard, type Found } from './ranking';
+import { bestOf, familiarAmong, ranks, stepsBoard, withEnoughThreads, type Found } from './ranking';
 import { repeatedStep } from './repeated';
 
 export interface FailedSearch {
@@ -141,7 +141,7 @@ export async function findBinding(
     bindings.keepFailure(codeKey, failed);
     return failed;
   }
-  const { candidate, attempt } = best;
+  const { candidate, attempt } = await withEnoughThreads(prober, best);
   const text = await prober.bestVariant(candidate);
   const isFilesBlockRefuted =
     !candidate.hasFilesBlock &&

@@ -42,6 +42,14 @@ export function insideRing(candidate: Candidate): Candidate {
   return padded(candidate, withRing);
 }
 
+/** For a kernel that is told the sides of a padded board, and has threads for the padding too. */
+export function withThreadsOnRing(candidate: Candidate): Candidate[] {
+  const [text = ''] = candidate.variants;
+  const ownShape = /<<<.*>>>(?=.*$)/;
+  if (!text.includes('pad=1') || ownShape.exec(text)?.[0].includes('width + 2')) return [];
+  return [{ ...candidate, variants: candidate.variants.map((one) => one.replace(ownShape, withRing)) }];
+}
+
 /** The same, for one that has threads only for what is inside. It is told the sides of that, or else of the whole. */
 export function withThreadsInsideRing(candidate: Candidate): Candidate[] {
   return [

@@ -3,7 +3,7 @@ import { Failure } from '../../base/failure';
 import type { Module } from '../../device/module';
 import type { Run } from '../../device/run';
 import { FaultError } from '../../device/runner';
-import type { Dim3 } from '../../protocol/plan';
+import type { Dim3, Launch } from '../../protocol/plan';
 import { rangeOf } from '../../protocol/scalars';
 import { badDirective, partsOf, type Expression } from '../../source/expression';
 import { evaluateDim3 } from '../../subjects/planner';
@@ -64,15 +64,28 @@ function wholeSide(step: Step, module: Module, margin = 0): number | undefined {
 }
 
 /** Whether threads beyond the board do nothing: more blocks along each axis must change no cell. An eighth more pass the end of `scratch`. */
-async function hasBoundsGuard(run: Run, built: LifeModule, plan: DeviceStepperPlan, usual: Probe): Promise<boolean> {
-  const widen = ([x, y, z]: Dim3, [, threadsY]: Dim3): Dim3 => [
-    x + Math.ceil(x / 8),
-    y > 1 || threadsY > 1 ? y + 1 : y,
-    z,
-  ];
+async function hasBoundsGuard(
+  run: Run,
+  built: LifeModule,
+  step: Step,
+  plan: DeviceStepperPlan,
+  usual: Probe,
+): Promise<boolean> {
+  const side = plan.layout.width;
+  const larger = gridsAt(side + 1, step, built.module);
+  const widen = ({ grid: [x, y, z], block: [, threadsY] }: Launch, rank: number): Dim3 => {
+    const [nextX = x, nextY = y] = larger.slice(3 * rank);
+    // With a block for each row, none is ever beyond the board.
+    const isExact = (now: number, next: number): boolean => now === side && next === side + 1;
+    return [
+      isExact(x, nextX) ? x : x + Math.ceil(x / 8),
+      (y > 1 || threadsY > 1 || nextY > y) && !isExact(y, nextY) ? y + 1 : y,
+      z,
+    ];
+  };
   const strides = plan.strides.map((stride) => ({
     ...stride,
-    launches: stride.launches.map((launch) => ({ ...launch, grid: widen(launch.grid, launch.block) })),
+    launches: stride.launches.map((launch, rank) => ({ ...launch, grid: widen(launch, rank) })),
   }));
   const wide = await probeStep(run, built, { ...plan, strides }).catch((error: unknown) => {
     if (error instanceof FaultError && error.fault.kind === 'address') return undefined;
@@ -155,7 +168,7 @@ export async function characterise(run: Run, built: LifeModule, step: Step, know
     gridsAt(whole, step, module).join();
   const mayTakeAnySize = claims.multiple > 1 && roundsUp && !options.multiple && !claims.fixed;
   const probe = known ?? (await probeStep(run, built, plan, options.rule));
-  if (mayTakeAnySize && !probe.fault && (await hasBoundsGuard(run, built, plan, probe)))
+  if (mayTakeAnySize && !probe.fault && (await hasBoundsGuard(run, built, step, plan, probe)))
     Object.assign(claims, { multiple: plan.layout.packed ? 8 * plan.layout.unitBytes : 1, margin: undefined });
   const probes = [probe];
   // One soup on a small board does not have every count of neighbours.

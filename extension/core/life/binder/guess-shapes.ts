@@ -134,9 +134,21 @@ function usualShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: L
     return narrow;
   if (isFlat)
     return [...(site.hasBlockOfArgument || !code.includes('blockDim') ? [rows, ...flat] : [...flat, rows]), ...narrow];
+  // One of the block's indices is a row's own number.
+  const rowPieces = (code.includes('threadIdx.y') ? [] : [/blockIdx\.y\*|\*blockIdx\.y/.test(code)]).map(
+    (isSwapped): ShapeGuess => ({
+      configure: (across, down) => {
+        const sides = [`ceil_div(${across}, ${threads ?? '256'})`, down];
+        return `dim3(${(isSwapped ? sides.reverse() : sides).join(', ')}), ${threads ?? '256'}${shared(`3 * (${threads ?? '256'} + 2)`)}`;
+      },
+      ...{ hasAxes: true, isAttested: threads !== undefined || !isTiled, isFilesOwn: threads !== undefined },
+      block: [threads ?? '256'],
+    }),
+  );
   const named = sidesIn(hints, valueOf);
   const sides = [...new Set(isTiled ? [...named, '16', '32'] : ['32', ...named, '16'])];
   return [
+    ...rowPieces,
     ...(launched ? tiles(launched, true).map(asFilesOwn) : []),
     ...sides.flatMap((side) => tiles([side, side], !isTiled || (!launched && named.includes(side)))),
     ...flat.slice(0, 1),

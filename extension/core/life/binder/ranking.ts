@@ -9,6 +9,7 @@ import {
   withStates,
   withStatesSwapped,
   withThreadsInsideRing,
+  withThreadsOnRing,
   type Candidate,
 } from './candidate';
 import { probeSize } from './characterise';
@@ -39,7 +40,10 @@ function rankOf(
   if (!looksLikeLife || !(coversBoard || isProgramsOwn) || (rule.birth & 1 && leastAgreement > 0)) return 0;
   if (attempt.isPerfect && (speaksOfLife || isConway)) return ranks.proven;
   const isLikely = agreement >= leastAgreement && (speaksOfLife || (isConway && agreement > leastSteppingAgreement));
-  if (!isLikely || (!attempt.isClean && (mayFault || !isConway))) return 0;
+  const { unwritten } = attempt.probe;
+  // It skips the first row and no column, so what it overruns may be a halo row.
+  const mayWantRows = cellAt(unwritten, 1, 0) > cellAt(unwritten, 0, 1);
+  if (!isLikely || (!attempt.isClean && (mayFault || mayWantRows || !isConway))) return 0;
   return stepsBoard(attempt) ? ranks.clean - 1 + agreement : agreement * (attempt.isClean ? 1 : 0.95);
 }
 
@@ -78,6 +82,7 @@ async function suggestedBy(
     ...((written.alive ?? written.dead) ? [] : withStates(candidate, attempt.values)),
     ...(stepsBoard(attempt) ? withOtherBitOrder(candidate) : []),
     ...(startsInside && !written.pad ? withThreadsInsideRing(candidate) : []),
+    ...(attempt.isClean && attempt.behaviour.looksLikeLife ? withThreadsOnRing(candidate) : []),
     ...withGenerations(candidate, generations),
   ].filter(({ variants: [text = ''] }) => !prober.tried.includes(text));
 }
@@ -123,6 +128,18 @@ export async function bestOf(
   return best;
 }
 
+/** A probe two short of whole blocks gives the ring its threads by chance, and so cannot show that it needs them. */
+export async function withEnoughThreads(prober: Prober, found: Found): Promise<Found> {
+  const [wider] = found.attempt.probe.before.width === probeSize.width ? [] : withThreadsOnRing(found.candidate);
+  if (!wider) return found;
+  const agreementOf = async ({ variants: [text = ''] }: Candidate): Promise<number> => {
+    const attempt = await prober.attempt(`multiple=1 ${text}`, probeSize);
+    return attempt?.isClean ? attempt.behaviour.agreement : 0;
+  };
+  const own = await agreementOf(found.candidate);
+  return own > 0 && own < 1 && (await agreementOf(wider)) > own ? { ...found, candidate: wider } : found;
+}
+
 export function familiarAmong(guesses: Candidate[], remembered: string): Candidate | undefined {
   const [, count, further] = /^generations=(\d+)( result=board)?/.exec(remembered) ?? [];
   const values = /^alive=(\S+) dead=(\S+)/.exec(remembered)?.slice(1) ?? [];
@@ -133,6 +150,7 @@ export function familiarAmong(guesses: Candidate[], remembered: string): Candida
       withStatesSwapped(one),
       ...withOtherBitOrder(one),
       ...withThreadsInsideRing(one),
+      ...withThreadsOnRing(one),
       ...withGenerations(one, count === undefined ? undefined : Number(count) - (further ? 1 : 0)),
     ])
     .find(({ variants }) => variants.includes(remembered));
