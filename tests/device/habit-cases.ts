@@ -389,6 +389,34 @@ export const habitCases: Cases = {
     assert.equal((await verify(lab, 'halo.cu', `// Life${halo}`)).life!.verdict, 'unbound');
   },
 
+  async 'gives a Life kernel a warp for each row or a block for each cell, and does not blame one that starts inside its buffer'(
+    lab,
+  ) {
+    const torus = 'a[(y + at / 3 - 1 + h) % h * w + (x + at % 3 - 1 + w) % w]';
+    const rule = 'b[y * w + x] = count == 3 || (count == 4 && a[y * w + x]);';
+    const source = `// Life
+      __global__ void warps(const int* a, int* b, int w, int h) {
+        const int thread = blockIdx.x * blockDim.x + threadIdx.x, y = thread / 32;
+        for (int x = thread % 32; x < w && y < h; x += 32) { int count = 0; for (int at = 0; at < 9; at++) count += ${torus}; ${rule} }
+      }
+      __global__ void blocks(const int* a, int* b, int w, int h) {
+        const int x = blockIdx.x, y = blockIdx.y, at = threadIdx.x, count = __syncthreads_count(${torus});
+        if (at == 0) ${rule}
+      }
+      void play(int* a, int* b, int w, int h) { blocks<<<dim3(w, h), 9>>>(a, b, w, h); }`;
+    const right = 'correct; torus; any shape, at most 46340';
+    assert.deepEqual(findings(await verify(lab, 'shares.cu', source)), { warps: right, blocks: right });
+    const inside = `// Life
+      __global__ void life(const int* a, int* b, int width, int height, int w) {
+        const int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+        if (x >= width || y >= height) return;
+        int count = 0; for (int at = 0; at < 9; at++) count += a[(y + at / 3 - 1) * w + x + at % 3 - 1];
+        ${rule}
+      }
+      void play(int* a, int* b, int n) { life<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(a + n + 3, b + n + 3, n, n, n + 2); }`;
+    assert.equal((await verify(lab, 'inside.cu', inside)).life!.verdict, 'unbound');
+  },
+
   async 'gives a Life kernel a pitch that counts its ring'(lab) {
     const source = `// Life
       __global__ void life(const int* cells, int* out, int rows, int columns, int ld) {

@@ -101,6 +101,11 @@ export class LaunchSite {
     return this.parts.arguments.includes(this.parts.configuration[1] ?? '');
   }
 
+  /** Whether that argument points into the middle of a buffer. */
+  isOffset(index: number): boolean {
+    return /\+|^& ?\w+ ?\[(?!0\])/.test(this.parts.arguments[index] ?? '');
+  }
+
   argument(index: number): string | undefined {
     return this.translate(this.parts.arguments[index]);
   }

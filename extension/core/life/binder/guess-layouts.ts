@@ -92,7 +92,9 @@ export function guessLayouts(hints: Hints, valueOf: ValueOf, cell: Input, writte
     options: [...options, `wall=${wall ?? ''}`],
   }));
   // A kernel that neither wraps nor tests for the first row may count on a ring.
-  const mayPad = /\+2\b/.test(code) || !/%|[<>=]0\b/.test(code.replace(/(?<![<>=!])=0\b/g, ''));
+  const mayPad =
+    [code, ...hints.kernel.parameters.map(({ text }) => text)].some((text) => /\+ ?2\b/.test(text)) ||
+    !/%|[<>=]0\b/.test(code.replace(/(?<![<>=!])=0\b/g, ''));
   const padded = ({ options }: LayoutGuess): LayoutGuess[] =>
     (mayPad ? ghostThreads : []).map((threads) => ({
       ...{ ...plain, ghostThreads: threads, leastAgreement: 0.9 },

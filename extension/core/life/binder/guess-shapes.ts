@@ -127,28 +127,39 @@ function usualShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: L
 
   const isFlat = code.includes('Idx.x') && !code.includes('Idx.y');
   const [threads] = launched?.length === 1 || launched?.slice(1).every((side) => side === '1') ? launched : [];
+  const block = threads ?? '256';
   const flat = [...(threads === undefined ? [] : lines(threads, true).map(asFilesOwn)), ...lines('256', !isTiled)];
   const narrow = narrowShapes(hints, launched, shared);
   // With more blocks than it was written for, such a kernel would race with itself.
   if (narrow.length > 0 && !(hints.uses('blockIdx') && hints.uses('threadIdx') && hints.generationCounts.length === 0))
     return narrow;
+  const warpRows: ShapeGuess[] = /\+=(32|warpSize)\b/.test(code)
+    ? [{ ...rows, configure: (_, down) => `ceil_div(32 * ${down}, ${block}), ${block}`, isAttested: !isTiled }]
+    : [];
   if (isFlat)
-    return [...(site.hasBlockOfArgument || !code.includes('blockDim') ? [rows, ...flat] : [...flat, rows]), ...narrow];
-  // One of the block's indices is a row's own number.
-  const rowPieces = (code.includes('threadIdx.y') ? [] : [/blockIdx\.y\*|\*blockIdx\.y/.test(code)]).map(
-    (isSwapped): ShapeGuess => ({
-      configure: (across, down) => {
-        const sides = [`ceil_div(${across}, ${threads ?? '256'})`, down];
-        return `dim3(${(isSwapped ? sides.reverse() : sides).join(', ')}), ${threads ?? '256'}${shared(`3 * (${threads ?? '256'} + 2)`)}`;
-      },
-      ...{ hasAxes: true, isAttested: threads !== undefined || !isTiled, isFilesOwn: threads !== undefined },
-      block: [threads ?? '256'],
-    }),
-  );
+    return [
+      ...warpRows,
+      ...(site.hasBlockOfArgument || !code.includes('blockDim') ? [rows, ...flat] : [...flat, rows]),
+      ...narrow,
+    ];
+  const covers = ['x', 'y'].map((axis) => new RegExp(String.raw`blockIdx\.${axis}\*|\*blockIdx\.${axis}`).test(code));
+  /** An index of the block that nothing multiplies is a row's own number, or a cell's. */
+  const rowPieces: ShapeGuess = {
+    configure: (across, down) => {
+      const sides = [covers.includes(true) ? `ceil_div(${across}, ${block})` : across, down];
+      return `dim3(${(covers[1] ? sides.reverse() : sides).join(', ')}), ${block}${shared(`3 * (${block} + 2)`)}`;
+    },
+    ...{
+      hasAxes: true,
+      isAttested: threads !== undefined || !isTiled,
+      isFilesOwn: threads !== undefined,
+      block: [block],
+    },
+  };
   const named = sidesIn(hints, valueOf);
   const sides = [...new Set(isTiled ? [...named, '16', '32'] : ['32', ...named, '16'])];
   return [
-    ...rowPieces,
+    ...(code.includes('threadIdx.y') || !covers.includes(false) ? [] : [rowPieces]),
     ...(launched ? tiles(launched, true).map(asFilesOwn) : []),
     ...sides.flatMap((side) => tiles([side, side], !isTiled || (!launched && named.includes(side)))),
     ...flat.slice(0, 1),

@@ -131,7 +131,8 @@ export class Guesser {
       const hasGuessedExtras = [...extras.values()].some(({ trust }) => trust === 'invented' || trust === 'tied');
       const isBold = wiring.counter !== undefined || sizes.options.length > 0 || pace.length > 0;
       return guessShapes(hints, valueOf, wiring.cell.bytes, this.glimpse).flatMap((shape, shapeRank) => {
-        const isAttested = shape.isAttested && sizes.isAttested && !hasGuessedExtras;
+        const isAttested =
+          shape.isAttested && sizes.isAttested && !hasGuessedExtras && !hints.site.isOffset(wiring.cell.index ?? -1);
         const candidate = {
           variants: this.variantsOf(
             plan,
