@@ -385,8 +385,33 @@ export const habitCases: Cases = {
       ...{ across: right, down: right },
       unguarded: 'correct; torus; any shape, a multiple of 256, at most 46336',
     });
-    const halo = kernel('life', 'x', 'blockIdx.y * blockDim.y + threadIdx.y + 1', '(y + dy)', 'x >= w || y > h');
-    assert.equal((await verify(lab, 'halo.cu', `// Life${halo}`)).life!.verdict, 'unbound');
+    for (const last of ['h', 'h - 2']) {
+      const halo = kernel(
+        'life',
+        'x',
+        'blockIdx.y * blockDim.y + threadIdx.y + 1',
+        '(y + dy)',
+        `x >= w || y > ${last}`,
+      );
+      assert.equal((await verify(lab, 'halo.cu', `// Life${halo}`)).life!.verdict, 'unbound');
+    }
+  },
+
+  async 'does not blame a Life kernel for the shared memory that a guess gave it'(lab) {
+    const source = `// Life
+      __global__ void life(const int* a, int* b, int size) {
+        extern __shared__ int span[];
+        const int first = blockIdx.x * blockDim.x, i = first + threadIdx.x, x = i % size, y = i / size;
+        for (int at = threadIdx.x; at < blockDim.x + 2 * size + 2; at += blockDim.x)
+          span[at] = a[min(max(first + at - size - 1, 0), size * size - 1)];
+        __syncthreads();
+        int count = 0;
+        for (int dy = -min(y, 1); dy < min(size - y, 2); dy++)
+          for (int dx = -min(x, 1); dx < min(size - x, 2); dx++) count += span[threadIdx.x + (dy + 1) * size + dx + 1];
+        if (y < size) b[i] = count == 3 || (count == 4 && a[i]);
+      }
+      void play(int* a, int* b, int n) { life<<<n * n / 256, 256, (258 + 2 * n) * sizeof(int)>>>(a, b, n); }`;
+    assert.match(findings(await verify(lab, 'span.cu', source)).life!, /^correct; dead; square.*at most 4096$/);
   },
 
   async 'gives a Life kernel a warp for each row or a block for each cell, and does not blame one that starts inside its buffer'(

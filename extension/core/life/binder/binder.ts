@@ -10,7 +10,7 @@ import { joinUnits, type Unit } from '../../source/unit';
 import { hashOf } from '../../toolchain/cache';
 import type { Probe } from '../model/trial';
 import type { Binding, LifeModule, Step } from './binding';
-import { inWholeThreads, type Candidate } from './candidate';
+import { inWholeThreads, withMostSharedMemory, type Candidate } from './candidate';
 import { couldBeLife, Guesser } from './guesser';
 import { characterise } from './characterise';
 import { Hints, hintsOf } from './hints';
@@ -167,5 +167,8 @@ export async function findBinding(
   const tentative = candidate.isTentative ? [`shape=square ${sides}`, `width=${width} height=${height}`] : [];
   const limits = [sides, ...tentative].filter(Boolean);
   const narrower = limits.map((options) => `${options} ${candidate.variants[0] ?? ''}`);
-  return bind([text, ...narrower], text === candidate.variants[0] ? attempt.probe : undefined);
+  return bind(
+    [text, ...withMostSharedMemory(text, candidate), ...narrower],
+    text === candidate.variants[0] ? attempt.probe : undefined,
+  );
 }

@@ -93,3 +93,9 @@ export function withGenerations(candidate: Candidate, count: number | undefined)
   const further = /\n.*\bnext\b/.test(text) ? [`generations=${count + 1} result=board`] : [];
   return [...further, `generations=${count}`].map((options) => withOptions(candidate, options, 0.9));
 }
+
+/** The size of a guess's dynamic shared memory is made up, and the kernel may keep whole rows there. */
+export function withMostSharedMemory(text: string, { isProgramsOwn }: Candidate): string[] {
+  const roomy = text.replace(/, (\d \* )?\([^,]* \+ 2\) \* \d(?=>>>)/g, ', 48 * 1024');
+  return roomy === text || isProgramsOwn || /\b(max|width)=/.test(text) ? [] : [`max=4096 ${roomy}`];
+}

@@ -139,7 +139,7 @@ export class Guesser {
             shape,
             (input) => shape.block?.[hints.blockAxisOf(input.name) ?? -1] ?? extras.get(input)?.text,
           ),
-          isTentative: hasGuessedExtras || areDoubtful(wiring.sizes),
+          isTentative: hasGuessedExtras || !shape.isAttested || areDoubtful(wiring.sizes),
           hasFilesBlock: shape.isFilesOwn,
           cellsPerThread: (shape.unitsPerThread ?? 1) * cellsPerUnit(layout, wiring.cell),
           leastAgreement: isAttested ? Math.max(layout.leastAgreement, isBold ? 0.9 : 0) : 2,

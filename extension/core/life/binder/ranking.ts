@@ -28,6 +28,12 @@ export function stepsBoard({ isClean, behaviour }: Attempt): boolean {
   return isClean && behaviour.looksLikeLife && behaviour.coversBoard && behaviour.agreement > leastSteppingAgreement;
 }
 
+/** It skips the first row and no column, and then skips or overruns the last. Its program may fill those rows. */
+function mayHaveHaloRows({ probe: { unwritten }, isClean }: Attempt): boolean {
+  const skips = (x: number, y: number): boolean => cellAt(unwritten, x, y) === 1;
+  return skips(1, 0) && !skips(0, 1) && (!isClean || skips(1, unwritten.height - 1));
+}
+
 /** Above 0 if the kernel's verdict may rest on it. */
 function rankOf(
   { leastAgreement, mayFault, isProgramsOwn }: Candidate,
@@ -40,10 +46,7 @@ function rankOf(
   if (!looksLikeLife || !(coversBoard || isProgramsOwn) || (rule.birth & 1 && leastAgreement > 0)) return 0;
   if (attempt.isPerfect && (speaksOfLife || isConway)) return ranks.proven;
   const isLikely = agreement >= leastAgreement && (speaksOfLife || (isConway && agreement > leastSteppingAgreement));
-  const { unwritten } = attempt.probe;
-  // It skips the first row and no column, so what it overruns may be a halo row.
-  const mayWantRows = cellAt(unwritten, 1, 0) > cellAt(unwritten, 0, 1);
-  if (!isLikely || (!attempt.isClean && (mayFault || mayWantRows || !isConway))) return 0;
+  if (!isLikely || mayHaveHaloRows(attempt) || (!attempt.isClean && (mayFault || !isConway))) return 0;
   return stepsBoard(attempt) ? ranks.clean - 1 + agreement : agreement * (attempt.isClean ? 1 : 0.95);
 }
 
