@@ -125,8 +125,8 @@ async function perform(invocation: Invocation): Promise<number> {
     .catch(() => undefined);
   try {
     showProgress(undefined);
-    // A sweep that is interrupted is still worth reading.
-    if (report ?? (latest.sweep && !wantsJson)) print(report ?? latest);
+    // A sweep or a benchmark that is interrupted is still worth reading.
+    if (report ?? ((latest.sweep ?? latest.benchmarks) && !wantsJson)) print(report ?? latest);
     return report?.exitStatus ?? Number(interruption.signal.reason);
   } finally {
     await gateway.dispose();

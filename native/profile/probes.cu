@@ -26,6 +26,7 @@ struct Launches {
 };
 
 struct Queue {
+  // The block's rank is inverted, so that the first is the largest.
   u64 address, firstBlock, count;
 };
 
@@ -97,8 +98,33 @@ struct Request {
   }
 };
 
+// ptxas makes code yield if it has an atomic that returns a value, a generic one, or a volatile load. Lanes
+// that wait for the end of a branch would then go on alone, and the warp's requests would fall apart. So
+// these only reduce.
 __device__ void add(u64& total, u64 amount) {
-  if (amount != 0) atomicAdd(&total, amount);
+  if (amount != 0)
+    asm volatile("red.global.add.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&total)), "l"(amount)
+                 : "memory");
+}
+__device__ void raise_to(u64& most, u64 value) {
+  asm volatile("red.global.max.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&most)), "l"(value) : "memory");
+}
+
+// With a whole warp, nobody waits. Before compute capability 8.0, the callers' loops would yield too.
+#if __CUDA_ARCH__ >= 800
+__device__ __noinline__ u64 exchange_in_whole_warp(u64* slot, u64 key, bool takesPart) {
+  return takesPart ? atomicExch(slot, key) : key;
+}
+#endif
+
+// Otherwise two warps that come at once may both find it new.
+__device__ bool is_new(u64& slot, u64 key, bool takesPart, unsigned lanes) {
+#if __CUDA_ARCH__ >= 800
+  if (lanes == ~0u) return exchange_in_whole_warp(&slot, key, takesPart) != key;
+#endif
+  if (!takesPart || slot == key) return false;
+  slot = key;
+  return true;
 }
 
 __device__ void count_lanes(Record& record, unsigned lanes, u64 weight) {
@@ -107,7 +133,7 @@ __device__ void count_lanes(Record& record, unsigned lanes, u64 weight) {
   add(record.lanes, weight * active);
   if (!are_picked(lanes)) return;
   add(record.idleLanes, weight * (min(kLanes, block_threads()) - active));
-  atomicMax(&record.mostPickedLanes, (u64)active);
+  raise_to(record.mostPickedLanes, active);
 }
 
 // Maxima do not depend on the order of the warps, so every run keeps the same request.
@@ -115,25 +141,24 @@ __device__ void keep_if_worst(Record& record, const Request& request, Cost cost)
   constexpr unsigned kLastWarp = (1 << 25) - 1;
   const u64 warp = min(block_rank() * block_warps() + thread_rank() / kLanes, (u64)kLastWarp);
   const u64 key = (u64)(cost.actual - cost.ideal + 1) << 25 | (kLastWarp - warp);
-  const bool isWorst =
-      request.leads() && key > __ldcg(&record.worstKey) && key > atomicMax(&record.worstKey, key);
-  if (!__any_sync(request.lanes, isWorst)) return;
+  if (!__any_sync(request.lanes, request.leads() && key > record.worstKey)) return;
+  if (request.leads()) raise_to(record.worstKey, key);
   u64 lowest = request.address;
   for (unsigned left = request.lanes; left != 0; left &= left - 1)
     lowest = min(lowest, __shfl_sync(request.lanes, request.address, __ffs(left) - 1));
   const u64 offset = request.address - lowest / kLineBytes * kLineBytes;
-  atomicMax(&record.worst[lane()], key << 32 | min(offset, 0xffffffffull));
+  raise_to(record.worst[lane()], key << 32 | min(offset, 0xffffffffull));
 }
 
 // A block stands for `weight` of them only at an address that other blocks use too. An address that finds its
 // slot taken is left out.
 __device__ void queue_up(Data& data, Record& record, u64 address, unsigned lanes, u64 weight) {
   Queue& queue = data.queues[hashed(address) >> (64 - kQueueBits)];
-  const u64 owner = atomicCAS(&queue.address, 0, address);
-  if (owner != 0 && owner != address) return;
-  const u64 first = atomicCAS(&queue.firstBlock, 0, block_rank() + 1);
-  const u64 count = lanes * (first == 0 || first == block_rank() + 1 ? 1 : weight);
-  atomicMax(&record.mostOnOneAddress, atomicAdd(&queue.count, count) + count);
+  if (queue.address == 0) raise_to(queue.address, address);
+  if (queue.address != address) return;
+  raise_to(queue.firstBlock, ~block_rank());
+  add(queue.count, lanes * (queue.firstBlock == ~block_rank() ? 1 : weight));
+  raise_to(record.mostOnOneAddress, queue.count);
 }
 
 __device__ void count_request(Data& data, Record& record, const Request& request, Form form, u64 weight) {
@@ -149,7 +174,7 @@ __device__ void count_request(Data& data, Record& record, const Request& request
     const u64 sector = request.address / kSectorBytes, key = block_key() + 2 * sector + form.writes;
     const bool isFirst = request.rankAmong(sector) == 0;
     newSectors =
-        request.count(isFirst && atomicExch(&data.cached[hashed(key) >> (64 - kCacheBits)], key) != key);
+        request.count(is_new(data.cached[hashed(key) >> (64 - kCacheBits)], key, isFirst, request.lanes));
   }
   if (form.isAtomic) {
     const unsigned rank = request.rankAmong(request.address);
