@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(32 * kMostWarps, 1)
   const u64* inbox = post + (1 + senderBlock) * Letter::kBlockParts + sender % kUsefulLanes + 1;
 
   for (int generation = 0, set = 0, lastSet = 0; generation < cut.generations; ++generation) {
-    RowSums sums[Rows + 2];
+    RowSums sums[Rows + 2] = {};
     const auto step = [&](int at) {
       Group upper = rows[at + 1], lower = rows[at + 2];
       step_rows<Rule>({sums[at], sums[at + 1], sums[at + 2], sums[at + 3]}, upper, lower, border,

@@ -54,6 +54,19 @@ describe.skipIf(!hasNvcc)('with nvcc', () => {
     ]);
   });
 
+  test("a branch inside a statement counts as the user's if it guards an access, and not inside a sine", async () => {
+    const { sites } = await probed(`__global__ void k(float* out, int d) {
+        if (threadIdx.x % d == 0) out[threadIdx.x] += 1;
+        __syncthreads();
+        out[threadIdx.x + 64] = sinf(d + threadIdx.x);
+      }`);
+    const ownRecordsOn = (line: number) =>
+      new Set(sites.flatMap((site) => (site.kind === 'code' && site.line === line ? site.ownRecord : []))).size;
+    expect(sites.filter((site) => site.kind === 'code' && site.line === 4).length).toBeGreaterThan(5);
+    // The first has its test and its body.
+    expect([2, 4].map(ownRecordsOn)).toEqual([2, 1]);
+  });
+
   test('neighbours in shared memory are one request only where their alignment is known', async () => {
     const { accesses } = await probed(`__global__ void sums(float* out, int n) {
         __shared__ float s[1024];

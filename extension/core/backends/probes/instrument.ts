@@ -41,6 +41,11 @@ function addressOf({ base, offset, piece }: Access, { registers }: Routine): str
     mad.wide.u32 %glider_address, %glider_a, ${piece.elementBytes}, %glider_address;\n`;
 }
 
+/** The maths library uses no memory but local arrays and tables of its own. */
+function isOwnAccess(site: ProbeSite): boolean {
+  return (site.kind === 'shared' || site.kind === 'global') && !isBuiltIn.test(site.root ?? '');
+}
+
 class Instrumenter {
   readonly insertions: [at: number, text: string][] = [];
   records = 0;
@@ -71,7 +76,9 @@ class Instrumenter {
     let branch: string | undefined;
     this.ownRecord = this.records;
     const sites = runs.flatMap((run) => {
-      const found = [...this.probeRun(run, branch), ...this.probeAccesses(run, routine, addresses, rank)];
+      const record = this.records++;
+      const accesses = this.probeAccesses(run, routine, addresses, rank);
+      const found = [...this.probeRun(run, record, accesses.some(isOwnAccess) ? undefined : branch), ...accesses];
       branch = run.at(-1)?.guard === undefined ? branch : run.at(-1)?.origin;
       return found;
     });
@@ -79,9 +86,8 @@ class Instrumenter {
     return { symbol, launchRecord, calls, sites };
   }
 
-  /** `branch` is the origin of the last branch before it. */
-  private probeRun(run: Instruction[], branch: string | undefined): ProbeSite[] {
-    const record = this.records++;
+  /** `branch` is the origin of the last branch before it, if that may be a library's. */
+  private probeRun(run: Instruction[], record: number, branch: string | undefined): ProbeSite[] {
     this.insertions.push([run[0]?.at ?? 0, callOf('code', record)]);
     const sites = new Map<string, Extract<ProbeSite, { kind: 'code' }>>();
     const unknown = new Set<string>();

@@ -29,9 +29,9 @@ export function stepsBoard({ isClean, behaviour }: Attempt): boolean {
 }
 
 /** It skips the first row and no column, and then skips or overruns the last. Its program may fill those rows. */
-function mayHaveHaloRows({ probe: { unwritten }, isClean }: Attempt): boolean {
+function mayHaveHaloRows({ probe: { unwritten, strayWrite } }: Attempt): boolean {
   const skips = (x: number, y: number): boolean => cellAt(unwritten, x, y) === 1;
-  return skips(1, 0) && !skips(0, 1) && (!isClean || skips(1, unwritten.height - 1));
+  return skips(1, 0) && !skips(0, 1) && (strayWrite !== undefined || skips(1, unwritten.height - 1));
 }
 
 /** Above 0 if the kernel's verdict may rest on it. */
