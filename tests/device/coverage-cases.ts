@@ -1,4 +1,4 @@
-// Each program prints what it computes. The text beside it is what they print on an H100.
+// Each program prints what it computes. The text beside it is what they print on an H100 or H200.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { assertOk, errorsOf } from '../support/lab';
