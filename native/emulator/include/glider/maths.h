@@ -47,6 +47,10 @@ T rounded(int mode, T a, T b, T c, Operation operation) {
 // specifications.
 #define __expf(x) expf(x)
 #define __exp10f(x) powf(10.0f, x)
+#ifdef __APPLE__
+#define exp10f(x) powf(10.0f, x)
+#define exp10(x) pow(10.0, x)
+#endif
 #define __logf(x) logf(x)
 #define __log2f(x) log2f(x)
 #define __log10f(x) log10f(x)
