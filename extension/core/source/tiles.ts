@@ -1,5 +1,5 @@
 // How a kernel divides its work: the tile that its own constants give, or the rows that its sizes do.
-import { spell } from './lexer';
+import { spell, type Token } from './lexer';
 import type { KernelOutline } from './outline';
 
 export interface Tile {
@@ -8,13 +8,16 @@ export interface Tile {
   threads: string;
 }
 
+/** With spaces only between words. */
+const compact = (code: readonly Token[]): string => spell(code).replace(/ ?([^\w ]) ?/g, '$1');
+
 /** `valueOf` spells a word for a directive, if it is a constant. */
 export function tileOf(
   { body }: KernelOutline,
   axis: 'x' | 'y',
   valueOf: (word: string) => string | undefined,
 ): Tile | undefined {
-  const text = spell(body).replace(/ ?([^\w ]) ?/g, '$1');
+  const text = compact(body);
   /** The built-in, or any local that is only another name for it. */
   const either = (builtIn: string): string => {
     const own = String.raw`${builtIn}\.${axis}`;
@@ -59,7 +62,7 @@ export function rowsOf(
   { body }: KernelOutline,
   sizes: string[],
 ): 'a block each' | 'a thread each' | 'a thread an element' | undefined {
-  const text = spell(body).replace(/ ?([^\w ]) ?/g, '$1');
+  const text = compact(body);
   const size = String.raw`\b(${sizes.filter(Boolean).join('|') || '$^'})\b`;
   const has = (form: string): boolean => new RegExp(form).test(text);
   if (!has(String.raw`[\w)][*%]${size}|${size}\*[a-zA-Z(]`)) return undefined;

@@ -142,12 +142,14 @@ function usualShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: L
       ...(site.hasBlockOfArgument || !code.includes('blockDim') ? [rows, ...flat] : [...flat, rows]),
       ...narrow,
     ];
-  const covers = ['x', 'y'].map((axis) => new RegExp(String.raw`blockIdx\.${axis}\*|\*blockIdx\.${axis}`).test(code));
+  const areScaled = ['x', 'y'].map((axis) =>
+    new RegExp(String.raw`blockIdx\.${axis}\*|\*blockIdx\.${axis}`).test(code),
+  );
   /** An index of the block that nothing multiplies is a row's own number, or a cell's. */
   const rowPieces: ShapeGuess = {
     configure: (across, down) => {
-      const sides = [covers.includes(true) ? `ceil_div(${across}, ${block})` : across, down];
-      return `dim3(${(covers[1] ? sides.reverse() : sides).join(', ')}), ${block}${shared(`3 * (${block} + 2)`)}`;
+      const sides = [areScaled.includes(true) ? `ceil_div(${across}, ${block})` : across, down];
+      return `dim3(${(areScaled[1] ? sides.reverse() : sides).join(', ')}), ${block}${shared(`3 * (${block} + 2)`)}`;
     },
     ...{
       hasAxes: true,
@@ -159,7 +161,7 @@ function usualShapes(hints: Hints, valueOf: ValueOf, cellBytes: number, seen?: L
   const named = sidesIn(hints, valueOf);
   const sides = [...new Set(isTiled ? [...named, '16', '32'] : ['32', ...named, '16'])];
   return [
-    ...(code.includes('threadIdx.y') || !covers.includes(false) ? [] : [rowPieces]),
+    ...(code.includes('threadIdx.y') || !areScaled.includes(false) ? [] : [rowPieces]),
     ...(launched ? tiles(launched, true).map(asFilesOwn) : []),
     ...sides.flatMap((side) => tiles([side, side], !isTiled || (!launched && named.includes(side)))),
     ...flat.slice(0, 1),
