@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { recordBytes } from '../../extension/core/backends/probes/layout';
-import { countersOf, parseNsight } from '../../extension/core/profile/nsight';
+import { complaintIn, countersOf, parseNsight } from '../../extension/core/profile/nsight';
 import { kernelsOf } from '../../extension/core/profile/probed-sites';
 import { summarise } from '../../extension/core/profile/summary';
 import { requestFor } from '../../extension/core/project/project';
@@ -153,4 +153,10 @@ test("Nsight Compute's samples go to the user's lines, once each", async () => {
       { file: unit.file, line: 3, share: 0.25, reason: 'long_sb' },
     ],
   });
+});
+
+test('quotes the complaint of Nsight Compute, and not its note about the caches', () => {
+  const note = '==WARNING== Note: Running with uncontrolled GPU caches.\n';
+  expect(complaintIn(`${note}==ERROR== A resource was unavailable.\n==ERROR== It failed.\n`)).toBe('A resource was unavailable.');
+  expect(complaintIn(`${note}==WARNING== No kernels were profiled.\n`)).toBe('No kernels were profiled.');
 });

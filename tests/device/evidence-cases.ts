@@ -192,6 +192,40 @@ export const evidenceCases: Cases = {
     assert.deepEqual(findings(alone), { life: `correct; torus; ${sizes}` });
   },
 
+  async "warns of a Life program's own grid if that leaves cells out, and not if the kernel strides over them"(lab) {
+    const program = (loop: string, launch: string) => `// Life
+      __global__ void life(const char* cells, char* out, int rows, int columns) {
+        ${loop.replace('AT', 'at = blockIdx.x * blockDim.x + threadIdx.x')} {
+          int neighbours = -cells[at];
+          for (int k = 0; k < 9; ++k)
+            neighbours += cells[(at / columns + k / 3 - 1 + rows) % rows * columns + (at % columns + k % 3 - 1 + columns) % columns];
+          out[at] = neighbours == 3 || (neighbours == 2 && cells[at]);
+        }
+      }
+      int main(int count, char**) {
+        char *cells, *out;
+        const int rows = 29 + count, columns = 50;
+        cudaMalloc(&cells, rows * columns), cudaMalloc(&out, rows * columns);
+        life<<<${launch}>>>(cells, out, rows, columns);
+      }`;
+    const once = 'if (const int AT; at < rows * columns)';
+    const striding = 'for (int AT; at < rows * columns; at += gridDim.x * blockDim.x)';
+    const warningsOf = async (name: string, source: string) => {
+      const report = await lab.perform(verifyFile(lab.write(name, source)));
+      assert.equal(report.life!.verdict, 'correct');
+      return report.diagnostics.map(({ code, message }) => `${code}: ${message}`);
+    };
+    const [short, ...more] = await warningsOf('short-grid.cu', program(once, 'rows * columns / 256, 256'));
+    assert.match(
+      short!,
+      /^other-launch: .*<<<dim3\(5\), dim3\(256\)>>> for a 50×30 board\. .*first of 220 wrong cells/,
+    );
+    assert.doesNotMatch(short!, /next=dead/);
+    assert.deepEqual(more, []);
+    assert.deepEqual(await warningsOf('whole-grid.cu', program(once, 'rows * columns / 256 + 1, 256')), []);
+    assert.deepEqual(await warningsOf('striding-grid.cu', program(striding, '2, 256')), []);
+  },
+
   async 'lets a Life kernel leave cells unwritten only if its program makes up for that'(lab) {
     const program = (write: string, between: string) => `// Life
       __global__ void life(const char* cells, char* out, int n) {

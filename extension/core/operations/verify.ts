@@ -3,6 +3,7 @@ import type { Run } from '../device/run';
 import type { Judgement } from '../life/verdict/judge';
 import { isFailedGuess, judgeAll, overlookedAmong, reportJudgement } from '../life/verdict/judge-all';
 import { chooseLifeKernels, guessedLifeKernel } from '../life/verdict/life-kernels';
+import { judgeOwnLaunch } from '../life/verdict/own-launch';
 import type { Operation, Session } from '../session/session';
 import { prepare, readSource } from '../subjects/prepare';
 import { dialects } from './catalogue';
@@ -32,6 +33,7 @@ export async function judgeFile(run: Run, { bindings }: Session, file: string, k
 
 export function verifyFile(file: string, kernel?: string): Operation {
   return async (run, session) => {
-    await judgeFile(run, session, file, kernel);
+    for (const judgement of await judgeFile(run, session, file, kernel))
+      if (judgement.life?.verdict === 'correct') await judgeOwnLaunch(run, session.bindings, judgement);
   };
 }

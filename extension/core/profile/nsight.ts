@@ -89,6 +89,13 @@ export function parseNsight(raw: string, source: string, unit: Unit): NsightLaun
   });
 }
 
+/** Its first error or else its last warning, since it always starts by warning of the caches and clocks. */
+export function complaintIn(output: string): string {
+  const said = (kind: string): string[] =>
+    Array.from(output.matchAll(new RegExp(`^==${kind}== (?!Note:)(.*)`, 'gm')), ([, text = '']) => text);
+  return said('ERROR')[0] ?? said('WARNING').at(-1) ?? output.trim().slice(-300);
+}
+
 /** The first launch of each kernel, with the caches and clocks as they are when Glider times it. */
 export async function runNsight(
   run: Run,
@@ -109,10 +116,7 @@ export async function runNsight(
     const { stdout, stderr, timedOut } = await start({ command: [ncu, ...flags, ...command] });
     if ((stdout + stderr).includes('ERR_NVGPUCTRPERM')) throw noCounters(howToAllow);
     if (timedOut) throw noCounters('Nsight Compute did not finish in time. Raise the time-out.');
-    if (!(await isFile(report)))
-      throw noCounters(
-        `Nsight Compute says: ${/^==(?:ERROR|WARNING)== (.*)/m.exec(stdout + stderr)?.[1] ?? stderr.trim().slice(-300)}`,
-      );
+    if (!(await isFile(report))) throw noCounters(`Nsight Compute says: ${complaintIn(stdout + stderr)}`);
     const page = async (...words: string[]): Promise<string> =>
       (
         await runTool(ncu, ['--import', report, '--csv', '--print-units', 'base', '--page', ...words], {

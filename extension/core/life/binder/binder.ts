@@ -1,16 +1,15 @@
 // Finds how to call a Life kernel that has no launch directive, by trying candidates on a small board.
 import { ignoreFailure } from '../../base/failure';
-import { glimpse, type Glimpse } from '../../captures/glimpse';
 import type { Run } from '../../device/run';
 import { programOf } from '../../programs/run-program';
 import type { Fault } from '../../protocol/calls';
 import type { KernelOutline } from '../../source/outline';
 import { codeOf } from '../../source/reach';
-import { joinUnits, type Unit } from '../../source/unit';
 import { hashOf } from '../../toolchain/cache';
 import type { Probe } from '../model/trial';
 import type { Binding, LifeModule, Step } from './binding';
 import { inWholeThreads, withMostSharedMemory, type Candidate } from './candidate';
+import { glimpseOf } from './glimpses';
 import { couldBeLife, Guesser } from './guesser';
 import { characterise } from './characterise';
 import { Hints, hintsOf } from './hints';
@@ -35,23 +34,6 @@ export type Bindings = BindingMemory<FailedSearch>;
 
 /** A failure under a binding that can `narrow` refutes the guess, for all but the sizes that are left. */
 export type Search = { binding: Binding; narrow?: () => Promise<Search> } | FailedSearch;
-
-/** The program is not run again for an edit inside a kernel. */
-function glimpseOf(
-  run: Run,
-  program: Unit,
-  unit: Unit,
-  kernel: KernelOutline,
-  bindings: Bindings,
-): Promise<Glimpse | undefined> {
-  const inBody = new Set(unit.kernels.flatMap(({ body }) => body));
-  const texts = joinUnits(unit, [program]).outlines.map(({ tokens }) =>
-    tokens.flatMap((token) => (inBody.has(token) ? [] : token.text)),
-  );
-  return bindings.glimpse(hashOf(JSON.stringify([unit.file, kernel.name, texts, unit.options])), () =>
-    glimpse(run, program, unit, kernel),
-  );
-}
 
 /** `written` holds the options of a life directive that has no launch; without one they are empty. */
 export async function findBinding(

@@ -1,6 +1,7 @@
 // What a kernel's sizes might stand for, and which sides its board might have.
 import type { LaunchShape } from '../../protocol/plan';
 import type { LifeOptions } from '../model/directive';
+import { mostSeenCells } from './glimpses';
 import { seenText } from './guess-extras';
 import { cellsPerUnit, type LayoutGuess } from './guess-layouts';
 import type { ValueOf } from './guess-shapes';
@@ -12,8 +13,6 @@ import type { Wiring } from './wirings';
 type Spelt = [text: string, value: number];
 
 const otherThanSide = /block|tile|thread|live|dead|wall/i;
-/** A larger board of one fixed size would take the emulator minutes to verify. */
-const mostSeenCells = 2 ** 22;
 
 export interface SizeGuess {
   /** Values for the inputs that are sizes. They are all the same on a square board. */

@@ -3,6 +3,7 @@ import type { Glimpse } from '../../captures/glimpse';
 import type { Module } from '../../device/module';
 import type { LifeOptions } from '../model/directive';
 import { insideRing, type Candidate } from './candidate';
+import { spellShape } from './glimpses';
 import { areDoubtful } from './guess-arguments';
 import { guessExtra, seenText } from './guess-extras';
 import { cellsPerUnit, guessLayouts, type LayoutGuess } from './guess-layouts';
@@ -99,9 +100,8 @@ export class Guesser {
         this.plans((wiring) => this.sizes.asWritten(wiring)),
         mostOwnCandidates,
       );
-    const { grid, block, sharedBytes } = this.glimpse;
-    const spell = (sides: number[]): string => `dim3(${sides.join(', ')})`.replace(/(, 1)+\)/, ')');
-    const configuration = [spell(grid), spell(block), ...(sharedBytes > 0 ? [sharedBytes] : [])].join(', ');
+    const { grid, block } = this.glimpse;
+    const configuration = spellShape(this.glimpse);
     const shape = { configure: () => configuration, hasAxes: false, isAttested: true };
     const ranked = this.plans((wiring, layout) => this.sizes.asSeen(wiring, layout, { grid, block })).map((plan) => {
       const { wiring, layout } = plan;
