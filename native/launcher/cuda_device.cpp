@@ -41,6 +41,19 @@ class GpuBuffer : public GpuMemory {
   ~GpuBuffer() override { driver().release.unchecked(address_); }
 };
 
+// Pinned memory has one address for the host and the device.
+class PinnedBuffer : public GpuMemory {
+ public:
+  explicit PinnedBuffer(size_t bytes) : GpuMemory(0, bytes) {
+    driver().allocateHost(&memory_, bytes == 0 ? 1 : bytes, cuda::kDeviceMapped);
+    address_ = reinterpret_cast<uintptr_t>(memory_);
+  }
+  ~PinnedBuffer() override { driver().releaseHost.unchecked(memory_); }
+
+ private:
+  void* memory_ = nullptr;
+};
+
 std::string link_ptx(const std::string& parts) {
   constexpr int kPtxInput = 1;
   void* state = nullptr;
@@ -150,6 +163,10 @@ class Gpu : public Device {
 
   std::unique_ptr<Buffer> allocate(size_t bytes, const std::string&) override {
     return std::make_unique<GpuBuffer>(bytes);
+  }
+
+  std::unique_ptr<Buffer> allocateArgument(size_t bytes, const std::string& label, bool isOnHost) override {
+    return isOnHost ? std::make_unique<PinnedBuffer>(bytes) : allocate(bytes, label);
   }
 
   void run(const std::vector<Operation>& operations, uint64_t repeats) override {

@@ -15,6 +15,9 @@ using Pointer = unsigned long long;
 // Throws a DeviceError that names `call`, unless `result` is success.
 void check(Result result, const char* call);
 
+// For cuMemHostAlloc.
+constexpr unsigned kDeviceMapped = 2;
+
 // One driver function. Calling it checks its result; `unchecked` is for destructors and probes.
 template <class... Parameters>
 struct Call {

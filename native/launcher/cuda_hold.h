@@ -41,7 +41,6 @@ class Gate {
 
  private:
   using Wait = Result (*)(void*, Pointer, uint32_t, unsigned);
-  static constexpr unsigned kDeviceMapped = 2;
 
   volatile uint32_t* flag() const { return static_cast<volatile uint32_t*>(memory_.get()); }
 

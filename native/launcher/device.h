@@ -165,6 +165,11 @@ class Device {
   virtual std::unique_ptr<Module> load(const std::string& path) = 0;
   // `label` names the buffer in fault messages.
   virtual std::unique_ptr<Buffer> allocate(size_t bytes, const std::string& label) = 0;
+  // What a host function is given. The device reaches it on either side, and the function only on the host.
+  virtual std::unique_ptr<Buffer> allocateArgument(size_t bytes, const std::string& label,
+                                                   bool /*isOnHost*/) {
+    return allocate(bytes, label);
+  }
   // Does the operations `repeats` times over, and waits for them.
   virtual void run(const std::vector<Operation>& operations, uint64_t repeats) = 0;
   // Nanoseconds for each sample. None, if timestamps were asked for and did not come.

@@ -103,16 +103,27 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
 
   static Napi::Function define(Napi::Env env) {
     using Self = DeviceBinding;
-    return DefineClass(
-        env, "Device",
-        {method<&Self::freeBytes>("freeBytes"), method<&Self::setDeadline>("setDeadline"),
-         method<&Self::takeCaveats>("takeCaveats"), method<&Self::load>("load"),
-         method<&Self::unload>("unload"), method<&Self::readSymbol>("readSymbol"),
-         method<&Self::variable>("variable"), method<&Self::allocate>("allocate"),
-         method<&Self::part>("part"), method<&Self::release>("free"), method<&Self::address>("address"),
-         method<&Self::write>("write"), method<&Self::read>("read"), method<&Self::fill>("fill"),
-         method<&Self::run>("run"), method<&Self::time>("time"), method<&Self::trace>("trace"),
-         method<&Self::compile>("compile"), method<&Self::useTimestamps>("useTimestamps")});
+    return DefineClass(env, "Device",
+                       {method<&Self::freeBytes>("freeBytes"),
+                        method<&Self::setDeadline>("setDeadline"),
+                        method<&Self::takeCaveats>("takeCaveats"),
+                        method<&Self::load>("load"),
+                        method<&Self::unload>("unload"),
+                        method<&Self::readSymbol>("readSymbol"),
+                        method<&Self::variable>("variable"),
+                        method<&Self::allocate>("allocate"),
+                        method<&Self::allocateArgument>("allocateArgument"),
+                        method<&Self::part>("part"),
+                        method<&Self::release>("free"),
+                        method<&Self::address>("address"),
+                        method<&Self::write>("write"),
+                        method<&Self::read>("read"),
+                        method<&Self::fill>("fill"),
+                        method<&Self::run>("run"),
+                        method<&Self::time>("time"),
+                        method<&Self::trace>("trace"),
+                        method<&Self::compile>("compile"),
+                        method<&Self::useTimestamps>("useTimestamps")});
   }
 
  private:
@@ -173,6 +184,12 @@ class DeviceBinding : public Napi::ObjectWrap<DeviceBinding> {
 
   unsigned allocate(Call call) {
     buffers_.emplace(nextHandle_, device_->allocate(to_count(call[0]), to_text(call[1])));
+    return nextHandle_++;
+  }
+
+  unsigned allocateArgument(Call call) {
+    buffers_.emplace(nextHandle_,
+                     device_->allocateArgument(to_count(call[0]), to_text(call[1]), call[2].ToBoolean()));
     return nextHandle_++;
   }
 

@@ -51,8 +51,8 @@ class HostMemory : public Buffer {
 
 class HostBuffer : public HostMemory {
  public:
-  HostBuffer(const Runtime& runtime, size_t bytes, const std::string& label)
-      : HostMemory(runtime.allocate(bytes, label.c_str()), bytes), owner_(memory_, runtime.release) {
+  HostBuffer(const Runtime& runtime, size_t bytes, const std::string& label, GliderEmuSide side)
+      : HostMemory(runtime.allocate(bytes, label.c_str(), side), bytes), owner_(memory_, runtime.release) {
     if (!memory_) throw DeviceError("memory", "There is no room for " + label + ".");
   }
 
@@ -95,7 +95,12 @@ class Emulator : public Device {
   }
 
   std::unique_ptr<Buffer> allocate(size_t bytes, const std::string& label) override {
-    return std::make_unique<HostBuffer>(runtime_, bytes, label);
+    return std::make_unique<HostBuffer>(runtime_, bytes, label, GliderEmuSide::Either);
+  }
+
+  std::unique_ptr<Buffer> allocateArgument(size_t bytes, const std::string& label, bool isOnHost) override {
+    return std::make_unique<HostBuffer>(runtime_, bytes, label,
+                                        isOnHost ? GliderEmuSide::Host : GliderEmuSide::Device);
   }
 
   void run(const std::vector<Operation>& operations, uint64_t repeats) override {

@@ -157,6 +157,8 @@ test("Nsight Compute's samples go to the user's lines, once each", async () => {
 
 test('quotes the complaint of Nsight Compute, and not its note about the caches', () => {
   const note = '==WARNING== Note: Running with uncontrolled GPU caches.\n';
-  expect(complaintIn(`${note}==ERROR== A resource was unavailable.\n==ERROR== It failed.\n`)).toBe('A resource was unavailable.');
+  expect(complaintIn(`${note}==ERROR== A resource was unavailable.\n==ERROR== It failed.\n`)).toBe(
+    'A resource was unavailable.',
+  );
   expect(complaintIn(`${note}==WARNING== No kernels were profiled.\n`)).toBe('No kernels were profiled.');
 });

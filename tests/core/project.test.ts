@@ -113,6 +113,13 @@ test('a header that is not found in a workspace too large to search says so', as
   expect(error!.message).toMatch(/deep\.h[^]*searched only the first 50,000 entries.*includePaths/);
 });
 
+test('with no repository, a header is found in an include folder one level up, and a missing one names the search', async () => {
+  lab.write('archive/include/there.h', '');
+  const file = lab.write('archive/src/a.cu', '#include "there.h"\n#include "gone.h"\nint main() {}');
+  const [error] = errorsOf(await lab.perform(buildFile(file)));
+  expect(error!.message).toMatch(/^gone\.h[^]*did not find it in .*archive\. .*includePaths/);
+});
+
 test('a damaged compile_commands.json earns a warning, and the file still builds, with a string in a macro', async () => {
   lab.write('damaged/compile_commands.json', '[{');
   const file = lab.write('damaged/a.cu', 'static_assert(sizeof NAME == 7, "");\nint main() {}');

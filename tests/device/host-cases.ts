@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { checkFile } from '../../extension/core/operations/check';
+import { runFileKernels } from '../../extension/core/operations/run';
 import { tuneFile } from '../../extension/core/operations/tune';
 import { describeResult } from '../../extension/core/text/describe';
 import type { Report } from '../../extension/core/report/report';
@@ -103,6 +105,64 @@ export const hostCases: Cases = {
       [6, 8, 10, 12, 14],
     );
     assert.deepEqual([report.exitStatus, entryOf(report, 'sound').buffers![0]!.max], [1, 3]);
+  },
+
+  async "gives a host function buffers in the host's memory, drafts them, and finds its use of the device's"(lab) {
+    const textbook = `__global__ void axpy(float a, const float* x, float* y) { y[threadIdx.x] += a * x[threadIdx.x]; }
+void on_cpu(const float* alpha, const float* x, float* y) { for (int i = 0; i < 64; ++i) y[i] += *alpha * x[i]; }
+// glider: launch(values(3, on=host), random(64), random(64, on=host)) reference=cpu(on_cpu)
+void launch(const float* alpha, const float* x, float* y) {
+  float* own;
+  cudaMalloc(&own, 256);
+  cudaMemcpy(own, y, 256, cudaMemcpyHostToDevice);
+  axpy<<<1, 64>>>(*alpha, x, own);
+  cudaMemcpy(y, own, 256, cudaMemcpyDeviceToHost);
+  cudaFree(own);
+}`;
+    const report = await lab.save('on-host.cu', textbook);
+    assertOk(report);
+    const { output, call } = entryOf(report, 'launch');
+    assert.deepEqual(
+      [output!.verdict, call!.timeline!.lanes.map(({ name, count }) => `${name} ${count}`).sort()],
+      ['correct', ['axpy 1', 'copies to the device 1', 'copies to the host 1']],
+    );
+    assert.deepEqual((await check(lab, lab.write('on-host.cu', textbook))).diagnostics, []);
+    const wrong = await lab.save('on-host.cu', edited(textbook, '+= a * x', '+= 2 * x'));
+    assert.equal(entryOf(wrong, 'launch').output!.verdict, 'wrong');
+
+    const onDevice = lab.write('on-device.cu', edited(textbook, 'values(3, on=host)', 'values(3)'));
+    const [found] = errorsOf(
+      await (lab.device === 'cpu' ? check(lab, onDevice) : lab.perform(runFileKernels(onDevice, { isAsked: true }))),
+    );
+    assert.match(found!.message, /on=host/);
+    if (lab.device === 'cpu')
+      assert.deepEqual([found!.code, found!.line], ['device-pointer', lineOf(textbook, 'axpy<<<')]);
+
+    const bare = lab.write('undrafted.cu', textbook.replace(/.. glider.*/, ''));
+    const [draft] = errorsOf(await lab.perform(runFileKernels(bare, { isAsked: true, kernel: 'launch' })));
+    assert.match(draft!.message, /launch\(random\(n, on=host\), random\(n\), zeros\(n, on=host\)\)/);
+    const kernel = `${textbook}\n// glider: axpy<<<1, 64>>>(1, random(64, on=host), zeros(64))`;
+    assert.match(
+      errorsOf(await lab.save('kernel-on-host.cu', kernel))[0]!.message,
+      /^A kernel's buffers are on the device/,
+    );
+  },
+
+  async "names the line of a finding in a host function's other source"(lab) {
+    // compute-sanitizer looks for no races in global memory.
+    const other = lab.write(
+      'parts/count.cu',
+      '__global__ void add(int* n) {\n  *n += 1;\n}\nvoid count(int* n) { add<<<1, 2>>>(n); }',
+    );
+    const source =
+      'void count(int*);\n// glider: sources count.cu\n// glider: twice(zeros(1))\nvoid twice(int* n) { count(n); }';
+    const checking = checkFile(lab.write('parts/twice.cu', source), {
+      arguments: [],
+      console: { onOutput: () => undefined },
+    });
+    const [found] = errorsOf(await lab.perform(checking, { device: { kind: 'cpu' } }));
+    assert.deepEqual([found!.file, found!.line], [other, 2]);
+    assert.match(found!.message, /Use atomicAdd\./);
   },
 
   async 'gives a host function that remembers its pointers the same ones, or a fresh start'(lab) {

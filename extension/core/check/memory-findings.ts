@@ -165,7 +165,7 @@ export const memoryFindings: Explainers<Kind> = {
     scene.say(
       'error',
       'device-pointer',
-      `The host ${verbOf(scene.finding.own)} ${scene.cell}, which is in the GPU's memory. Use cudaMemcpy, or allocate it with cudaMallocManaged.`,
+      `The host ${verbOf(scene.finding.own)} ${scene.cell}, which is in the GPU's memory. ${scene.finding.name === '' ? 'Use cudaMemcpy, or allocate it with cudaMallocManaged.' : "If it should be in the host's, give it on=host in the directive."}`,
     ),
 
   'device-variable': (scene) =>

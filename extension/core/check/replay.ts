@@ -3,8 +3,9 @@ import path from 'node:path';
 import { Failure } from '../base/failure';
 import type { Run } from '../device/run';
 import type { ProgramConsole } from '../device/runner';
-import { requestFor } from '../project/project';
+import { companionsOf, requestFor } from '../project/project';
 import type { LaunchPlan } from '../protocol/plan';
+import { joinUnits } from '../source/unit';
 import type { PlannedSubject } from '../subjects/subject';
 import { errorsOf, type Builder, type BuildRequest } from '../toolchain/builder';
 import type { Checked } from './checkers';
@@ -49,15 +50,16 @@ export async function replayOf(
   replayed: Replayed,
   { console, timeoutSeconds, ...how }: Rebuilding & { console: ProgramConsole; timeoutSeconds: number },
 ): Promise<Checked> {
-  const { unit } = replayed.module;
+  const { unit: own, request } = replayed.module;
+  const unit = request.library ? joinUnits(own, await companionsOf(run.aside(), own)) : own;
   const { executable, plan } = await rebuilt(run, replayed, how);
   const replay = { device: await replayed.backend.address(), plan };
   return {
     unit,
     executable,
     command: [],
-    async start(changes, own = console) {
-      const request = {
+    async start(changes, streams = console) {
+      const program = {
         command: [],
         replay,
         timeoutSeconds,
@@ -65,7 +67,7 @@ export async function replayOf(
         environment: {},
         ...changes,
       };
-      const result = await run.runProgram(request, own);
+      const result = await run.runProgram(program, streams);
       run.signal.throwIfAborted();
       return result;
     },

@@ -41,7 +41,9 @@ export async function inputsOf(
       one instanceof Uint8Array
         ? one.join()
         : 'buffer' in one
-          ? rankOf(one.buffer)
+          ? buffers[rankOf(one.buffer)]?.isOnHost
+            ? `${rankOf(one.buffer)} on the host`
+            : rankOf(one.buffer)
           : [one.bytes.join(), one.pointers.map(({ buffer }) => rankOf(buffer))],
     ),
   );

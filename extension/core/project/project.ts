@@ -117,7 +117,7 @@ export async function companionsOf(run: ProjectContext, unit: Unit): Promise<Uni
   return units.flatMap((one) => (one && !one.root.main ? { ...one, isGuess: true } : []));
 }
 
-/** Says where Glider gave up looking, if the build then lacked a header. */
+/** Says where Glider looked, if the build then lacked a header. */
 async function withSearchLimits(run: ProjectContext, unit: Unit, diagnostic: Diagnostic): Promise<Diagnostic> {
   const header = missingHeaderOf(diagnostic);
   if (header === undefined) return diagnostic;
@@ -127,11 +127,15 @@ async function withSearchLimits(run: ProjectContext, unit: Unit, diagnostic: Dia
       message: `${diagnostic.message}\nGlider found no Python with PyTorch. Name one in glider.pythonPath, or with --python.`,
     };
   const workspace = await workspaceOf(unit.file, run.settings.workspaceFolder);
-  const limit = (await run.headers.wasCut(workspace))
+  const isQuoted = unit.outlines.some(({ includes }) => includes.some((one) => one.name === header && one.isQuoted));
+  const search = (await run.headers.wasCut(workspace))
     ? `searched only the first ${mostEntries.toLocaleString('en')} entries of ${workspace}`
-    : unit.outlines.length >= mostHeaders && `looked for the includes of only the first ${mostHeaders} files`;
-  const advice = `Glider ${String(limit)}. Name the header's folder in glider.includePaths, or with -I.`;
-  return limit ? { ...diagnostic, message: `${diagnostic.message}\n${advice}` } : diagnostic;
+    : unit.outlines.length >= mostHeaders
+      ? `looked for the includes of only the first ${mostHeaders} files`
+      : isQuoted && `did not find it in ${workspace}`;
+  if (!search) return diagnostic;
+  const advice = `Glider ${search}. Name the header's folder in glider.includePaths, or with -I.`;
+  return { ...diagnostic, message: `${diagnostic.message}\n${advice}` };
 }
 
 export function requestFor(run: ProjectContext, unit: Unit): BuildRequest {

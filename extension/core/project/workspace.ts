@@ -15,7 +15,9 @@ export async function workspaceOf(file: string, given: string | undefined): Prom
     const mark = path.join(folder, '.git');
     if ((await isFolder(mark)) || (await isFile(mark))) return folder;
   }
-  return path.dirname(file);
+  // As in a project that came in an archive.
+  const above = path.resolve(file, '../..');
+  return (await isFolder(path.join(above, 'include'))) ? above : path.dirname(file);
 }
 
 export const mostEntries = 50_000;

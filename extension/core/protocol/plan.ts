@@ -142,6 +142,8 @@ export interface BufferPlan {
   needsRestoring: boolean;
   /** Whether atomics may update it, so that its first contents are meant: a sum, a counter or a lock. */
   isAccumulated?: boolean;
+  /** Whether a host function gets it in the host's memory. */
+  isOnHost?: boolean;
   tools: BufferTools;
 }
 

@@ -64,6 +64,17 @@ export function likeliestSubject(unit: Unit): KernelOutline | undefined {
   return launchers.find(({ name }) => name === 'solve') ?? unit.kernels[0] ?? launchers[0];
 }
 
+/** Whether a host function reads through the pointer itself, or names it as the host's end of a copy. */
+function isUsedOnHost({ name }: ParameterOutline, { body }: KernelOutline): boolean {
+  const uses = [
+    String.raw`(?<!& ?|sizeof ?\( ?|[.>] ?)\b${name} ?\[`,
+    String.raw`(?<!sizeof ?)[(,=;{] ?\* ?${name}\b`,
+    String.raw`cudaMemcpy\w* ?\([^,;]+, ?${name} ?,[^;]*HostToDevice`,
+    String.raw`cudaMemcpy\w* ?\( ?${name} ?,[^;]*DeviceToHost`,
+  ];
+  return name !== '' && new RegExp(uses.join('|')).test(spell(body));
+}
+
 /** Nothing says how a host function's sizes bear on its buffers, so all sizes are one, and each buffer has room for a product of several. */
 function draftCall(callee: KernelOutline, unit: Unit): string[] {
   const parameters = callee.parameters.filter(({ text }) => !text.includes('cublasHandle_t'));
@@ -82,7 +93,7 @@ function draftCall(callee: KernelOutline, unit: Unit): string[] {
       : pointers.length > 1 &&
         (/out|res|dst/i.test(one.name) ||
           (one === pointers.at(-1) && !pointers.some(({ name }) => /out|res|dst/i.test(name))));
-    return `${isOutput ? 'zeros' : 'random'}(${Array.from({ length: sides }, () => 'n').join(', ')})`;
+    return `${isOutput ? 'zeros' : 'random'}(${Array.from({ length: sides }, () => 'n').join(', ')}${isUsedOnHost(one, callee) ? ', on=host' : ''})`;
   });
   const types = callee.templateParameters?.map(({ text }) => (/^(class|typename)\b/.test(text) ? 'float' : '256'));
   const lines = [

@@ -24,11 +24,13 @@ export function depthOf(expression: Expression, lets: readonly Let[]): number {
   return 1 + Math.max(0, ...operandsOf(expression).map((operand) => depthOf(operand, lets)));
 }
 
+/** The options of a buffer whose values are words of the directives' own. */
+export const wordOptions = ['type', 'on'];
+
 export function namesIn(expressions: readonly Expression[]): string[] {
   const parts = expressions.flatMap(partsOf);
-  // A buffer's `type=` is a word of the directives' own.
-  const types = parts.flatMap((part) => (part.kind === 'call' ? (part.named.get('type') ?? []) : []));
-  return parts.flatMap((part) => (/^(name|native)$/.test(part.kind) && !types.includes(part) ? part.text : []));
+  const words = parts.flatMap((part) => (part.kind === 'call' ? wordOptions.map((name) => part.named.get(name)) : []));
+  return parts.flatMap((part) => (/^(name|native)$/.test(part.kind) && !words.includes(part) ? part.text : []));
 }
 
 /** All that the names depend on: the lets, and the names that no `let` gives. */

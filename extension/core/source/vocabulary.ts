@@ -55,8 +55,9 @@ export const buffers = explainedWords('function', {
   npy: ['npy("file.npy")', "A buffer from a NumPy file of the parameter's type."],
 });
 
-const typeOption: Glossary = {
+const commonOptions: Glossary = {
   type: ['type=float', 'The elements of a buffer that is passed as `void*`, or as bytes that hold fp8.'],
+  on: ['on=host', "Gives a host function this buffer in the host's memory, to read or to copy from."],
 };
 
 export const bufferOptions: Record<string, Word[] | undefined> = {
@@ -64,18 +65,18 @@ export const bufferOptions: Record<string, Word[] | undefined> = {
     mean: ['mean=0', 'Where the numbers centre.'],
     std: ['std=0.02', 'Their standard deviation.'],
     seed: ['seed=7', 'Another seed gives other numbers.'],
-    ...typeOption,
+    ...commonOptions,
   }),
   ...Object.fromEntries(
-    ['zeros', 'counting', 'values', 'npy'].map((name) => [name, explainedWords('option', typeOption)]),
+    ['zeros', 'counting', 'values', 'npy'].map((name) => [name, explainedWords('option', commonOptions)]),
   ),
   random: explainedWords('option', {
     min: ['min=-1', 'The lower end of the range.'],
     max: ['max=1', 'The upper end of the range.'],
     seed: ['seed=7', 'Another seed gives other numbers.'],
-    ...typeOption,
+    ...commonOptions,
   }),
-  constant: explainedWords('option', { value: ['value=1', 'What each element holds.'], ...typeOption }),
+  constant: explainedWords('option', { value: ['value=1', 'What each element holds.'], ...commonOptions }),
 };
 
 export const functions = explainedWords('function', {

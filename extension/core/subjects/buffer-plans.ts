@@ -5,6 +5,7 @@ import { isReal, type BufferPlan, type Column, type Fill, type ScalarType } from
 import { encodeScalar, nameOfType, rangeOf } from '../protocol/scalars';
 import { evaluate, evaluateAmount, evaluateCount, type Scope, type Value } from '../source/evaluate';
 import { badDirective, type Expression } from '../source/expression';
+import { wordOptions } from '../source/lets';
 import { readNpyHeader } from './npy';
 
 type Call = Extract<Expression, { kind: 'call' }>;
@@ -19,13 +20,13 @@ export function checkFits(value: Value, type: ScalarType, { text, place }: Expre
 }
 
 const fillOptions: Record<string, string[] | undefined> = {
-  random: ['min', 'max', 'seed', 'type'],
-  normal: ['mean', 'std', 'seed', 'type'],
-  zeros: ['type'],
-  constant: ['value', 'type'],
-  counting: ['type'],
-  values: ['type'],
-  npy: ['type'],
+  random: ['min', 'max', 'seed'],
+  normal: ['mean', 'std', 'seed'],
+  zeros: [],
+  constant: ['value'],
+  counting: [],
+  values: [],
+  npy: [],
 };
 
 const integerTypes = [1, 2, 4, 8].flatMap((bytes): [string, ScalarType][] => [
@@ -50,6 +51,13 @@ export function givenTypeOf({ named }: Call): ScalarType | undefined {
   const type = given && elementTypes.get(given.text.replace(/^(std::|__)(nv_)?(fp8_)?|_t$/g, ''));
   if (given && !type) throw badDirective(`A buffer's type is ${listWords([...elementTypes.keys()])}.`, given.place);
   return type;
+}
+
+export function isOnHost({ named }: Call): boolean {
+  const given = named.get('on');
+  if (given && !['host', 'device'].includes(given.text))
+    throw badDirective('A buffer is on=host or on=device.', given.place);
+  return given?.text === 'host';
 }
 
 export function isBufferWord(name: string): boolean {
@@ -168,7 +176,7 @@ export function planContents(
   scope: Scope,
   index: number,
 ): Pick<BufferPlan, 'shape' | 'fill'> {
-  const allowed = isBufferWord(call.name) ? fillOptions[call.name] : undefined;
+  const allowed = isBufferWord(call.name) ? fillOptions[call.name]?.concat(wordOptions) : undefined;
   if (!allowed)
     throw badDirective(
       'A buffer is random(n), normal(n), zeros(n), constant(n), counting(n), values(1, 2) or npy("file.npy").',

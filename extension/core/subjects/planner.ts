@@ -26,7 +26,7 @@ import { reachOf } from '../source/reach';
 import { findHostFunction } from '../source/unit';
 import { mayAccumulateIn, waitsForGrid } from '../source/uses';
 import type { ParameterType } from '../toolchain/table';
-import { checkFits, givenTypeOf, planContents } from './buffer-plans';
+import { checkFits, givenTypeOf, isOnHost, planContents } from './buffer-plans';
 import { argumentsOf, calleeOf } from './callees';
 import { instanceOf, slotsOf, type Slot } from './rows';
 
@@ -137,6 +137,11 @@ export class Planner {
       const known = this.buffers.length;
       const value = type && slot ? [this.argument(expression, type, slot, scope)] : [];
       for (const buffer of this.buffers.slice(known)) {
+        if (buffer.isOnHost && directive.configuration)
+          throw badDirective(
+            "A kernel's buffers are on the device. on=host is for a host function's.",
+            expression.place,
+          );
         const isInteger = buffer.columns.some((column) => !isReal(column.type));
         const name = type?.isPointer ? slot?.name : undefined;
         buffer.isAccumulated = buffer.writable && (!outline || mayAccumulateIn(name, outline, unit, isInteger));
@@ -267,6 +272,7 @@ export class Planner {
       name: taken.includes(name) ? `${name} ${taken.length + 1}` : name,
       ...element,
       ...planContents(expression, element, scope, this.buffers.length),
+      ...(isOnHost(expression) && { isOnHost: true }),
       writable: !type.pointsAtConst,
       needsRestoring: !type.pointsAtConst && !slot.isOnlyAssigned,
       tools: this.module.tools,

@@ -207,7 +207,10 @@ export function planReference(
   return {
     name: launch.kernel,
     plan: { ...plan, keptIn: run.cache.folderFor(['outputs', identityOf(launch, module, plan)]) },
-    isTimed: !launch.takesHostCopies,
+    // The two would be timed on the same memory.
+    isTimed:
+      !launch.takesHostCopies &&
+      plan.buffers.every(({ isOnHost }, rank) => isOnHost === own.plan.buffers[rank]?.isOnHost),
     borrowedAxes: isBorrowingShape ? axesOf(name, unit) : undefined,
     explain: (fault, own) => failureOf(fault, own, { unit, place: callee?.place }),
   };

@@ -43,6 +43,7 @@ export interface NativeDevice {
   /** A buffer that is the variable's own memory. Free it before its module is unloaded. */
   variable(module: Handle, entry: string, bytes: number): Handle;
   allocate(bytes: number, label: string): Handle;
+  allocateArgument(bytes: number, label: string, isOnHost: boolean): Handle;
   /** Free it before the buffer that it is a part of. */
   part(buffer: Handle, offset: number, bytes: number): Handle;
   free(buffer: Handle): void;

@@ -41,8 +41,11 @@ export class CallStage {
   slot(plan: BufferPlan): Pointer {
     const { guardBytes } = plan.tools;
     const bytes = bytesOf(plan) + 2 * guardBytes;
-    const key = `${bytes} ${plan.name}`;
-    const slot = this.slots.get(key) ?? { bytes, buffer: this.device.native.allocate(bytes, `\`${plan.name}\``) };
+    const key = `${bytes} ${plan.isOnHost ? 'host' : 'device'} ${plan.name}`;
+    const slot = this.slots.get(key) ?? {
+      bytes,
+      buffer: this.device.native.allocateArgument(bytes, `\`${plan.name}\``, plan.isOnHost ?? false),
+    };
     this.slots.delete(key);
     this.slots.set(key, slot);
     return { buffer: slot.buffer, offset: guardBytes };

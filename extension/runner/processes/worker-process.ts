@@ -127,7 +127,9 @@ export class WorkerProcess {
       const words = last === '' ? '' : ` Its last words were: ${last}`;
       if (signal === null) return { kind: 'exit', message: `The function called exit(${code ?? 0}).${words}` };
       const cause =
-        signal === 'SIGSEGV' ? ' Host code cannot use a pointer to device memory, as those of a directive are.' : '';
+        signal === 'SIGSEGV'
+          ? ' Host code cannot use a pointer to device memory, as those of a directive are unless they have on=host.'
+          : '';
       return { kind: 'crash', message: `The function crashed (${signal}).${cause}${words}` };
     }
     if (signal !== null) return { kind: 'crash', message: `The kernel crashed (${signal}). ${said}`.trim() };

@@ -5,6 +5,10 @@
 #ifndef GLIDER_EMU_THRUST
 #define __CUDACC__ 1
 #endif
+// Code for older toolkits lies under tests of these, as it does under CUDART_VERSION.
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
 #define __GLIDER_EMULATOR__ 1
 // helper_cuda.h and its kin look for the include guards of CUDA's own headers.
 #define __CUDA_RUNTIME_H__

@@ -198,11 +198,16 @@ std::string describe_address(const void* address) {
 }  // namespace glider_emu
 
 // The addon fills its buffers unobserved, as a host fills mapped memory.
-void* glider_emu_allocate(size_t bytes, const char* label) {
+void* glider_emu_allocate(size_t bytes, const char* label, GliderEmuSide side) {
   using namespace glider_emu;
-  char* memory = static_cast<char*>(allocate(bytes, 16, label));
-  if (memory && observer)
-    observer->allocated(mapping_of(memory), memory, bytes, Space::Mapped, label, nullptr);
+  char* memory = static_cast<char*>(
+      allocate(bytes, 16, label, side == GliderEmuSide::Host ? Memory::Pinned : Memory::Device));
+  if (!memory || !observer) return memory;
+  const bool isDevices = side == GliderEmuSide::Device;
+  observer->allocated(mapping_of(memory), memory, bytes, isDevices ? Space::Device : Space::Mapped, label,
+                      nullptr);
+  // The launcher will fill it, out of the observer's sight.
+  if (isDevices) observer->filling(memory, bytes);
   return memory;
 }
 

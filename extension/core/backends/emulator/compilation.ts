@@ -101,6 +101,9 @@ export class Compilation {
   /** The source, as the rewriter would get it. Nothing, if the preprocessor fails. */
   async read(): Promise<Preprocessed | undefined> {
     await writeFile(path.join(this.folder, 'source.cpp'), ['#include <cuda_runtime.h>\n', this.target.source]);
+    // The real CUB may lie beside Thrust, and needs nvcc.
+    for (const header of this.request.unit.foreignIncludes)
+      if (header.startsWith('cub/') && isToolkitHeader(header)) await this.writeStandIn(header);
     return this.preprocessForBothSides(await this.readingFlags());
   }
 
@@ -174,7 +177,7 @@ export class Compilation {
       ...['-E', 'source.cpp', '-o', 'source.ii', ...commonFlags, '-isystem', path.join(tools.folder, 'include')],
       // Otherwise GCC marks each expansion of a system macro as system code, which the rewriter skips.
       ...(tools.compiler.family === 'gcc' ? ['-ftrack-macro-expansion=0'] : []),
-      ...[...target.flags, ...flags, ...hostFlags(request.unit.options.compilerFlags), '-idirafter', 'lacked'],
+      ...[...target.flags, ...flags, ...hostFlags(request.unit.options.compilerFlags), '-isystem', 'lacked'],
     ];
     const messages = await this.run(words, (await hideToolkits(request.unit)).environment);
     if (await this.standInForHeader(messages.find(isError))) return this.preprocess(flags);
@@ -187,16 +190,21 @@ export class Compilation {
     return new Preprocessed(asOwnCode(text, isOwn));
   }
 
-  /** Whether the error was for a header of CUDA's, and another now takes its place: all of the emulator's CUB, or an empty one. */
+  /** Whether the error was for a header of CUDA's, and another now takes its place. */
   private async standInForHeader(error: CompilerMessage | undefined): Promise<boolean> {
     const header = error && lackedHeaderOf(error);
     if (!error || header === undefined || !isToolkitHeader(header)) return false;
     if (this.lacked.some((one) => lackedHeaderOf(one) === header)) return false;
+    await this.writeStandIn(header);
+    this.lacked.push(error);
+    return true;
+  }
+
+  /** All of the emulator's CUB, or else an empty header. */
+  private async writeStandIn(header: string): Promise<void> {
     const file = path.join(this.folder, 'lacked', header);
     await mkdir(path.dirname(file), { recursive: true });
     await writeFile(file, header.startsWith('cub/') ? '#include <cub/cub.cuh>\n' : '');
-    this.lacked.push(error);
-    return true;
   }
 
   private async compile(code: string, isInLockstep: boolean): Promise<CompilerMessage[]> {

@@ -35,8 +35,10 @@ struct GliderEmuFault {
 using GliderEmuEntry = void (*)(void** arguments);
 
 GLIDER_EMU_API void glider_emu_limits(GliderEmuLimits* limits);
-// Returns zeroed memory between guard pages, or null. Fault messages call it `label`.
-GLIDER_EMU_API void* glider_emu_allocate(size_t bytes, const char* label);
+// Where a host function should find a buffer. The launcher itself uses any of them as it likes.
+enum class GliderEmuSide { Either, Device, Host };
+// Returns memory between guard pages, or null. Fault messages call it `label`.
+GLIDER_EMU_API void* glider_emu_allocate(size_t bytes, const char* label, GliderEmuSide side);
 GLIDER_EMU_API bool glider_emu_free(void* memory);
 // Runs the whole grid. Returns null if every thread ended well.
 GLIDER_EMU_API const GliderEmuFault* glider_emu_launch(GliderEmuEntry entry, void** arguments,
