@@ -442,6 +442,20 @@ export const habitCases: Cases = {
     assert.equal((await verify(lab, 'inside.cu', inside)).life!.verdict, 'unbound');
   },
 
+  async 'gives a ring to a Life kernel with tables of rows, whatever it calls a dead cell'(lab) {
+    const source = `#define GONE 0
+      #define ALIVE 1
+      __global__ void life(int** cells, int** out, int n) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x + 1, y = blockIdx.y * blockDim.y + threadIdx.y + 1;
+        if (x > n || y > n) return;
+        int sum = -cells[y][x];
+        for (int k = 1; k <= 9; ++k) sum += cells[y + (k - 1) / 3 - 1][x + k - (k - 1) / 3 * 3 - 2];
+        out[y][x] = sum == 3 || (sum == 2 && cells[y][x] == ALIVE) ? ALIVE : GONE;
+      }`;
+    const report = await lab.perform(verifyFile(lab.write('ringed-rows.cu', source)));
+    assert.deepEqual(findings(report), { life: 'correct; dead; square, at most 46340' });
+  },
+
   async 'gives a Life kernel a pitch that counts its ring'(lab) {
     const source = `// Life
       __global__ void life(const int* cells, int* out, int rows, int columns, int ld) {

@@ -165,6 +165,15 @@ void launch(const float* alpha, const float* x, float* y) {
     assert.match(found!.message, /Use atomicAdd\./);
   },
 
+  async 'builds a host function with a device lambda, with no flag'(lab) {
+    const source = `template <class F> __global__ void each(F f) { f(threadIdx.x); }
+// glider: squares(zeros(8))
+void squares(int* out) { each<<<1, 8>>>([=] __device__(int at) { out[at] = at * at; }); }`;
+    const report = await lab.save('lambda.cu', source);
+    assertOk(report);
+    assert.equal(entryOf(report, 'squares').buffers![0]!.max, 49);
+  },
+
   async 'gives a host function that remembers its pointers the same ones, or a fresh start'(lab) {
     const source = `#include <cassert>
       __device__ float offset;

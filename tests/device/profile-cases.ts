@@ -259,10 +259,23 @@ export const profileCases: Cases = {
     const { lines, profile: counts } = named(report, 'pick');
     const at = (line: number) => lines!.find((one) => one.line === line);
     assert.deepEqual([counts!.launches, at(1)!.globalSectors, at(1)!.sharedWavefronts], [2, 4, 2]);
-    assert.deepEqual(
-      [counts!.countedBy, at(6)!.localSectors],
-      lab.device === 'gpu' ? ['probes', 64] : ['emulator', undefined],
-    );
+    assert.deepEqual([counts!.countedBy, at(6)!.localSectors], [lab.device === 'gpu' ? 'probes' : 'emulator', 64]);
+  },
+
+  async "profiles a thread's own array as local memory only where its lanes pick different elements"(lab) {
+    const kernel = (name: string, index: string) => `
+      // glider: ${name}<<<1, 32>>>(counting(32), zeros(32))
+      __global__ void ${name}(const int* in, float* out) {
+        float own[16];
+        const int last = 15;
+        for (int at = 0; at < 16; at++) own[at] = at * in[0];
+        out[threadIdx.x] = own[${index}];
+      }`;
+    const file = lab.write('own-array.cu', kernel('picked', 'in[threadIdx.x] % 2') + kernel('fixed', 'last'));
+    const report = await profile(lab, file);
+    const sectorsOf = (name: string) => named(report, name).lines!.flatMap(({ localSectors }) => localSectors ?? []);
+    // Two elements for each group of eight lanes.
+    assert.deepEqual([sectorsOf('picked').at(-1), sectorsOf('fixed')], [8, []]);
   },
 
   async 'profiles add the stalls and hit rates of Nsight Compute, or say why there are none'(lab) {

@@ -7,10 +7,9 @@ import { findKernel, hasSource, type Unit } from '../source/unit';
 import { placesOfEach } from '../toolchain/symbols';
 import { arithmeticAt, type Arithmetic } from './instructions';
 
-type Unplaced = 'type' | 'kind' | 'calls' | 'tensorFlops' | `worst${string}`;
+type Unplaced = 'type' | 'calls' | 'tensorFlops' | `worst${string}`;
 
 export interface Site extends Omit<PlaceCounts, Unplaced>, Arithmetic, Pick<Place, 'file' | 'line'> {
-  kind: PlaceCounts['kind'] | 'local';
   /** Whether it moves a tensor core's fragment. */
   isMatrix?: boolean;
   /** False for a branch inside a function of CUDA's, which a GPU does in one instruction. */

@@ -7,7 +7,7 @@ const use = z.enum(['load', 'store', 'atomic']);
 /** One place in the code, summed over a kernel's launches. */
 export const placeCounts = z.object({
   type: z.literal('count'),
-  kind: z.enum(['code', 'global', 'shared', 'unknown']),
+  kind: z.enum(['code', 'global', 'shared', 'local', 'unknown']),
   use,
   /** Addresses in the program: its own, and then those of the calls that led to it. */
   calls: z.array(z.number()),

@@ -68,7 +68,7 @@ export function describeRoofline(roofline: Roofline): string[] {
 }
 
 /** What the counts come to, how they were taken and what they leave out, a sentence each. */
-export function describeCounts({ profile, spillBytes = 0, stackBytes = 0 }: KernelReport): string[] {
+export function describeCounts({ profile, lines = [], spillBytes = 0, stackBytes = 0 }: KernelReport): string[] {
   if (!profile) return [];
   const {
     bytes,
@@ -83,7 +83,8 @@ export function describeCounts({ profile, spillBytes = 0, stackBytes = 0 }: Kern
   } = profile;
   const operations = flops ? `, and does ${formatAmount(flops, 'FLOP')}` : '';
   const isProbed = countedBy === 'probes';
-  const local = isProbed ? spillBytes > 0 && 'spilled registers' : spillBytes + stackBytes > 0 && 'local memory';
+  const hasArrays = isProbed || lines.some(({ localRequests }) => localRequests);
+  const local = hasArrays ? spillBytes > 0 && 'spilled registers' : spillBytes + stackBytes > 0 && 'local memory';
   const missing = [...uncounted, ...(local ? [local] : [])];
   return [
     describeLimit(profile),

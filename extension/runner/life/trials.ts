@@ -83,21 +83,24 @@ export function trial(stepper: Stepper, world: World, start: Start, steps: numbe
   for (const one of [stepper, reference]) one.load(start);
   const isSmall = world.width * world.height <= 2 ** 24;
   let generation = 0;
-  for (const generations of steps) {
-    const previous = generations === 1 && isSmall ? reference.read() : undefined;
+  let last: Board | undefined;
+  for (const [rank, generations] of steps.entries()) {
+    const previous = generations === 1 && isSmall ? (last ?? reference.read()) : undefined;
     if (canPoison) device?.poisonOutput(world.edges === 'frozen');
     for (const one of [stepper, reference]) one.step(generations);
     generation += generations;
-    const strayWrite = device?.strayWrite();
-    if (strayWrite !== undefined) return { strayWrite };
 
     const [expected, actual, neither] = [
       reference.read(),
       stepper.read(),
       canPoison ? device?.read('neither') : undefined,
     ];
+    last = expected;
     const wrong = wrongCells(expected, actual, neither);
     const at = wrong.words.findIndex((word) => word !== 0);
+    // The guards keep their marks, and are slower to read than a small board.
+    const strayWrite = at >= 0 || rank === steps.length - 1 ? device?.strayWrite() : undefined;
+    if (strayWrite !== undefined) return { strayWrite };
     if (at < 0) continue;
     const [word, columns] = [wrong.words[at] ?? 0, wordsPerRow(world.width)];
     const [x, y] = [(at % columns) * 32 + 31 - Math.clz32(word & -word), Math.floor(at / columns)];

@@ -13,6 +13,7 @@
 #include "site.h"
 
 static uint8_t stepping_uses = 0;
+static bool has_noted_arrays = false;
 
 bool glider_emu_step_at_every_access() {
   stepping_uses = glider_emu::kVolatile;
@@ -29,7 +30,8 @@ __attribute__((noinline)) static void step_to_access(const void* address, size_t
 // Most accesses are to a thread's own stack or its built-in variables, and end here.
 static GLIDER_EMU_INLINE void tell_access(const void* address, size_t bytes, uint8_t use, const void* site) {
   using namespace glider_emu;
-  if ((is_unobserved && !((use | stepping_uses) & kVolatile)) || is_own(address)) return;
+  if (is_unobserved && !((use | stepping_uses) & kVolatile)) return;
+  if (is_own(address)) return has_noted_arrays ? observer->accessedOwn(address, bytes, use, site) : void();
   if ((use | stepping_uses) & kVolatile) return step_to_access(address, bytes, use, site);
   if (observer) observer->accessed(address, bytes, use, site);
 }
@@ -231,6 +233,15 @@ bool glider_emu_note_variable(const GliderEmuVariable& variable) {
   glider_emu::note_captured_variable(variable);
   if (glider_emu::observer) glider_emu::observer->declared(variable);
   return true;
+}
+
+void* glider_emu_note_array(const volatile void* begin, size_t bytes) {
+  void* const array = const_cast<void*>(begin);
+  if (glider_emu::observer && glider_emu::Block::running()) {
+    has_noted_arrays = true;
+    glider_emu::observer->declaredOwn(array, bytes, GLIDER_CALL_SITE);
+  }
+  return array;
 }
 
 void glider_emu_note_copy(GliderEmuCopyEnd to, GliderEmuCopyEnd from) {

@@ -76,6 +76,10 @@ class Observer {
   virtual void enteredCall(const void* /*site*/) {}
   virtual void leftCall() {}
   virtual void reachedCode(const void* /*site*/) {}
+  // An array on a thread's stack; and, once there has been one, each access to a stack.
+  virtual void declaredOwn(const void* /*begin*/, size_t /*bytes*/, const void* /*site*/) {}
+  virtual void accessedOwn(const void* /*address*/, size_t /*bytes*/, uint8_t /*use*/, const void* /*site*/) {
+  }
   // By a thread or by the host, of anything but its own stack.
   virtual void accessed(const void* /*address*/, size_t /*bytes*/, uint8_t /*use*/, const void* /*site*/) {}
   // A write that was `kInFlight` is over.

@@ -165,6 +165,14 @@ class Profile final : public Observer {
     if (counter_ && address != body_) counter_->access(static_cast<const char*>(address), bytes, use, site);
   }
 
+  void declaredOwn(const void* begin, size_t bytes, const void* site) override {
+    if (counter_) counter_->declareArray(static_cast<const char*>(begin), bytes, regions_.ofArray(site));
+  }
+
+  void accessedOwn(const void* address, size_t bytes, uint8_t use, const void* site) override {
+    if (counter_) counter_->accessArray(static_cast<const char*>(address), bytes, use, site);
+  }
+
   void atomic(const void* address, size_t bytes, GliderEmuAtomic, bool, const void* site) override {
     if (!is_own(address)) accessed(address, bytes, kWrite | kAtomic, site);
   }

@@ -39,14 +39,20 @@ class BlockCounter {
     isCutShort = false;
   }
 
-  void setRunning(bool isRunning) { trails_[thread_rank()].isRunning = isRunning; }
+  void setRunning(bool isRunning) {
+    trails_[thread_rank()].isRunning = isRunning;
+    trails_[thread_rank()].arrays.clear();
+  }
 
   void enterCall(const void* site) {
     if (Trail* trail = own()) trail->last = trail->call = &placeAfter(*trail, site, Place::Call, 0);
   }
 
   void leaveCall() {
-    if (Trail* trail = own(); trail && trail->call->caller) trail->call = trail->call->caller;
+    Trail* trail = own();
+    if (!trail || !trail->call->caller) return;
+    while (!trail->arrays.empty() && trail->arrays.back().call == trail->call) trail->arrays.pop_back();
+    trail->call = trail->call->caller;
   }
 
   void reachCode(const void* site) {
@@ -68,6 +74,22 @@ class BlockCounter {
     const unsigned piece = found.pieceOf(bytes);
     for (size_t at = 0; at < bytes; at += piece)
       add(trail, place, found.base + (address - found.begin) + at, piece);
+  }
+
+  void declareArray(const char* begin, size_t bytes, const Region& region) {
+    Trail* trail = own();
+    if (trail && !trail->arrayAt(begin))
+      trail->arrays.push_back({begin, begin + bytes, &region, trail->call});
+  }
+
+  void accessArray(const char* address, size_t bytes, uint8_t use, const void* site) {
+    Trail* trail = own();
+    const OwnArray* array = trail ? trail->arrayAt(address) : nullptr;
+    if (!array) return;
+    Place& place = placeAfter(*trail, site, Place::Local, use);
+    const unsigned piece = array->region->pieceOf(bytes);
+    for (size_t at = 0; at < bytes; at += piece)
+      add(*trail, place, array->region->base + (address - array->begin) + at, piece);
   }
 
   void addTensorFlops(unsigned warp, uint64_t flops) {
@@ -103,10 +125,22 @@ class BlockCounter {
     Place* place;
     uint64_t address : 59, bytes : 5;
   };
+  struct OwnArray {
+    const char *begin, *end;
+    const Region* region;
+    const Place* call;
+  };
   struct Trail {
     std::vector<Step> steps;
+    std::vector<OwnArray> arrays;
     Place *call, *last;
     bool isRunning;
+
+    const OwnArray* arrayAt(const char* address) const {
+      for (const OwnArray& array : arrays)
+        if (address >= array.begin && address < array.end) return &array;
+      return nullptr;
+    }
   };
 
   // Null between two threads.
@@ -159,7 +193,7 @@ class BlockCounter {
         if (++next[lane] == end[lane]) left &= ~(1u << lane);
         return true;
       });
-      if (earliest->kind == Place::Global || earliest->kind == Place::Shared)
+      if (earliest->kind != Place::Code && earliest->kind != Place::Unknown)
         window_.add({earliest, &regions_.at(request.addresses[__builtin_ctz(request.lanes)]), request});
       else
         countLanes(earliest->counts, request.lanes);
@@ -184,7 +218,11 @@ class BlockCounter {
     const SortedRequest ordered{request};
     const Sorted& sorted = ordered.sorted;
     const bool isGlobal = place.kind == Place::Global;
-    const Cost cost = isGlobal ? sectors_of(ordered) : wavefronts_of(ordered);
+    const bool isLocal = place.kind == Place::Local;
+    const Cost cost = isGlobal  ? sectors_of(ordered)
+                      : isLocal ? ordered.localSectors()
+                                : wavefronts_of(ordered);
+    if (isLocal && sorted.units(1) > 1) access.region->isIndexed = true;
     countLanes(counts, request.lanes);
     counts.actual += weight_ * cost.actual;
     counts.ideal += weight_ * cost.ideal;

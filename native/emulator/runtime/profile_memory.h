@@ -14,7 +14,7 @@ namespace glider_emu::profile {
 
 struct Region {
   // The last two have no requests: constant memory, and what the emulator or the program keeps for itself.
-  enum Kind { Global, Shared, Ignored, Unknown };
+  enum Kind { Global, Shared, Local, Ignored, Unknown };
 
   const char *begin, *end;
   Kind kind;
@@ -22,16 +22,18 @@ struct Region {
   // From the kernel's parameter that points into it, if there is one.
   GliderEmuPointee pointee{};
   uint64_t base = 0;
+  // Of a thread's own array: whether lanes have used different elements at once, which rules out registers.
+  mutable bool isIndexed = false;
 
   bool holds(const char* address) const { return address >= begin && address < end; }
 
   // Whether the compiler can tell that no other name reaches it.
-  bool isExclusive() const { return kind == Shared || pointee.isRestricted; }
+  bool isExclusive() const { return kind == Shared || kind == Local || pointee.isRestricted; }
 
-  // The compiler joins neighbouring accesses as far as it knows their alignment. It lays out shared memory
-  // itself.
+  // The compiler joins neighbouring accesses as far as it knows their alignment. It lays out shared and
+  // local memory itself.
   unsigned widestJoined() const {
-    return kind == Shared
+    return kind == Shared || kind == Local
                ? kWidestBytes
                : std::min<unsigned>(kWidestBytes, std::max(pointee.alignment, pointee.castAlignment));
   }
@@ -59,6 +61,15 @@ class Regions {
     if (found == live_.end()) return;
     found->second->end = found->second->begin;
     live_.erase(found);
+  }
+
+  // One stands for every thread's copy of the array that is declared at `site`.
+  const Region& ofArray(const void* site) {
+    const Region*& region = arrays_[site];
+    if (!region)
+      region = &all_.emplace_back(
+          Region{nullptr, nullptr, Region::Local, "", {}, uint64_t{all_.size()} << kShift});
+    return *region;
   }
 
   const Region& at(uint64_t address) const { return all_[address >> kShift]; }
@@ -93,6 +104,7 @@ class Regions {
 
   std::deque<Region> all_;
   std::map<const char*, Region*> live_, starts_;
+  std::map<const void*, const Region*> arrays_;
   Region unknown_{nullptr, nullptr, Region::Unknown, ""};
 };
 

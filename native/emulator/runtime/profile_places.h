@@ -22,7 +22,7 @@ struct Counts {
 
 // A call, the start of a run of instructions, or an access, within the calls that led to it.
 struct Place {
-  enum Kind : uint8_t { Call, Code, Global, Shared, Unknown };
+  enum Kind : uint8_t { Call, Code, Global, Shared, Local, Unknown };
 
   Place* caller = nullptr;
   const void* site = nullptr;
@@ -57,9 +57,10 @@ struct Place {
   void addRecords(std::string& lines, const Regions& regions) const {
     for (const auto& place : inner) place->addRecords(lines, regions);
     if (kind == Call) return;
-    static constexpr const char* kKinds[] = {"call", "code", "global", "shared", "unknown"};
+    static constexpr const char* kKinds[] = {"call", "code", "global", "shared", "local", "unknown"};
     std::vector<uint64_t> offsets;
     const uint64_t base = worst.lanes ? regions.at(worst.addresses[__builtin_ctz(worst.lanes)]).base : 0;
+    if (kind == Local && !regions.at(base).isIndexed) return;
     const bool isOneRegion = worst.holdsFor([&](unsigned lane) {
       offsets.push_back(worst.addresses[lane] - base);
       return regions.at(worst.addresses[lane]).base == base;

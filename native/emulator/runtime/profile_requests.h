@@ -62,6 +62,18 @@ struct SortedRequest {
 
   unsigned units(unsigned size) const { return sorted.units(size); }
 
+  // A warp's local memory is interleaved, word by word.
+  Cost localSectors() const {
+    Request words = request;
+    request.holdsFor([&](unsigned lane) {
+      return words.addresses[lane] = (request.addresses[lane] / kWordBytes * kLanes + lane) * kWordBytes,
+             true;
+    });
+    const unsigned each = (bytes + kWordBytes - 1) / kWordBytes, lanes = __builtin_popcount(request.lanes);
+    return {each * Sorted(words).units(kSectorBytes),
+            each * ((lanes * kWordBytes + kSectorBytes - 1) / kSectorBytes)};
+  }
+
   bool isPaired(unsigned distance) const {
     return request.holdsFor([&](unsigned lane) {
       return !(request.lanes >> (lane ^ distance) & 1) ||

@@ -13,6 +13,9 @@ import { isInTable } from '../../toolchain/table';
 import { NvccHost } from './nvcc-host';
 import { NvccStep, ownFlags, type NvccSetup, type Step } from './nvcc-step';
 
+/** It changes no code that builds without it. */
+const lambdaFlag = '--extended-lambda';
+
 export class NvccRunner {
   private host: NvccHost;
   private readonly controls = new Map<string, Promise<Diagnostic[]>>();
@@ -29,6 +32,9 @@ export class NvccRunner {
     const { host } = this;
     const placings = 'source' in step ? await this.placingsFor(step.unit) : [];
     const build = await buildWithGuesses(placings, (placing) => new NvccStep(this.setup, host, step, placing).take());
+    const wantsLambdas = errorsOf(build).some(({ message }) => message.includes(`requires ${lambdaFlag}`));
+    if (wantsLambdas && !step.mode.includes(lambdaFlag))
+      return this.take({ ...step, mode: [...step.mode, lambdaFlag] });
     const [first] = errorsOf(build);
     if (!first || isInTable(first) || filesOf(step.unit).includes(first.file ?? '')) return build;
 

@@ -77,6 +77,8 @@ export function profileFlags(compiler: HostCompiler): string[] {
       '-U_FORTIFY_SOURCE',
       ...hooks.map((flag) => flag.replace('entry-exit=0', 'entry-exit=1')),
     ],
+    // A thread's own arrays are known by their addresses.
+    ...(compiler.family === 'gcc' ? ['-fstack-reuse=none'] : []),
     // Those checks would add branches of their own.
     '-fno-sanitize=shift-exponent,float-cast-overflow',
     `-fsanitize-coverage=trace-pc${compiler.family === 'gcc' ? '' : ',no-prune'}`,

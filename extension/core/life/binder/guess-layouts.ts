@@ -33,12 +33,6 @@ function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf, cell
     kind === 'number' && /^(\d+|0x[\da-f]+)$/i.test(text) && Number(text) > 9 ? text : [],
   );
   const named = constants.filter((name) => /alive|live|dead|^on$|^off$|full|empty/i.test(name));
-  if (
-    named.length === 2 &&
-    named.map(valueOf).sort().join() === '0,1' &&
-    valueOf(named.find((name) => /dead|off|empty/i.test(name)) ?? '') === 0
-  )
-    return [];
   const numberOf = (text: string): number => valueOf(text) ?? (/^'.'$/.test(text) ? text.charCodeAt(1) : Number(text));
   const looksLikeState = (text: string): boolean =>
     named.includes(text) || letters.some((one) => numberOf(one) === numberOf(text));
@@ -49,6 +43,10 @@ function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf, cell
     .filter((text) => !wallName.test(text) && (valueOf(text) ?? 0) < 2 ** (8 * cell.bytes))
     .sort((a, b) => Number(looksLikeState(b)) - Number(looksLikeState(a)) || stores(b) - stores(a))
     .slice(0, 4);
+  // Where the names agree with 1 for alive and 0 for dead, nothing is left to guess.
+  const isUsual = (name: string): boolean => valueOf(name) === Number(!/dead|off|empty/i.test(name));
+  const areBits = named.length === 2 || values.every((text) => numberOf(text) <= 1);
+  if (named.length > 0 && named.every(isUsual) && areBits) return [];
   const looksDead = (text: string): number => Number(/dead|off|empty|^'[-._0]'$|^(32|45|46|95)$/i.test(text));
   const ordered = values.toSorted((a, b) => looksDead(a) - looksDead(b));
   return ordered

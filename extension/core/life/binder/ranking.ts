@@ -107,9 +107,11 @@ export async function bestOf(
     : [...guesses];
   let best: Found | undefined;
   let last = Infinity;
+  /** What the best attempt points to is tried even once the faults are spent, since it may refute the blame. */
+  let cures: Candidate[] = [];
   prober.faults = 0;
   for (const [at, given] of candidates.entries()) {
-    if (at > last || prober.hasGivenUp) break;
+    if (at > last || (prober.hasGivenUp && !cures.includes(given))) break;
     const { faults } = prober;
     const first = await prober.attempt(given.variants[0] ?? '', probeSize);
     const candidate = first ? correctedBy(first, given, written) : given;
@@ -121,10 +123,11 @@ export async function bestOf(
     }
     if (!attempt) continue;
     prober.consider(candidate, attempt);
-    candidates.splice(at + 1, 0, ...(await suggestedBy(attempt, candidate, prober, hints, written)));
+    const suggested = await suggestedBy(attempt, candidate, prober, hints, written);
+    candidates.splice(at + 1, 0, ...suggested);
     const ofFamiliar = familiar && at === 0 ? ranks[attempt.isClean ? 'familiar' : 'familiarWithFault'] : 0;
     const rank = Math.max(rankOf(candidate, attempt, hints.speaksOfLife), ofFamiliar);
-    if (rank > (best?.rank ?? 0)) best = { candidate, attempt, rank };
+    if (rank > (best?.rank ?? 0)) [best, cures] = [{ candidate, attempt, rank }, suggested];
     if (rank === ranks.proven) break;
     if (rank > 0 && attempt.behaviour.agreement > leastSteppingAgreement) last = Math.min(last, at + mostRivals);
   }

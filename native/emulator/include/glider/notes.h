@@ -20,6 +20,9 @@ struct GliderEmuVariable {
 
 GLIDER_EMU_API bool glider_emu_note_variable(const GliderEmuVariable& variable);
 
+// An array of the calling thread's own, which a GPU may have to keep in local memory. Returns `begin`.
+GLIDER_EMU_API void* glider_emu_note_array(const volatile void* begin, size_t bytes);
+
 struct GliderEmuArgument {
   const volatile void* bytes;
   size_t count;
@@ -46,6 +49,11 @@ GLIDER_EMU_API void glider_emu_note_pointee(const volatile void* pointer, const 
                                             GliderEmuPointee pointee);
 
 namespace glider_emu {
+
+template <class Array>
+GLIDER_EMU_INLINE Array& note_array(Array& array) {
+  return *static_cast<Array*>(glider_emu_note_array(&array, sizeof array));
+}
 
 template <class T, class Element = std::remove_all_extents_t<T>,
           size_t = sizeof(std::enable_if_t<std::is_object<T>::value, Element>)>
