@@ -456,6 +456,50 @@ export const habitCases: Cases = {
     assert.deepEqual(findings(report), { life: 'correct; dead; square, at most 46340' });
   },
 
+  async 'fills the ghost cells of a Life kernel by a later launch of its loop, and blames none that keeps a ring of its own'(
+    lab,
+  ) {
+    const kernel = (row: string, top: number, more = '') => `// Life
+      __global__ void life(const int* cells, int* out, int n) {
+        const int x = blockIdx.x * blockDim.x + threadIdx.x + 1, y = blockIdx.y * blockDim.y + threadIdx.y + ${top}, pitch = n + 2;
+        if (x > n || y >= n + ${top}) return;
+        int sum = -cells[y * pitch + x];
+        for (int k = 0; k < 9; ++k) sum += cells[${row} * pitch + x + k % 3 - 1];
+        out[y * pitch + x] = sum == 3 || (sum == 2 && cells[y * pitch + x]);
+        ${more}
+      }`;
+    const ringed = '(y + k / 3 - 1)';
+    const afterwards = `${kernel(ringed, 1)}
+      __global__ void wrap(int* cells, int n) {
+        const int at = blockIdx.x * blockDim.x + threadIdx.x, pitch = n + 2, from = (at + n - 1) % n + 1;
+        if (at >= pitch) return;
+        cells[at] = cells[n * pitch + from], cells[(n + 1) * pitch + at] = cells[pitch + from];
+        if (at == from) cells[at * pitch] = cells[at * pitch + n], cells[at * pitch + n + 1] = cells[at * pitch + 1];
+      }
+      void play(int* boards[2], int n) {
+        for (int turn = 0; turn < 10; ++turn) {
+          life<<<dim3((n + 15) / 16, (n + 15) / 16), dim3(16, 16)>>>(boards[turn % 2], boards[1 - turn % 2], n);
+          wrap<<<(n + 65) / 64, 64>>>(boards[1 - turn % 2], n);
+        }
+      }`;
+    const ownGhosts = `const int across = x == 1 ? n + 1 : x == n ? 0 : x, down = y == 1 ? n + 1 : y == n ? 0 : y;
+        out[y * pitch + across] = out[down * pitch + x] = out[down * pitch + across] = out[y * pitch + x];`;
+    const found = [];
+    for (const [at, source] of [
+      afterwards,
+      kernel(ringed, 1, ownGhosts),
+      kernel('(y + k / 3 - 1 + n) % n', 0),
+    ].entries()) {
+      const { verdict, edges } = (await lab.perform(verifyFile(lab.write(`own-ring-${at}.cu`, source)))).life!;
+      found.push([verdict, edges]);
+    }
+    assert.deepEqual(found, [
+      ['correct', 'torus'],
+      ['unbound', undefined],
+      ['unbound', undefined],
+    ]);
+  },
+
   async 'gives a Life kernel a pitch that counts its ring'(lab) {
     const source = `// Life
       __global__ void life(const int* cells, int* out, int rows, int columns, int ld) {

@@ -19,6 +19,9 @@ const statementsOf = (code: readonly Token[]): string[] =>
     .replace(bracedDim3, '$1($2)')
     .split(/ ?[;{}] ?/);
 
+const launchedIn = (statements: string[]): string[] =>
+  statements.flatMap((statement) => /(\w+) ?< ?< ?</.exec(statement)?.[1] ?? []);
+
 const knownDim3s = new WeakMap<readonly Token[], string[]>();
 const dim3sIn = (code: readonly Token[]): string[] =>
   ensure(knownDim3s, code, () => statementsOf(code).filter((text) => text.includes('dim3')));
@@ -32,6 +35,8 @@ export class LaunchSite {
   private statements: string[] = [];
   /** Of the whole file that launches it. */
   private code: readonly Token[] = [];
+  /** Of the loop that the launch is in. */
+  private later: Token[] = [];
   private refill?: (buffer: string) => Refill | undefined;
   private parts: Record<'configuration' | 'arguments' | 'templateArguments', string[]> = {
     configuration: [],
@@ -50,9 +55,11 @@ export class LaunchSite {
         const body = functions.findLast((one) => one.body && one.body.open < start)?.body ?? { open: start, close };
         this.statements = statementsOf(code.slice(body.open, start));
         this.code = code;
+        const loop = loopAround(code, start, body);
+        if (loop[0] !== code[body.open]) this.later = loop.filter((token) => token.start > (code[close]?.start ?? 0));
         this.refill = (buffer) =>
           refillOf(
-            loopAround(code, start, body),
+            loop,
             buffer,
             lastName(kernel.name),
             unit.outlines.flatMap(({ kernels }) => kernels),
@@ -85,7 +92,12 @@ export class LaunchSite {
 
   /** What the same function launches before this, without template arguments. */
   get earlierKernels(): string[] {
-    return this.statements.flatMap((statement) => /(\w+) ?< ?< ?</.exec(statement)?.[1] ?? []);
+    return launchedIn(this.statements);
+  }
+
+  /** What its loop launches after it, and so before its next turn. */
+  get laterKernels(): string[] {
+    return launchedIn(statementsOf(this.later));
   }
 
   get isFound(): boolean {

@@ -141,6 +141,18 @@ export class DeviceStepper implements Stepper {
     return this.device.read({ buffer, offset: offset + ((this.units - count) >> 1) * unitBytes }, count * unitBytes);
   }
 
+  /** As far as its first row and the start of its first column show. */
+  hasLiveRing(): boolean {
+    const { width, height, pad, packed, columnMajor, unitBytes, alive } = this.plan.layout;
+    if (pad === 0 || packed) return false;
+    const pitch = (columnMajor ? height : width) + 2 * pad;
+    const count = Math.min(this.units, 64 * pitch);
+    const bytes = Buffer.from(this.device.read(this.board.cells, count * unitBytes));
+    const isAlive = (at: number): boolean => bytes.subarray(at * unitBytes, (at + 1) * unitBytes).equals(alive);
+    for (let at = 0; at < count; at += at < pitch ? 1 : pitch) if (isAlive(at)) return true;
+    return false;
+  }
+
   read(plane: keyof typeof planes = 'alive'): Board {
     const { width, height } = this.plan.layout;
     const words = new Uint32Array(wordsPerRow(width) * height);

@@ -45,6 +45,7 @@ export function probe(device: Device, plan: DeviceStepperPlan, soup: number, rul
     neither: stepper.read('neither'),
     unwritten: stepper.read('unwritten'),
     sample: stepper.sample(),
+    hasLiveRing: stepper.hasLiveRing(),
     strayWrite: stepper.strayWrite(),
     fault,
   };

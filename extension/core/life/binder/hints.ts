@@ -179,13 +179,13 @@ export class Hints {
     return this.numericAmong([...written.flatMap((text) => text?.split(/\W+/) ?? []), ...this.constants]);
   }
 
-  /** The other kernels that may belong to its step: those launched before it or, if it never is, those above it. */
+  /** The other kernels that may belong to its step: those launched since its last turn or, if it never is, those above it. */
   get partners(): KernelOutline[] {
     const { kernel, site, unit } = this;
     const others = unit.kernels.filter((other) => other !== kernel && !other.templateParameters);
     if (!site.isFound)
       return others.filter(({ place }) => place.file === kernel.place.file && place.line < kernel.place.line);
-    return [...new Set(site.earlierKernels)].flatMap((name) =>
+    return [...new Set([...site.laterKernels, ...site.earlierKernels])].flatMap((name) =>
       others.filter((other) => other.name.split('::').at(-1) === name),
     );
   }

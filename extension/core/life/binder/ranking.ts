@@ -34,12 +34,15 @@ function mayHaveHaloRows({ probe: { unwritten, strayWrite } }: Attempt): boolean
   return skips(1, 0) && !skips(0, 1) && (strayWrite !== undefined || skips(1, unwritten.height - 1));
 }
 
+/** A guessed ring is dead, or other kernels fill it. One that the kernel brings to life is kept in a way that Glider has not guessed. */
+function refutesRing({ variants: [text = ''] }: Candidate, { probe }: Attempt): boolean {
+  return probe.hasLiveRing && text.includes('pad=') && text.split('<<<').length === 2;
+}
+
 /** Above 0 if the kernel's verdict may rest on it. */
-function rankOf(
-  { leastAgreement, mayFault, isProgramsOwn }: Candidate,
-  attempt: Attempt,
-  speaksOfLife: boolean,
-): number {
+function rankOf(candidate: Candidate, attempt: Attempt, speaksOfLife: boolean): number {
+  if (refutesRing(candidate, attempt)) return 0;
+  const { leastAgreement, mayFault, isProgramsOwn } = candidate;
   const { looksLikeLife, coversBoard, rule, agreement } = attempt.behaviour;
   const isConway = sameRule(rule, conway);
   // With alive and dead swapped, Conway's rule looks like one in which nothing gives birth.

@@ -17,6 +17,8 @@ export interface Probe {
   unwritten: Board;
   /** Some of the output as it lies in memory, from the middle of the board. */
   sample: Uint8Array;
+  /** Whether the padding of its output has live cells. */
+  hasLiveRing: boolean;
   strayWrite?: string;
   fault?: Fault;
 }
