@@ -56,6 +56,21 @@ export const profileCases: Cases = {
       assert.equal(named(await profile(lab, file, { kernel: 'plain' }), 'plain').profile!.bytes, 1544);
   },
 
+  async 'profiles give a tree in a flat array a cure that needs no rows'(lab) {
+    const source = `// glider: tree<<<8, 512>>>(zeros(8))
+      __global__ void tree(float* out) {
+        __shared__ float sums[1024];
+        sums[threadIdx.x] = sums[threadIdx.x + 512] = 1;
+        for (int step = 1; step < 1024; step *= 2) {
+          __syncthreads();
+          if (const int at = 2 * step * (threadIdx.x + 1) - 1; at < 1024) sums[at] += sums[at - step];
+        }
+        if (threadIdx.x == 0) out[blockIdx.x] = sums[1023];
+      }`;
+    const { diagnostics } = await profile(lab, lab.write('tree.cu', source));
+    assert.match(diagnostics.find(({ code }) => code === 'bank-conflict')!.message, /use i \+ i \/ 32/);
+  },
+
   async 'profiles give advice where the waste is costly, and none elsewhere'(lab) {
     const file = lab.fixture('profile/advice.cu');
     const report = await profile(lab, file);

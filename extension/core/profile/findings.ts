@@ -51,7 +51,8 @@ function adviceOnSectors(request: WarpRequest): string {
   return `Neighbouring threads ${doing(request)} ${formatBytes(stride).replace(/\.0+ /, ' ').replace(/ B$/, ' bytes')} apart. ${cure}`;
 }
 
-function adviceOnBanks(request: WarpRequest): string {
+/** Conflicts that vary from one request to the next may be a tree's, and not a column's. */
+function adviceOnBanks(request: WarpRequest, varies: boolean): string {
   const [stride, padding] = [strideOf(request), Math.max(4, request.bytes)];
   const effect = 'need the same bank of shared memory, and take turns.';
   if (stride !== undefined && stride <= request.bytes)
@@ -59,7 +60,7 @@ function adviceOnBanks(request: WarpRequest): string {
   const cure =
     stride !== undefined && stride < 64
       ? 'Let neighbouring threads use neighbouring elements.'
-      : `Make each row ${padding} bytes longer${padding === 4 ? ', as in tile[32][33]' : ''}, so that a column lies across the banks.`;
+      : `Make each row ${padding} bytes longer${padding === 4 ? ', as in tile[32][33]' : ''}, so that a column lies across the banks.${varies ? ' In a flat array, use i + i / 32 for each index i.' : ''}`;
   const how = stride === undefined ? 'in places that' : `${stride} bytes apart, so several`;
   return `Neighbouring threads ${doing(request)} ${how} ${effect} ${cure}`;
 }
@@ -83,7 +84,7 @@ function wasteOfRequests(group: Site[], all: readonly Site[]): Waste | undefined
       mark: `${mean(actual, ideal)}-way bank conflict`,
       advice: isMatrix
         ? `${fragmentRows(worst)} lie in the same banks of shared memory, and take turns. Make each row of the array 16 bytes longer.`
-        : adviceOnBanks(worst),
+        : adviceOnBanks(worst, actual % ideal !== 0),
     };
   }
   // A thread may take two neighbours in turn. The second then finds its sectors in the cache.
