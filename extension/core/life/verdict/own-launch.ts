@@ -30,7 +30,8 @@ function sizeSeen({ launches, claims }: Binding, { module }: LifeModule, seen: G
           one instanceof Uint8Array ? seen.arguments[at]?.equals(one) : 'buffer' in one,
         );
       } catch (error) {
-        return ignoreFailure(error);
+        ignoreFailure(error);
+        return false;
       }
     });
 }
@@ -59,7 +60,8 @@ export async function judgeOwnLaunch(
   const wrong = await verifyAt(run, built, asLaunched, size).catch((error: unknown) => {
     throwIfInterrupted(error);
     // The program may have more memory round its board than Glider gives it.
-    return error instanceof FaultError ? undefined : ignoreFailure(error);
+    if (!(error instanceof FaultError)) ignoreFailure(error);
+    return undefined;
   });
   if (!wrong) return;
   const message = `${subject.name} is right under Glider's launch, but not under the program's own: ${shape} for a ${formatSize(size)} board. ${wrong.message}`;
