@@ -108,3 +108,17 @@ test("a program's reads of a clock are noted, and its other uses of those names 
     '(glider_emu_read_clock(), std::clock',
   ]);
 });
+
+test.for([
+  ['for (int i = 0; i < 8; i++) a[i] = 0;', undefined],
+  ['for (int i = 0; i < n; i++) a[i] = 0;', 'true'],
+  ['a[n] = 0;', 'true'],
+  ['a[threadIdx.x] = 0;', 'false'],
+  ['switch (n) { case 1: a[n] = 0; }', undefined],
+] as const)(
+  "Profile hears of a thread's array under %j, and whether it is surely in memory: %s",
+  ([use, isIndexed]) => {
+    const { code } = rewritten(`__global__ void k(int n) { float a[8] = {}; ${use} }`, { observer: 'profile' });
+    expect(/note_array\(glider_own_a, (\w+)\)/.exec(code)?.[1]).toBe(isIndexed);
+  },
+);

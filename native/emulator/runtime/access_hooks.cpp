@@ -235,11 +235,11 @@ bool glider_emu_note_variable(const GliderEmuVariable& variable) {
   return true;
 }
 
-void* glider_emu_note_array(const volatile void* begin, size_t bytes) {
+void* glider_emu_note_array(const volatile void* begin, size_t bytes, bool isIndexed) {
   void* const array = const_cast<void*>(begin);
   if (glider_emu::observer && glider_emu::Block::running()) {
     has_noted_arrays = true;
-    glider_emu::observer->declaredOwn(array, bytes, GLIDER_CALL_SITE);
+    glider_emu::observer->declaredOwn(array, bytes, isIndexed, GLIDER_CALL_SITE);
   }
   return array;
 }

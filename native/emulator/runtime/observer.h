@@ -77,7 +77,8 @@ class Observer {
   virtual void leftCall() {}
   virtual void reachedCode(const void* /*site*/) {}
   // An array on a thread's stack; and, once there has been one, each access to a stack.
-  virtual void declaredOwn(const void* /*begin*/, size_t /*bytes*/, const void* /*site*/) {}
+  virtual void declaredOwn(const void* /*begin*/, size_t /*bytes*/, bool /*isIndexed*/,
+                           const void* /*site*/) {}
   virtual void accessedOwn(const void* /*address*/, size_t /*bytes*/, uint8_t /*use*/, const void* /*site*/) {
   }
   // By a thread or by the host, of anything but its own stack.

@@ -165,8 +165,9 @@ class Profile final : public Observer {
     if (counter_ && address != body_) counter_->access(static_cast<const char*>(address), bytes, use, site);
   }
 
-  void declaredOwn(const void* begin, size_t bytes, const void* site) override {
-    if (counter_) counter_->declareArray(static_cast<const char*>(begin), bytes, regions_.ofArray(site));
+  void declaredOwn(const void* begin, size_t bytes, bool isIndexed, const void* site) override {
+    if (counter_)
+      counter_->declareArray(static_cast<const char*>(begin), bytes, regions_.ofArray(site, isIndexed));
   }
 
   void accessedOwn(const void* address, size_t bytes, uint8_t use, const void* site) override {

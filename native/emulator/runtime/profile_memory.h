@@ -22,7 +22,7 @@ struct Region {
   // From the kernel's parameter that points into it, if there is one.
   GliderEmuPointee pointee{};
   uint64_t base = 0;
-  // Of a thread's own array: whether lanes have used different elements at once, which rules out registers.
+  // Of a thread's own array: whether its text or its lanes have shown an index that rules out registers.
   mutable bool isIndexed = false;
 
   bool holds(const char* address) const { return address >= begin && address < end; }
@@ -64,11 +64,12 @@ class Regions {
   }
 
   // One stands for every thread's copy of the array that is declared at `site`.
-  const Region& ofArray(const void* site) {
+  const Region& ofArray(const void* site, bool isIndexed) {
     const Region*& region = arrays_[site];
     if (!region)
       region = &all_.emplace_back(
           Region{nullptr, nullptr, Region::Local, "", {}, uint64_t{all_.size()} << kShift});
+    region->isIndexed |= isIndexed;
     return *region;
   }
 

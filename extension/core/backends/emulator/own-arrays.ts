@@ -1,5 +1,5 @@
 // Tells Profile of each array of a thread's own that nvcc may be unable to keep in registers.
-import { matching, spell, type Token } from '../../source/lexer';
+import { matching, spell, splitAtCommas, type Token } from '../../source/lexer';
 import { hasWord, isDeviceCode, type FunctionSyntax } from '../../source/syntax';
 import type { Edits } from './edits';
 
@@ -17,12 +17,21 @@ function subscriptsAfter(body: Token[], at: number): Token[] {
   return body.slice(at + 1, end);
 }
 
-/** A tile that only counters index is left out: tracing it would slow the count of most fast kernels severalfold. */
-function mayBeIndexed(body: Token[], declared: number, counters: Set<string>): boolean {
-  const varies = ({ kind, text }: Token): boolean => kind === 'word' && !counters.has(text) && /[a-z]/.test(text);
-  return body.some(
-    ({ text }, at) => at > declared && text === body[declared]?.text && subscriptsAfter(body, at).some(varies),
-  );
+/** What no compiler can know: a kernel's parameters, and the counters that run up to one. */
+function unknownsOf({ head, parameters }: FunctionSyntax, body: Token[]): string[] {
+  if (!hasWord(head, '__global__')) return [];
+  const given = splitAtCommas(parameters, true).map((one) => one.at(-1)?.text);
+  const loops = Array.from(spell(body).matchAll(/\bfor ?\([^;]*; ?(\w+) ?<=? ?(\w+) ?;/g));
+  const isBound = (counter: string): boolean =>
+    loops.every(([, own, bound]) => own !== counter || given.includes(bound));
+  return [...given.flatMap((name) => name ?? []), ...loops.map(([, counter = '']) => counter).filter(isBound)];
+}
+
+/** The names that index the array which is declared there, but for those in capitals. */
+function indicesOf(body: Token[], declared: number): string[] {
+  return body
+    .flatMap(({ text }, at) => (at > declared && text === body[declared]?.text ? subscriptsAfter(body, at) : []))
+    .flatMap(({ kind, text }) => (kind === 'word' && /[a-z]/.test(text) ? text : []));
 }
 
 export function noteOwnArrays(tokens: Token[], functions: FunctionSyntax[], edits: Edits): void {
@@ -31,7 +40,7 @@ export function noteOwnArrays(tokens: Token[], functions: FunctionSyntax[], edit
     const body = tokens.slice(found.body.open, found.body.close);
     // No call may stand among the members of a type.
     if (/\b(struct|union|class)\b[\w ]*\{/.test(spell(body))) continue;
-    const counters = countersIn(body);
+    const [counters, unknowns] = [countersIn(body), unknownsOf(found, body)];
     let start = 0;
     for (const [at, { text }] of body.entries()) {
       if (/^[;{}]$/.test(text)) start = at + 1;
@@ -41,12 +50,18 @@ export function noteOwnArrays(tokens: Token[], functions: FunctionSyntax[], edit
         1,
         rest.findIndex((token) => token.text === ';'),
       );
-      if (hasWord(statement, text)) continue;
-      // No jump may pass a reference.
-      if (!mayBeIndexed(body, at, counters) || hasWord(rest, 'case') || hasWord(body, 'goto')) continue;
+      // The reference comes after the statement, and no jump may pass it.
+      if (hasWord(statement, text) || hasWord(rest, 'case') || hasWord(body, 'goto')) continue;
+      const indices = indicesOf(body, at);
+      const isIndexed = indices.some((name) => unknowns.includes(name));
+      // Tracing a tile that only counters index would slow the count of most fast kernels severalfold.
+      if (!isIndexed && indices.every((name) => counters.has(name))) continue;
       // Clang traces no access that it can see to be to the stack.
       edits.replace(rest.slice(0, 1), `glider_own_${text}`);
-      edits.append(rest[statement.length + 1], ` auto& ${text} = glider_emu::note_array(glider_own_${text});`);
+      edits.append(
+        rest[statement.length + 1],
+        ` auto& ${text} = glider_emu::note_array(glider_own_${text}, ${isIndexed});`,
+      );
     }
   }
 }

@@ -21,7 +21,7 @@ struct GliderEmuVariable {
 GLIDER_EMU_API bool glider_emu_note_variable(const GliderEmuVariable& variable);
 
 // An array of the calling thread's own, which a GPU may have to keep in local memory. Returns `begin`.
-GLIDER_EMU_API void* glider_emu_note_array(const volatile void* begin, size_t bytes);
+GLIDER_EMU_API void* glider_emu_note_array(const volatile void* begin, size_t bytes, bool isIndexed);
 
 struct GliderEmuArgument {
   const volatile void* bytes;
@@ -51,8 +51,8 @@ GLIDER_EMU_API void glider_emu_note_pointee(const volatile void* pointer, const 
 namespace glider_emu {
 
 template <class Array>
-GLIDER_EMU_INLINE Array& note_array(Array& array) {
-  return *static_cast<Array*>(glider_emu_note_array(&array, sizeof array));
+GLIDER_EMU_INLINE Array& note_array(Array& array, bool isIndexed) {
+  return *static_cast<Array*>(glider_emu_note_array(&array, sizeof array, isIndexed));
 }
 
 template <class T, class Element = std::remove_all_extents_t<T>,
