@@ -21,6 +21,8 @@ test('a launch is captured, replayed on save, captured again in one click, and d
   await editor.edit('scale.cu', 'turn < 40', 'turn < 4');
   await editor.lens(/same output as the program · less work/).click();
   await results.getByText(/In the program, the kernel as it was captured took/).waitFor();
+  // Beside the panel, the result leaves no room for it but in the menu.
+  await editor.lens(/captured launch 2/).waitFor({ state: 'detached' });
   await editor.screenshot('capture-replayed');
 
   await editor.edit('scale.cu', 'BLOCK 128', 'BLOCK 64');
