@@ -8,7 +8,7 @@ import { codeOf } from '../../source/reach';
 import { hashOf } from '../../toolchain/cache';
 import type { Probe } from '../model/trial';
 import type { Binding, LifeModule, Step } from './binding';
-import { inWholeThreads, withMostSharedMemory, type Candidate } from './candidate';
+import { inWholeThreads, launchesIn, withMostSharedMemory, type Candidate } from './candidate';
 import { glimpseOf } from './glimpses';
 import { couldBeLife, Guesser } from './guesser';
 import { characterise } from './characterise';
@@ -97,7 +97,6 @@ export async function findBinding(
   const hasPadding = best?.candidate.variants[0]?.includes('pad=') ?? false;
   if (informed.hasSpareCells && !hasPadding && !best?.attempt.isClean) best = undefined;
   // Alone, a kernel may be right where the step that it ends is not.
-  const launchesIn = ({ variants: [text = ''] }: Candidate): number => text.split('<<<').length;
   const leastLaunches = best && stepsBoard(best.attempt) ? launchesIn(best.candidate) : 0;
   const own =
     best?.rank === ranks.proven ? [] : informed.ownCandidates().filter((one) => launchesIn(one) >= leastLaunches);

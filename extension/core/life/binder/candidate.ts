@@ -18,6 +18,10 @@ export interface Candidate {
   cellsPerThread?: number;
 }
 
+export function launchesIn({ variants: [text = ''] }: Candidate): number {
+  return text.split('<<<').length - 1;
+}
+
 /** The same step on rows that no thread's cells cross, if it `claims` others too. A kernel need not allow for those. */
 export function inWholeThreads(text: string, { cellsPerThread = 1 }: Candidate, claims: Claims): string[] {
   let { multiple } = claims;

@@ -43,11 +43,11 @@ function stateOptions({ tokens, constants, code }: Hints, valueOf: ValueOf, cell
     .filter((text) => !wallName.test(text) && (valueOf(text) ?? 0) < 2 ** (8 * cell.bytes))
     .sort((a, b) => Number(looksLikeState(b)) - Number(looksLikeState(a)) || stores(b) - stores(a))
     .slice(0, 4);
+  const looksDead = (text: string): number => Number(/dead|off|empty|^'[-._0]'$|^(32|45|46|95)$/i.test(text));
   // Where the names agree with 1 for alive and 0 for dead, nothing is left to guess.
-  const isUsual = (name: string): boolean => valueOf(name) === Number(!/dead|off|empty/i.test(name));
+  const isUsual = (name: string): boolean => valueOf(name) === 1 - looksDead(name);
   const areBits = named.length === 2 || values.every((text) => numberOf(text) <= 1);
   if (named.length > 0 && named.every(isUsual) && areBits) return [];
-  const looksDead = (text: string): number => Number(/dead|off|empty|^'[-._0]'$|^(32|45|46|95)$/i.test(text));
   const ordered = values.toSorted((a, b) => looksDead(a) - looksDead(b));
   return ordered
     .flatMap((alive) => [...ordered.toReversed(), '0'].map((dead) => [alive, dead] as const))

@@ -4,6 +4,7 @@ import type { LifeOptions } from '../model/directive';
 import { conway, sameRule, type Rule } from '../model/rule';
 import {
   insideRing,
+  launchesIn,
   withGenerations,
   withOtherBitOrder,
   withStates,
@@ -35,8 +36,9 @@ function mayHaveHaloRows({ probe: { unwritten, strayWrite } }: Attempt): boolean
 }
 
 /** A guessed ring is dead, or other kernels fill it. One that the kernel brings to life is kept in a way that Glider has not guessed. */
-function refutesRing({ variants: [text = ''] }: Candidate, { probe }: Attempt): boolean {
-  return probe.hasLiveRing && text.includes('pad=') && text.split('<<<').length === 2;
+function refutesRing(candidate: Candidate, { probe }: Attempt): boolean {
+  const [text = ''] = candidate.variants;
+  return probe.hasLiveRing && text.includes('pad=') && launchesIn(candidate) === 1;
 }
 
 /** Above 0 if the kernel's verdict may rest on it. */

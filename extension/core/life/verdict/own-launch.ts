@@ -15,7 +15,7 @@ import { verifyAt } from './verify';
 
 /** The board on which the binding's last launch gets the very numbers that the program's got. */
 function sizeSeen({ launches, claims }: Binding, { module }: LifeModule, seen: Glimpse): Size | undefined {
-  const [launch] = launches.slice(-1);
+  const launch = launches.at(-1);
   const numbers = seen.arguments.flatMap((bytes) => (bytes.length >= 4 ? bytes.readUInt32LE() : []));
   const sides = [...numbers, ...numbers.map((side) => side - 2)].filter((side) => side > 2);
   const sizes = claims.fixed
