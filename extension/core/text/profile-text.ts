@@ -83,8 +83,9 @@ export function describeCounts({ profile, lines = [], spillBytes = 0, stackBytes
   } = profile;
   const operations = flops ? `, and does ${formatAmount(flops, 'FLOP')}` : '';
   const isProbed = countedBy === 'probes';
-  const hasArrays = isProbed || lines.some(({ localRequests }) => localRequests);
-  const local = hasArrays ? spillBytes > 0 && 'spilled registers' : spillBytes + stackBytes > 0 && 'local memory';
+  // The emulator may have counted one array, and missed another.
+  const rest = lines.some(({ localRequests }) => localRequests) ? 'any other local memory' : 'local memory';
+  const local = isProbed ? spillBytes > 0 && 'spilled registers' : spillBytes + stackBytes > 0 && rest;
   const missing = [...uncounted, ...(local ? [local] : [])];
   return [
     describeLimit(profile),
