@@ -39,10 +39,10 @@ struct Data {
 static_assert(sizeof(Data) == GLIDER_PROBE_BYTES, "layout.ts has other sizes");
 
 struct Form {
-  unsigned bytes : 8, space : 2, writes : 1, isAtomic : 1;
+  unsigned bytes : 6, space : 2, writes : 1, manner : 6;
   // Of ldmatrix and stmatrix: that so many lanes each give the address of a row.
   unsigned rows : 6;
-  unsigned kernel : 14;
+  unsigned kernel : 11;
 };
 
 __device__ u64 hashed(u64 key) { return key * 0x9e3779b97f4a7c15; }
@@ -75,7 +75,11 @@ struct Request {
   __device__ unsigned count(bool holds) const { return __popc(__ballot_sync(lanes, holds)); }
   __device__ bool leads() const { return lane() == __ffs(lanes) - 1; }
 
-  __device__ unsigned units(unsigned size) const { return count(rankAmong(address & -(u64)size) == 0); }
+  __device__ u64 addresses() const { return address; }
+  __device__ u64 places() const { return lane(); }
+  __device__ u64 ranks(u64 key) const { return rankAmong(key); }
+  __device__ unsigned distinct(u64 key) const { return count(rankAmong(key) == 0); }
+  __device__ unsigned units(unsigned size) const { return distinct(address & -(u64)size); }
 
   __device__ bool isPaired(unsigned distance) const {
     const unsigned partner = lanes >> (lane() ^ distance) & 1 ? lane() ^ distance : lane();
@@ -88,13 +92,6 @@ struct Request {
     const bool isFirst = rankAmong(group | unit) == 0;
     const unsigned turn = rankAmong(isFirst ? group | unit % kLineBytes : ~0u);
     return {count(rankAmong(isFirst ? group | turn : ~0u) == 0 && isFirst), count(rankAmong(group) == 0)};
-  }
-
-  // A warp's local memory is interleaved, word by word.
-  __device__ Cost localSectors() const {
-    const unsigned words = (bytes + kWordBytes - 1) / kWordBytes, each = kSectorBytes / kWordBytes;
-    return {words * count(rankAmong(address / kWordBytes * kLanes + lane() / each) == 0),
-            words * ((__popc(lanes) + each - 1) / each)};
   }
 };
 
@@ -161,12 +158,18 @@ __device__ void queue_up(Data& data, Record& record, u64 address, unsigned lanes
   raise_to(record.mostOnOneAddress, queue.count);
 }
 
-__device__ void count_request(Data& data, Record& record, const Request& request, Form form, u64 weight) {
+__device__ Cost cost_of(const Request& request, Form form) {
+  if (form.space == kLocal) return local_sectors_of(request);
+  if (form.manner & kIsAtomic)
+    return form.space == kGlobal ? atomic_sectors_of(request, form.manner)
+                                 : atomic_wavefronts_of(request, form.manner);
+  if (form.space == kGlobal) return sectors_of(request);
+  return form.rows != 0 ? request.turns(kLineBytes / request.bytes, request.bytes) : wavefronts_of(request);
+}
+
+__device__ void count_request(Data& data, Record& record, const Request& request, Form form, Cost cost,
+                              u64 weight) {
   const bool isGlobal = form.space == kGlobal;
-  const Cost cost = isGlobal               ? sectors_of(request)
-                    : form.space == kLocal ? request.localSectors()
-                    : form.rows != 0       ? request.turns(kLineBytes / request.bytes, request.bytes)
-                                           : wavefronts_of(request);
   unsigned addresses = 0, cacheLines = 0, newSectors = 0, queued = 0;
   if (isGlobal) {
     addresses = request.units(1);
@@ -176,7 +179,7 @@ __device__ void count_request(Data& data, Record& record, const Request& request
     newSectors =
         request.count(is_new(data.cached[hashed(key) >> (64 - kCacheBits)], key, isFirst, request.lanes));
   }
-  if (form.isAtomic) {
+  if (form.manner & kIsAtomic) {
     const unsigned rank = request.rankAmong(request.address);
     const unsigned alike = __popc(__match_any_sync(request.lanes, request.address));
     queued = request.count(request.rankAmong(rank) == 0) - 1;
@@ -240,7 +243,22 @@ extern "C" __device__ void glider_probe_access(Data* data, unsigned at, unsigned
     takesPart &= !__isConstant((void*)address);
   }
   if (form.rows != 0) takesPart &= lane() < form.rows;
-  const unsigned lanes = __match_any_sync(active, takesPart ? at : ~0u);
-  if (takesPart) count_request(*data, data->records[at], {lanes, form.bytes, address}, form, weight);
+  const Request request{__match_any_sync(active, takesPart ? at : ~0u), form.bytes, address};
+  if (takesPart) count_request(*data, data->records[at], request, form, cost_of(request, form), weight);
+  __syncwarp(active);
+}
+
+// For one end of a copy. Few kernels have any, and ptxas spends no time on a function that is not called.
+extern "C" __device__ void glider_probe_copy(Data* data, unsigned at, unsigned weight, unsigned bits,
+                                             u64 address, unsigned takesPart, u64 other) {
+  const unsigned active = __activemask();
+  Form form;
+  memcpy(&form, &bits, sizeof form);
+  const Request request{__ballot_sync(active, takesPart), form.bytes, address};
+  if (takesPart) {
+    const Cost cost = form.space == kGlobal ? copy_sectors_of(request, other, form.manner)
+                                            : copy_wavefronts_of(request, other, form.manner);
+    count_request(*data, data->records[at], request, form, cost, weight);
+  }
   __syncwarp(active);
 }

@@ -47,7 +47,7 @@ function cyclesOf(kernel: CountedKernel): Record<Exclude<Limit, 'launch overhead
       (sum(global, (one) => one.cacheLines + one.queuedAtomics) + sum(local, (one) => one.actual / 4)) / used,
       kernel.mostAtomicsOnOneAddress * cycles.atomic,
     ),
-    'shared memory': sum(shared, (one) => one.actual + one.queuedAtomics) / used,
+    'shared memory': sum(shared, (one) => one.actual) / used,
     arithmetic: (instructions / instructionsEach + kernel.tensorFlops / tensorFlopsEach) / used,
     'too little parallel work': waves * (waits + (kernel.barriers / blocks) * cycles.barrier),
   };

@@ -4,7 +4,7 @@
 #include <cuda_runtime.h>
 
 GLIDER_EMU_INLINE void __pipeline_memcpy_async(void* to, const void* from, size_t bytes, size_t zeros = 0) {
-  glider_emu::stage_aligned(to, from, bytes, bytes - zeros);
+  glider_emu::stage_aligned(to, from, bytes, bytes - zeros, bytes == 16);
 }
 GLIDER_EMU_INLINE void __pipeline_commit() { glider_emu_commit_staged(); }
 GLIDER_EMU_INLINE void __pipeline_wait_prior(size_t groupsLeft) {

@@ -244,6 +244,16 @@ void* glider_emu_note_array(const volatile void* begin, size_t bytes, bool isInd
   return array;
 }
 
+bool glider_emu_note_turn(bool goesOn, unsigned unrolling, bool isRestFirst) {
+  if (glider_emu::observer)
+    glider_emu::observer->reachedTurn(goesOn, unrolling, isRestFirst, GLIDER_CALL_SITE);
+  return goesOn;
+}
+
+void glider_emu_note_atomic(bool merges, bool increments, bool retries) {
+  if (glider_emu::observer) glider_emu::observer->describedAtomic(merges, increments, retries);
+}
+
 void glider_emu_note_copy(GliderEmuCopyEnd to, GliderEmuCopyEnd from) {
   if (glider_emu::observer) glider_emu::observer->describedCopy(to, from);
 }

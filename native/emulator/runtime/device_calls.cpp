@@ -101,6 +101,13 @@ void glider_emu_stage(void* to, const void* contents, unsigned bytes) {
   this_block().staged().add(to, contents, bytes, GLIDER_CALL_SITE);
 }
 
+void glider_emu_stage_from(void* to, const void* from, unsigned bytes, unsigned readBytes, bool skipsL1) {
+  char contents[16] = {};
+  std::copy_n(static_cast<const char*>(from), readBytes, contents);
+  if (observer && readBytes != 0) observer->staged(to, from, bytes, skipsL1, GLIDER_CALL_SITE);
+  this_block().staged().add(to, contents, bytes, GLIDER_CALL_SITE);
+}
+
 void glider_emu_commit_staged() { this_block().staged().commit(); }
 void glider_emu_await_staged(unsigned groupsLeft) { this_block().staged().await(groupsLeft); }
 

@@ -76,6 +76,12 @@ class Observer {
   virtual void enteredCall(const void* /*site*/) {}
   virtual void leftCall() {}
   virtual void reachedCode(const void* /*site*/) {}
+  // These three say what nvcc makes of a loop, of the next atomic, and of an asynchronous copy.
+  virtual void reachedTurn(bool /*goesOn*/, unsigned /*unrolling*/, bool /*isRestFirst*/,
+                           const void* /*site*/) {}
+  virtual void describedAtomic(bool /*merges*/, bool /*increments*/, bool /*retries*/) {}
+  virtual void staged(const void* /*to*/, const void* /*from*/, unsigned /*bytes*/, bool /*skipsL1*/,
+                      const void* /*site*/) {}
   // An array on a thread's stack; and, once there has been one, each access to a stack.
   virtual void declaredOwn(const void* /*begin*/, size_t /*bytes*/, bool /*isIndexed*/,
                            const void* /*site*/) {}

@@ -161,8 +161,23 @@ class Profile final : public Observer {
     if (counter_) counter_->reachCode(site);
   }
 
+  void reachedTurn(bool goesOn, unsigned unrolling, bool isRestFirst, const void* site) override {
+    if (counter_) counter_->reachTurn(goesOn, unrolling, isRestFirst, site);
+  }
+
+  void describedAtomic(bool merges, bool increments, bool retries) override {
+    if (counter_) counter_->describeAtomic(merges * kMerges | increments * kIncrements | retries * kRetries);
+  }
+
+  void staged(const void* to, const void* from, unsigned bytes, bool skipsL1, const void* site) override {
+    if (counter_)
+      counter_->copy(static_cast<const char*>(to), static_cast<const char*>(from), bytes,
+                     kIsCopy | skipsL1 * kSkipsL1, site);
+  }
+
   void accessed(const void* address, size_t bytes, uint8_t use, const void* site) override {
-    if (counter_ && address != body_) counter_->access(static_cast<const char*>(address), bytes, use, site);
+    if (counter_ && address != body_ && !(use & kInFlight))
+      counter_->access(static_cast<const char*>(address), bytes, use, site);
   }
 
   void declaredOwn(const void* begin, size_t bytes, bool isIndexed, const void* site) override {

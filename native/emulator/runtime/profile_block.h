@@ -5,6 +5,7 @@
 
 #include <unordered_map>
 
+#include "profile_loops.h"
 #include "profile_window.h"
 
 namespace glider_emu::profile {
@@ -59,7 +60,27 @@ class BlockCounter {
     if (Trail* trail = own()) add(*trail, placeAfter(*trail, site, Place::Code, 0), 0, 0);
   }
 
-  void access(const char* address, size_t bytes, uint8_t use, const void* site) {
+  void reachTurn(bool goesOn, unsigned unrolling, bool isRestFirst, const void* site) {
+    Trail* trail = own();
+    if (!trail) return;
+    Place& place = placeAfter(*trail, site, Place::Turn, 0);
+    if (!goesOn) markWaits(trail->steps, place, unrolling, isRestFirst);
+    add(*trail, place, goesOn ? kGoesOn : kLeaves, 0);
+  }
+
+  void describeAtomic(unsigned manner) {
+    if (Trail* trail = own()) trail->manner = manner;
+  }
+
+  // Its two ends are neighbours in the trail.
+  void copy(const char* to, const char* from, unsigned bytes, unsigned manner, const void* site) {
+    for (unsigned at = 0, piece = bytes & -bytes; at < bytes; at += piece) {
+      access(from + at, piece, kRead | kInFlight, site, manner);
+      access(to + at, piece, kWrite | kInFlight, site, manner);
+    }
+  }
+
+  void access(const char* address, size_t bytes, uint8_t use, const void* site, unsigned manner = 0) {
     Trail* running = own();
     if (!running) return;
     Trail& trail = *running;
@@ -71,7 +92,8 @@ class BlockCounter {
                       : found.kind == Region::Shared ? Place::Shared
                                                      : Place::Unknown;
     Place& place = placeAfter(trail, site, kind, use);
-    const unsigned piece = found.pieceOf(bytes);
+    place.manner = use & kAtomic ? kIsAtomic | std::exchange(trail.manner, 0) : manner;
+    const unsigned piece = place.manner ? static_cast<unsigned>(bytes) : found.pieceOf(bytes);
     for (size_t at = 0; at < bytes; at += piece)
       add(trail, place, found.base + (address - found.begin) + at, piece);
   }
@@ -121,10 +143,6 @@ class BlockCounter {
   // A multiprocessor's L1 cache.
   static constexpr unsigned kCacheBits = 13, kCachedSectors = 1 << kCacheBits;
 
-  struct Step {
-    Place* place;
-    uint64_t address : 59, bytes : 5;
-  };
   struct OwnArray {
     const char *begin, *end;
     const Region* region;
@@ -135,6 +153,7 @@ class BlockCounter {
     std::vector<OwnArray> arrays;
     Place *call, *last;
     bool isRunning;
+    unsigned manner = 0;
 
     const OwnArray* arrayAt(const char* address) const {
       for (const OwnArray& array : arrays)
@@ -177,29 +196,59 @@ class BlockCounter {
       end[lane] = next[lane] + trails[lane].steps.size();
       left |= uint32_t{next[lane] != end[lane]} << lane;
     }
-    while (left != 0) {
-      Place* earliest = next[__builtin_ctz(left)]->place;
+    for (uint32_t held = 0; left != 0;) {
+      if (held == left) held = 0;
+      Place* earliest = next[__builtin_ctz(left & ~held)]->place;
       Request request;
       request.lanes = 0;
-      for (uint32_t rest = left; rest != 0; rest &= rest - 1) {
+      for (uint32_t rest = left & ~held; rest != 0; rest &= rest - 1) {
         const unsigned lane = __builtin_ctz(rest);
         Place* const place = next[lane]->place;
         if (place != earliest && place->path < earliest->path) earliest = place, request.lanes = 0;
         if (place == earliest) request.lanes |= 1u << lane;
       }
+      if (earliest->kind == Place::Turn) request.lanes = lanesThatGo(*earliest, request.lanes, next, held);
       request.holdsFor([&](unsigned lane) {
         request.addresses[lane] = next[lane]->address;
         request.bytes = next[lane]->bytes;
         if (++next[lane] == end[lane]) left &= ~(1u << lane);
         return true;
       });
-      if (earliest->kind != Place::Code && earliest->kind != Place::Unknown)
-        window_.add({earliest, &regions_.at(request.addresses[__builtin_ctz(request.lanes)]), request});
-      else
+      if (earliest->kind == Place::Code || earliest->kind >= Place::Unknown) {
         countLanes(earliest->counts, request.lanes);
+        continue;
+      }
+      Access access{earliest, &regions_.at(request.addresses[__builtin_ctz(request.lanes)]), request};
+      if (earliest->manner & kIsCopy) access.cost = costOfCopy(access, trails, next);
+      window_.add(access);
     }
     window_.flush();
     for (unsigned lane = 0; lane < width; ++lane) trails[lane].steps.clear();
+  }
+
+  // The lanes have just taken its step.
+  static Cost costOfCopy(const Access& access, const Trail* trails, const Step* const* next) {
+    Keys others{};
+    access.request.holdsFor([&](unsigned lane) {
+      const std::vector<Step>& steps = trails[lane].steps;
+      const size_t at = next[lane] - steps.data() - (access.writes() ? 2 : 0);
+      return others.of[lane] = at < steps.size() ? steps[at].address : 0, true;
+    });
+    const SortedRequest ordered{access.request};
+    const unsigned manner = access.place->manner;
+    return access.writes() ? copy_wavefronts_of(ordered, others, manner)
+                           : copy_sectors_of(ordered, others, manner);
+  }
+
+  static Cost costOf(const Access& access, const SortedRequest& ordered) {
+    const Place& place = *access.place;
+    const bool isGlobal = place.kind == Place::Global;
+    if (place.kind == Place::Local) return local_sectors_of(ordered);
+    if (place.manner & kIsCopy) return access.cost;
+    if (place.manner & kIsAtomic)
+      return isGlobal ? atomic_sectors_of(ordered, place.manner)
+                      : atomic_wavefronts_of(ordered, place.manner);
+    return isGlobal ? sectors_of(ordered) : wavefronts_of(ordered);
   }
 
   void countLanes(Counts& counts, uint32_t lanes) const {
@@ -218,11 +267,8 @@ class BlockCounter {
     const SortedRequest ordered{request};
     const Sorted& sorted = ordered.sorted;
     const bool isGlobal = place.kind == Place::Global;
-    const bool isLocal = place.kind == Place::Local;
-    const Cost cost = isGlobal  ? sectors_of(ordered)
-                      : isLocal ? ordered.localSectors()
-                                : wavefronts_of(ordered);
-    if (isLocal && sorted.units(1) > 1) access.region->isIndexed = true;
+    const Cost cost = costOf(access, ordered);
+    if (place.kind == Place::Local && sorted.units(1) > 1) access.region->isIndexed = true;
     countLanes(counts, request.lanes);
     counts.actual += weight_ * cost.actual;
     counts.ideal += weight_ * cost.ideal;

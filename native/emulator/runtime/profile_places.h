@@ -20,9 +20,10 @@ struct Counts {
   uint64_t tensorFlops = 0;
 };
 
-// A call, the start of a run of instructions, or an access, within the calls that led to it.
+// A call, the start of a run of instructions, an access, or the test of an unrolled loop, within the calls
+// that led to it.
 struct Place {
-  enum Kind : uint8_t { Call, Code, Global, Shared, Local, Unknown };
+  enum Kind : uint8_t { Call, Code, Global, Shared, Local, Unknown, Turn };
 
   Place* caller = nullptr;
   const void* site = nullptr;
@@ -34,6 +35,9 @@ struct Place {
   std::vector<std::unique_ptr<Place>> inner = {};
   Place* next = nullptr;     // the last that came after it
   Region* region = nullptr;  // the last that an access after it was in
+
+  unsigned manner = 0;
+  uint32_t heldLanes = 0;  // at a `Turn`
 
   Counts counts = {};
   // An instruction is always joined to its neighbours, or never.
@@ -56,7 +60,7 @@ struct Place {
   // extension/core/protocol/counts.ts reads these.
   void addRecords(std::string& lines, const Regions& regions) const {
     for (const auto& place : inner) place->addRecords(lines, regions);
-    if (kind == Call) return;
+    if (kind == Call || kind == Turn) return;
     static constexpr const char* kKinds[] = {"call", "code", "global", "shared", "local", "unknown"};
     std::vector<uint64_t> offsets;
     const uint64_t base = worst.lanes ? regions.at(worst.addresses[__builtin_ctz(worst.lanes)]).base : 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 
 #include "../../profile/costs.h"
 
@@ -55,6 +56,28 @@ class Sorted {
   unsigned count_ = 0;
 };
 
+// A number for each lane.
+struct Keys {
+  uint64_t of[kLanes];
+
+#define GLIDER_FOR_EACH_LANE(sign)                                                        \
+  friend Keys operator sign(Keys left, const Keys& right) {                               \
+    for (unsigned lane = 0; lane < kLanes; ++lane) left.of[lane] sign## = right.of[lane]; \
+    return left;                                                                          \
+  }                                                                                       \
+  friend Keys operator sign(Keys left, uint64_t right) {                                  \
+    for (uint64_t& key : left.of) key sign## = right;                                     \
+    return left;                                                                          \
+  }
+  GLIDER_FOR_EACH_LANE(+)
+  GLIDER_FOR_EACH_LANE(-)
+  GLIDER_FOR_EACH_LANE(*)
+  GLIDER_FOR_EACH_LANE(/)
+  GLIDER_FOR_EACH_LANE(%)
+  GLIDER_FOR_EACH_LANE(^)
+#undef GLIDER_FOR_EACH_LANE
+};
+
 struct SortedRequest {
   const Request& request;
   const unsigned bytes = request.bytes;
@@ -62,16 +85,32 @@ struct SortedRequest {
 
   unsigned units(unsigned size) const { return sorted.units(size); }
 
-  // A warp's local memory is interleaved, word by word.
-  Cost localSectors() const {
-    Request words = request;
+  Keys addresses() const {
+    Keys keys{};
+    request.holdsFor([&](unsigned lane) { return keys.of[lane] = request.addresses[lane], true; });
+    return keys;
+  }
+
+  Keys places() const {
+    Keys keys;
+    std::iota(keys.of, keys.of + kLanes, 0);
+    return keys;
+  }
+
+  Keys ranks(const Keys& keys) const {
+    Keys found{};
     request.holdsFor([&](unsigned lane) {
-      return words.addresses[lane] = (request.addresses[lane] / kWordBytes * kLanes + lane) * kWordBytes,
-             true;
+      for (unsigned other = 0; other < lane; ++other)
+        found.of[lane] += request.lanes >> other & (keys.of[other] == keys.of[lane]);
+      return true;
     });
-    const unsigned each = (bytes + kWordBytes - 1) / kWordBytes, lanes = __builtin_popcount(request.lanes);
-    return {each * Sorted(words).units(kSectorBytes),
-            each * ((lanes * kWordBytes + kSectorBytes - 1) / kSectorBytes)};
+    return found;
+  }
+
+  unsigned distinct(const Keys& keys) const {
+    Request keyed = request;
+    std::copy_n(keys.of, kLanes, keyed.addresses);
+    return Sorted(keyed).units(1);
   }
 
   bool isPaired(unsigned distance) const {

@@ -14,6 +14,8 @@ struct Access {
   const Region* region;
   Request request;
   bool isJoined = false;
+  // Known already for an end of a copy, where it depends on the other.
+  Cost cost = {};
 
   bool writes() const { return place->use & kWrite; }
   bool isPlain() const { return !(place->use & (kVolatile | kAtomic | kInFlight)); }

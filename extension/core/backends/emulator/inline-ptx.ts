@@ -42,7 +42,7 @@ function translateInstruction(parts: string[], operands: string[][]): string | u
   if (/^setp\.(eq|ne)\.[bsu]32$/.test(name))
     return `${to} = uint32_t(${a}) ${parts[1] === 'eq' ? '==' : '!='} uint32_t(${b})`;
   if (/^cp\.async\.c[ag]\.shared(::cta)?\.global(\.L2::\d+B)?$/.test(name))
-    return `glider_emu::stage_aligned(${shared(to)}, (const void*)${a}, ${b}, ${c ?? b})`;
+    return `glider_emu::stage_aligned(${shared(to)}, (const void*)${a}, ${b}, ${c ?? b}, ${parts[2] === 'cg'})`;
   if (name === 'cp.async.commit_group') return 'glider_emu_commit_staged()';
   if (name === 'cp.async.wait_group') return `glider_emu_await_staged(${to})`;
   if (name === 'cp.async.wait_all') return 'glider_emu::await_all_staged()';

@@ -8,6 +8,7 @@ import { deviceBodies, rewriteDeviceCode, usesVolatile, type Body } from './devi
 import { Edits } from './edits';
 import { callsAcrossDivide } from './execution-spaces';
 import { noteHostCalls, noteVariables } from './host-notes';
+import { noteLanes } from './lane-notes';
 import { noteOwnArrays } from './own-arrays';
 import { fromByteText, type Preprocessed } from './preprocessed';
 import { rewriteSharedVariables } from './shared-variables';
@@ -80,7 +81,10 @@ export function rewrite(source: Preprocessed, options: RewriteOptions): Rewritte
   const isInLockstep = usesVolatile(source, tokens, functions, onDevice);
   for (const body of onDevice) rewriteDeviceCode(tokens, body, edits, isInLockstep);
   rewriteSharedVariables(tokens, onDevice, edits);
-  if (observer === 'profile') noteOwnArrays(tokens, functions, edits);
+  if (observer === 'profile') {
+    noteOwnArrays(tokens, functions, edits);
+    noteLanes(source.text, tokens, functions, edits);
+  }
   if (isProgram) noteHostCalls(tokens, edits, { functions, skipped: onDevice, isChecked: observer === 'check' });
   if (isProgram || observer) noteVariables(tokens, edits);
 

@@ -1,28 +1,38 @@
-// What can be known of a routine's addresses without running it: their alignment, and what they point into.
+// What can be known of a routine's addresses without running it: their alignment, what they point into, and
+// whether lanes share them.
 import { ensure } from '../../base/maps';
 import type { Access } from './instructions';
+import type { Form } from './layout';
 import type { Instruction, Routine } from './routines';
 
 const widestBytes = 16;
 
 const alignmentOfNumber = (value: number): number => Math.min(widestBytes, value & -value || widestBytes);
 
+const namesIn = (operands: string[]): string[] => operands.join().match(/(?<![\w-])[%A-Za-z_$][\w$]*/g) ?? [];
+
 function written({ parts, operands: [first = ''] }: Instruction): string[] {
-  return /^(bra|bar|barrier)$/.test(parts[0] ?? '') || first.startsWith('[')
-    ? []
-    : (first.match(/(?<![\w-])[%A-Za-z_$][\w$]*/g) ?? []);
+  return /^(bra|bar|barrier)$/.test(parts[0] ?? '') || first.startsWith('[') ? [] : namesIn([first]);
+}
+
+function readBy(one: Instruction): string[] {
+  return namesIn(one.operands.slice(Number(written(one).length > 0)));
 }
 
 export class Addresses {
   private readonly definitions = new Map<string, Instruction[]>();
   private readonly alignments = new Map<string, number>();
+  private readonly read = new Set<string>();
 
   /** `shared` has the alignment that each array of shared memory has once they are laid out. */
   constructor(
     { runs }: Routine,
     private readonly shared: ReadonlyMap<string, number>,
   ) {
-    for (const one of runs.flat()) for (const name of written(one)) ensure(this.definitions, name, () => []).push(one);
+    for (const one of runs.flat()) {
+      for (const name of written(one)) ensure(this.definitions, name, () => []).push(one);
+      for (const name of readBy(one)) this.read.add(name);
+    }
     // All start as aligned, so that a counter which a loop keeps aligned stays so.
     for (let isSettled = false; !isSettled;) {
       isSettled = true;
@@ -73,6 +83,28 @@ export class Addresses {
       }
     }
     return roots.size === 1 ? [...roots][0] : undefined;
+  }
+
+  /** Whether it comes from the thread's index. */
+  private varies(operand: string): boolean {
+    const seen = new Set([operand]);
+    for (const name of seen) for (const source of this.definitions.get(name)?.flatMap(readBy) ?? []) seen.add(source);
+    return seen.has('%tid') || seen.has('%laneid');
+  }
+
+  /** What ptxas makes of an atomic. */
+  mannerOf(atomic: Instruction, { base, bytes }: Access): Pick<Form, 'merges' | 'increments' | 'retries'> {
+    const [name, value = ''] = [atomic.parts.join('.'), atomic.operands.at(-1)];
+    const isDropped = !written(atomic).some((result) => this.read.has(result));
+    const [isSum, isWord] = [/\.add\.[su]\d+$/.test(name), /\.[bsu]32$/.test(name)];
+    const mayMerge = isWord
+      ? isSum || (isDropped && /\.(min|max|and|or|xor)\./.test(name))
+      : isSum && !this.varies(value);
+    return {
+      merges: mayMerge && !this.varies(base),
+      increments: isSum && bytes === 4 && isDropped && value === '1',
+      retries: !isWord && !/\.(exch|cas)\./.test(name),
+    };
   }
 
   /**

@@ -2,10 +2,16 @@
 import type { Form, Space } from './layout';
 import type { Instruction } from './routines';
 
-/** One request. Its address is a register, a name or a number, and an offset. */
-export interface Access extends Form {
+/** A register, a name or a number, and an offset. */
+export interface Address {
   base: string;
   offset: number;
+}
+
+/** One request. */
+export interface Access extends Form, Address {
+  /** For one end of a copy: the other, and the operand that may say to read nothing. */
+  copy?: { other: Address; read?: string };
   /** For a piece of a `wmma` fragment. Lane i is `i / 4` rows down and `i % 4` steps across, or the reverse. */
   piece?: { stride: string; elementBytes: number; row: number; column: number; isTransposed: boolean };
 }
@@ -32,7 +38,7 @@ function bytesOf(parts: string[]): number {
   return (Number(bits) / 8) * Number(pair) * Number(parts.find((part) => /^v\d$/.test(part))?.slice(1) ?? 1);
 }
 
-function addressIn(operand = ''): Pick<Access, 'base' | 'offset'> | undefined {
+function addressIn(operand = ''): Address | undefined {
   const [, base, ...terms] = /^\[([%\w$]+)((?:[+-]+\w+)*)\]$/.exec(operand.replace(/\s/g, '')) ?? [];
   const offset = (terms.join('').match(/[+-]+\w+/g) ?? []).reduce(
     (sum, term) => sum + (term.split('-').length % 2 ? 1 : -1) * Number(term.replace(/^[+-]+/, '')),
@@ -78,15 +84,15 @@ export function accessesOf(instruction: Instruction): Access[] | string {
   if (!first) return unknown;
 
   if (/^cp\.async\.c[ag]\./.test(name) && second) {
-    const bytes = Number(operands[2]);
+    const [form, read] = [{ bytes: Number(operands[2]), isCopy: true, skipsL1: parts.includes('cg') }, operands[3]];
     return [
-      { ...second, space: 'global', use: 'load', bytes },
-      { ...first, space: 'shared', use: 'store', bytes },
+      { ...second, ...form, space: 'global', use: 'load', copy: { other: first, read } },
+      { ...first, ...form, space: 'shared', use: 'store', copy: { other: second, read } },
     ];
   }
   const verb = /^(?:wmma\.)?(ldu?|load|st|store|atom|red)(matrix)?\.(?!async|bulk)/.exec(name);
   const use = verb?.[1]?.startsWith('l') ? 'load' : verb?.[1]?.startsWith('s') ? 'store' : 'atomic';
-  const access: Access = { ...first, space: spaceOf(parts), use, bytes: bytesOf(parts) };
+  const access: Access = { ...first, space: spaceOf(parts), use, bytes: bytesOf(parts), isAtomic: use === 'atomic' };
   if (!verb) return unknown;
   if (parts[0] === 'wmma') return piecesOf(instruction, access) ?? 'the loads and stores of wmma';
   if (verb[2] === undefined) return access.bytes >= 1 ? [access] : unknown;

@@ -3,7 +3,7 @@ import { Failure } from '../../base/failure';
 import { ensure } from '../../base/maps';
 import type { ProbedRoutine, ProbeSite, ProbeTable } from '../../protocol/counts';
 import { Addresses, sharedAlignments } from './addresses';
-import { accessesOf, workOf, type Access } from './instructions';
+import { accessesOf, workOf, type Access, type Address } from './instructions';
 import { bitsOf, dataBytes, dataName, mostRecords } from './layout';
 import { routinesIn, withoutLines, withoutNotes, type Instruction, type OwnFile, type Routine } from './routines';
 
@@ -27,11 +27,32 @@ function calleeOf({ parts, operands }: Instruction): string | undefined {
   return parts[0] === 'call' ? operands.find((operand) => !operand.startsWith('(')) : undefined;
 }
 
-/** Leaves it in %glider_address. */
-function addressOf({ base, offset, piece }: Access, { registers }: Routine): string {
-  const bits = registers.get(base) ?? registers.get(base.replace(/\d+$/, ''));
-  const start = `${bits === 32 ? 'cvt.u64.u32' : 'mov.u64'} %glider_address, ${base};
-    add.s64 %glider_address, %glider_address, ${offset};\n`;
+function bitsIn(register: string, { registers }: Routine): number | undefined {
+  return registers.get(register) ?? registers.get(register.replace(/\d+$/, ''));
+}
+
+function moveTo(register: string, { base, offset }: Address, routine: Routine): string {
+  return `${bitsIn(base, routine) === 32 ? 'cvt.u64.u32' : 'mov.u64'} ${register}, ${base};
+    add.s64 ${register}, ${register}, ${offset};\n`;
+}
+
+/** Leaves it in %glider_a. A copy's fourth operand is how many bytes to read, whether to read none, or a cache's policy. */
+function takesPart(guard: string | undefined, read: string | undefined, routine: Routine): string {
+  const unless = (predicate: string): string =>
+    `selp.u32 %glider_a, ${predicate.startsWith('!') ? '%glider_a, 0' : '0, %glider_a'}, ${predicate.replace('!', '')};`;
+  const bits = read === undefined ? 64 : bitsIn(read.replace('!', ''), routine);
+  const start = `mov.u32 %glider_a, ${bits === 64 || Number.isNaN(bits) ? 1 : read};`;
+  return [
+    start,
+    ...(Number.isNaN(bits) && read !== undefined ? [unless(read)] : []),
+    ...(guard === undefined ? [] : [unless(`!${guard}`.replace('!!', ''))]),
+  ].join(' ');
+}
+
+/** Leaves it in %glider_address, and the other end of a copy in %glider_other. */
+function addressOf(access: Access, routine: Routine): string {
+  const { piece, copy } = access;
+  const start = moveTo('%glider_address', access, routine) + (copy ? moveTo('%glider_other', copy.other, routine) : '');
   if (!piece) return start;
   const [down, across] = piece.isTransposed ? ['%glider_b', '%glider_a'] : ['%glider_a', '%glider_b'];
   return `${start}mov.u32 %glider_b, %laneid; shr.u32 %glider_a, %glider_b, 2;
@@ -66,7 +87,7 @@ class Instrumenter {
       this.insertions.push([bodyAt, `.maxnreg ${this.probes.mostRegisters}\n`]);
     this.insertions.push([
       bodyAt + 1,
-      `.reg .pred %glider_counts; .reg .b32 %glider_weight, %glider_a, %glider_b; .reg .b64 %glider_data, %glider_address;
+      `.reg .pred %glider_counts; .reg .b32 %glider_weight, %glider_a, %glider_b; .reg .b64 %glider_data, %glider_address, %glider_other;
       cvta.global.u64 %glider_data, ${this.data};
       call (%glider_weight), glider_probe_weight, (${this.probes.stride});
       setp.ne.u32 %glider_counts, %glider_weight, 0;
@@ -116,23 +137,24 @@ class Instrumenter {
     const accesses = new Map<Instruction, Access[]>();
     for (const one of run) {
       const found = accessesOf(one);
-      if (typeof found !== 'string') accesses.set(one, found);
+      if (typeof found === 'string') continue;
+      accesses.set(
+        one,
+        found.map((access) => (access.isAtomic ? { ...access, ...addresses.mannerOf(one, access) } : access)),
+      );
     }
     addresses.joinNeighbours(run, accesses);
     return [...accesses].flatMap(([{ at, guard, place }, all]) =>
       all.flatMap((access): ProbeSite[] => {
-        const { space, use, bytes, base, piece, rows } = access;
+        const { space, use, bytes, base, piece, rows, copy } = access;
         const [record, kinds] = [
           this.records,
           space === 'generic' ? (['global', 'shared', 'local'] as const) : [space],
         ];
         this.records += kinds.length;
-        const takesPart =
-          guard === undefined
-            ? 'mov.u32 %glider_a, 1;'
-            : `selp.u32 %glider_a, ${guard.startsWith('!') ? '0, 1' : '1, 0'}, ${guard.replace('!', '')};`;
-        const call = callOf('access', record, bitsOf(access, rank), '%glider_address', '%glider_a');
-        this.insertions.push([at, `${addressOf(access, routine)}${takesPart}\n${call}`]);
+        const given = [bitsOf(access, rank), '%glider_address', '%glider_a'];
+        const call = copy ? callOf('copy', record, ...given, '%glider_other') : callOf('access', record, ...given);
+        this.insertions.push([at, `${addressOf(access, routine)}${takesPart(guard, copy?.read, routine)}\n${call}`]);
         const described = { use, bytes, root: addresses.rootOf(base), isMatrix: (piece ?? rows) !== undefined };
         return kinds.map((kind, more) =>
           place

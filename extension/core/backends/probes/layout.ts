@@ -15,7 +15,10 @@ export const launchFields = ['launches', 'blocks', 'countedBlocks', 'warps', 'th
 export const recordBytes = 8 * (recordFields.length + 32);
 export const dataBytes = mostRecords * recordBytes + 8 * 2 ** 21 + 24 * 2 ** 17;
 
-export interface Form {
+/** native/profile/costs.h says what they mean. */
+const manners = ['isAtomic', 'merges', 'increments', 'retries', 'isCopy', 'skipsL1'] as const;
+
+export interface Form extends Partial<Record<(typeof manners)[number], boolean>> {
   space: Space;
   use: 'load' | 'store' | 'atomic';
   /** For each lane. */
@@ -24,7 +27,9 @@ export interface Form {
   rows?: number;
 }
 
-export function bitsOf({ space, use, bytes, rows = 0 }: Form, kernel: number): number {
-  const flags = (spaces.indexOf(space) << 8) | (Number(use !== 'load') << 10) | (Number(use === 'atomic') << 11);
-  return (bytes | flags | (rows << 12) | (kernel << 18)) >>> 0;
+export function bitsOf(form: Form, kernel: number): number {
+  const { space, use, bytes, rows = 0 } = form;
+  const manner = manners.reduce((all, name, bit) => all | (Number(form[name] ?? false) << bit), 0);
+  const flags = (spaces.indexOf(space) << 6) | (Number(use !== 'load') << 8) | (manner << 9);
+  return (bytes | flags | (rows << 15) | (kernel << 21)) >>> 0;
 }

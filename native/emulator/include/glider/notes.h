@@ -23,6 +23,11 @@ GLIDER_EMU_API bool glider_emu_note_variable(const GliderEmuVariable& variable);
 // An array of the calling thread's own, which a GPU may have to keep in local memory. Returns `begin`.
 GLIDER_EMU_API void* glider_emu_note_array(const volatile void* begin, size_t bytes, bool isIndexed);
 
+// A turn of a loop that nvcc unrolls so many times. The turns that are left over come first, or last.
+GLIDER_EMU_API bool glider_emu_note_turn(bool goesOn, unsigned unrolling, bool isRestFirst);
+// Of the thread's next atomic. native/profile/costs.h says what these mean.
+GLIDER_EMU_API void glider_emu_note_atomic(bool merges, bool increments, bool retries);
+
 struct GliderEmuArgument {
   const volatile void* bytes;
   size_t count;
@@ -53,6 +58,34 @@ namespace glider_emu {
 template <class Array>
 GLIDER_EMU_INLINE Array& note_array(Array& array, bool isIndexed) {
   return *static_cast<Array*>(glider_emu_note_array(&array, sizeof array, isIndexed));
+}
+
+// Whether a signed counter stays of its own type beside a T.
+template <class Counter, class T>
+constexpr bool kFitsIn =
+    std::is_enum<T>::value ||
+    (std::is_integral<T>::value && sizeof(T) + std::is_unsigned<T>::value <= sizeof(Counter));
+
+// nvcc must know the number of turns, so the counter may not wrap round. It puts the rest last if any of the
+// integers that the loop changes starts as a constant.
+template <unsigned Unrolling, bool IsStepOne, class Counter, class Bound, class Step, class... Constants>
+GLIDER_EMU_INLINE bool note_turn(bool goesOn) {
+  using Own = std::decay_t<Counter>;
+  constexpr bool isCounted = std::is_integral<Own>::value &&
+                             (IsStepOne || (std::is_signed<Own>::value && kFitsIn<Own, std::decay_t<Bound>> &&
+                                            kFitsIn<Own, std::decay_t<Step>>));
+  constexpr bool isRestFirst = !(std::is_integral<std::decay_t<Constants>>::value || ...);
+  return isCounted ? glider_emu_note_turn(goesOn, Unrolling, isRestFirst) : goesOn;
+}
+
+// ptxas merges atomics on 32-bit integers, and sums of 64-bit ones if all lanes add the same.
+template <bool MayMerge, bool AddsAlike, bool AddsOne, bool Swaps, class Address>
+GLIDER_EMU_INLINE Address&& note_atomic(Address&& address) {
+  using T = std::remove_pointer_t<std::decay_t<Address>>;
+  constexpr bool isWord = std::is_same<T, int>::value || std::is_same<T, unsigned>::value;
+  glider_emu_note_atomic(MayMerge && (isWord || (AddsAlike && std::is_integral<T>::value)), AddsOne && isWord,
+                         !isWord && !Swaps);
+  return static_cast<Address&&>(address);
 }
 
 template <class T, class Element = std::remove_all_extents_t<T>,
