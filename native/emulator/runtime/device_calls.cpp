@@ -1,4 +1,5 @@
 // The runtime's entry points for device code.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
@@ -104,7 +105,7 @@ void glider_emu_stage(void* to, const void* contents, unsigned bytes) {
 void glider_emu_stage_from(void* to, const void* from, unsigned bytes, unsigned readBytes, bool skipsL1) {
   char contents[16] = {};
   std::copy_n(static_cast<const char*>(from), readBytes, contents);
-  if (observer && readBytes != 0) observer->staged(to, from, bytes, skipsL1, GLIDER_CALL_SITE);
+  if (observer) observer->staged(to, readBytes != 0 ? from : nullptr, bytes, skipsL1, GLIDER_CALL_SITE);
   this_block().staged().add(to, contents, bytes, GLIDER_CALL_SITE);
 }
 

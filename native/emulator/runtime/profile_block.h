@@ -72,10 +72,10 @@ class BlockCounter {
     if (Trail* trail = own()) trail->manner = manner;
   }
 
-  // Its two ends are neighbours in the trail.
+  // Its two ends are neighbours in the trail. One that only writes zeros comes from null.
   void copy(const char* to, const char* from, unsigned bytes, unsigned manner, const void* site) {
     for (unsigned at = 0, piece = bytes & -bytes; at < bytes; at += piece) {
-      access(from + at, piece, kRead | kInFlight, site, manner);
+      if (from) access(from + at, piece, kRead | kInFlight, site, manner);
       access(to + at, piece, kWrite | kInFlight, site, manner);
     }
   }
@@ -92,6 +92,7 @@ class BlockCounter {
                       : found.kind == Region::Shared ? Place::Shared
                                                      : Place::Unknown;
     Place& place = placeAfter(trail, site, kind, use);
+    mayHaveGivenWay_ |= (use & kAtomic) != 0;
     place.manner = use & kAtomic ? kIsAtomic | std::exchange(trail.manner, 0) : manner;
     const unsigned piece = place.manner ? static_cast<unsigned>(bytes) : found.pieceOf(bytes);
     for (size_t at = 0; at < bytes; at += piece)
@@ -166,7 +167,10 @@ class BlockCounter {
   Trail* own() {
     const unsigned rank = thread_rank();
     if (rank >= trails_.size() || !trails_[rank].isRunning) return nullptr;
-    if (rank / kLanes != warp_) settle(std::exchange(warp_, rank / kLanes));
+    if (rank / kLanes != warp_) {
+      const unsigned earlier = std::exchange(warp_, rank / kLanes);
+      if (!std::exchange(mayHaveGivenWay_, false)) settle(earlier);
+    }
     return &trails_[rank];
   }
 
@@ -232,7 +236,9 @@ class BlockCounter {
     access.request.holdsFor([&](unsigned lane) {
       const std::vector<Step>& steps = trails[lane].steps;
       const size_t at = next[lane] - steps.data() - (access.writes() ? 2 : 0);
-      return others.of[lane] = at < steps.size() ? steps[at].address : 0, true;
+      const bool isRead =
+          at < steps.size() && steps[at].place->site == access.place->site && steps[at].place != access.place;
+      return others.of[lane] = isRead ? steps[at].address : access.request.addresses[lane], true;
     });
     const SortedRequest ordered{access.request};
     const unsigned manner = access.place->manner;
@@ -299,6 +305,8 @@ class BlockCounter {
   std::vector<uint64_t> cached_;
   uint64_t weight_ = 1;
   unsigned warp_ = 0;
+  // Whether a lane of that warp has made an atomic, and so may have let its neighbours run ahead.
+  bool mayHaveGivenWay_ = false;
 };
 
 }  // namespace glider_emu::profile

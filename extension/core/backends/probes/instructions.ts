@@ -84,10 +84,10 @@ export function accessesOf(instruction: Instruction): Access[] | string {
   if (!first) return unknown;
 
   if (/^cp\.async\.c[ag]\./.test(name) && second) {
-    const [form, read] = [{ bytes: Number(operands[2]), isCopy: true, skipsL1: parts.includes('cg') }, operands[3]];
+    const form = { bytes: Number(operands[2]), isCopy: true, skipsL1: parts.includes('cg') };
     return [
-      { ...second, ...form, space: 'global', use: 'load', copy: { other: first, read } },
-      { ...first, ...form, space: 'shared', use: 'store', copy: { other: second, read } },
+      { ...second, ...form, space: 'global', use: 'load', copy: { other: first, read: operands[3] } },
+      { ...first, ...form, space: 'shared', use: 'store', copy: { other: second } },
     ];
   }
   const verb = /^(?:wmma\.)?(ldu?|load|st|store|atom|red)(matrix)?\.(?!async|bulk)/.exec(name);

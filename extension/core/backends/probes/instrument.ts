@@ -27,26 +27,23 @@ function calleeOf({ parts, operands }: Instruction): string | undefined {
   return parts[0] === 'call' ? operands.find((operand) => !operand.startsWith('(')) : undefined;
 }
 
-function bitsIn(register: string, { registers }: Routine): number | undefined {
+function typeOf(register: string, { registers }: Routine): string | undefined {
   return registers.get(register) ?? registers.get(register.replace(/\d+$/, ''));
 }
 
 function moveTo(register: string, { base, offset }: Address, routine: Routine): string {
-  return `${bitsIn(base, routine) === 32 ? 'cvt.u64.u32' : 'mov.u64'} ${register}, ${base};
+  return `${typeOf(base, routine)?.endsWith('32') ? 'cvt.u64.u32' : 'mov.u64'} ${register}, ${base};
     add.s64 ${register}, ${register}, ${offset};\n`;
 }
 
 /** Leaves it in %glider_a. A copy's fourth operand is how many bytes to read, whether to read none, or a cache's policy. */
 function takesPart(guard: string | undefined, read: string | undefined, routine: Routine): string {
-  const unless = (predicate: string): string =>
-    `selp.u32 %glider_a, ${predicate.startsWith('!') ? '%glider_a, 0' : '0, %glider_a'}, ${predicate.replace('!', '')};`;
-  const bits = read === undefined ? 64 : bitsIn(read.replace('!', ''), routine);
-  const start = `mov.u32 %glider_a, ${bits === 64 || Number.isNaN(bits) ? 1 : read};`;
-  return [
-    start,
-    ...(Number.isNaN(bits) && read !== undefined ? [unless(read)] : []),
-    ...(guard === undefined ? [] : [unless(`!${guard}`.replace('!!', ''))]),
-  ].join(' ');
+  const keep = (predicate: string, when: boolean): string =>
+    ` selp.u32 %glider_a, ${predicate.startsWith('!') === when ? '0, %glider_a' : '%glider_a, 0'}, ${predicate.replace('!', '')};`;
+  const type = read === undefined ? undefined : typeOf(read.replace('!', ''), routine);
+  const isSize = read !== undefined && !/pred|64/.test(type ?? '');
+  const ignores = read !== undefined && type === 'pred' ? keep(read, false) : '';
+  return `mov.u32 %glider_a, ${isSize ? read : 1};${ignores}${guard === undefined ? '' : keep(guard, true)}`;
 }
 
 /** Leaves it in %glider_address, and the other end of a copy in %glider_other. */

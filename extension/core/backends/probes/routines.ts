@@ -24,8 +24,8 @@ export interface Routine {
   bodyAt: number;
   /** Basic blocks. */
   runs: Instruction[][];
-  /** The bits of its registers, by name. Those that are numbered have one entry, such as "%rd". */
-  registers: Map<string, number>;
+  /** The types of its registers, by name. Those that are numbered have one entry, such as "%rd". */
+  registers: Map<string, string>;
 }
 
 /** The name of a `.file`, if it is the user's. */
@@ -45,7 +45,7 @@ function operandsOf(text: string): string[] {
 }
 
 function readBody(ptx: string, bodyAt: number, ownFile: OwnFile): Pick<Routine, 'runs' | 'registers'> {
-  const [runs, registers] = [[[]] as Instruction[][], new Map<string, number>()];
+  const [runs, registers] = [[[]] as Instruction[][], new Map<string, string>()];
   const callers = new Map<string, Place | undefined>();
   let where: Pick<Instruction, 'place' | 'origin'> = {};
   const statement = /(\s*)(\.loc\s.*|[{}]|[\w$%]+\s*:(?!:)(?!\s*\.(?:call|branch))|[^;]*;)/y;
@@ -56,7 +56,7 @@ function readBody(ptx: string, bodyAt: number, ownFile: OwnFile): Pick<Routine, 
     if (depth === 0) break;
     const [, spot, file = '', line, caller] =
       /^\.loc\s+((\d+)\s+(\d+)\s+\d+)(?:.*inlined_at\s+(\d+ \d+ \d+))?/.exec(text) ?? [];
-    const [, type, names] = /^\.reg\s*\.([a-z]+\d*)\S*\s+([^;]*)/.exec(text) ?? [];
+    const [, type = '', names] = /^\.reg\s*\.([a-z]+\d*)\S*\s+([^;]*)/.exec(text) ?? [];
     const [, guard, name, rest = ''] = /^(?:@(!?[%\w$]+)\s+)?([a-z][\w.:]*)((?:[\s[{(%][^;]*)?);$/.exec(text) ?? [];
     if (spot !== undefined) {
       // Line 0 is code that the compiler has merged from several.
@@ -65,7 +65,7 @@ function readBody(ptx: string, bodyAt: number, ownFile: OwnFile): Pick<Routine, 
       callers.set(spot.replace(/\s+/g, ' '), place);
       where = { place, origin: own === undefined ? undefined : spot };
     } else if (names !== undefined) {
-      for (const one of names.split(',')) registers.set(one.replace(/<.*/, '').trim(), Number(type?.slice(1)));
+      for (const one of names.split(',')) registers.set(one.replace(/<.*/, '').trim(), type);
     } else if (name !== undefined && !/^\w+\s*:\s/.test(text)) {
       const parts = name.split('.');
       runs.at(-1)?.push({ at: found.index + space.length, guard, parts, operands: operandsOf(rest), ...where });
