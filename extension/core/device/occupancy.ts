@@ -28,6 +28,8 @@ export function occupancyOf(
     sharedBytes + (launch?.sharedBytes ?? 0) + processor.reservedSharedBytes,
     family >= 8 ? 128 : 256,
   );
+  // The emulator takes more than the GPU whose figures it shows.
+  if (blockBytes > processor.sharedBytes) return undefined;
   const limits = [
     ['block size', processor.threads / warpLanes / warpsPerBlock],
     ['block count', processor.blocks],

@@ -78,9 +78,10 @@ export async function locate(kernels: KernelCounts[], binary: string, unit: Unit
           ? [{ ...one, ...place, ...cost, isOwn: depth === 0 }]
           : [];
       }
-      const library = libraries.find(([header]) => inner.some((file) => header.test(file)))?.[1];
+      const isMatrix = /\/include\/glider\/(tensor|ptx)\.h$/.test(inner[0] ?? '');
+      const library = isMatrix ? undefined : libraries.find(([header]) => inner.some((file) => header.test(file)))?.[1];
       if (place && library === undefined && one.kind !== 'unknown')
-        return [{ ...one, ...place, flops: 0, instructions: 1, isOwn: true, worst: worstOf(one) }];
+        return [{ ...one, ...place, flops: 0, instructions: 1, isOwn: true, isMatrix, worst: worstOf(one) }];
       uncounted.add(
         library ??
           (place ? `memory that CUDA did not allocate (line ${place.line})` : 'accesses whose line is unknown'),

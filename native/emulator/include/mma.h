@@ -41,6 +41,28 @@ struct fragment {
     return isByRows ? size_t{stride} * row + column : size_t{stride} * column + row;
   }
 
+  // Profile counts the accesses that a GPU would make, where it knows them.
+#ifdef GLIDER_EMU_PROFILE
+  static constexpr bool isCounted = Depth == 16 && sizeof(T) >= 2;
+#else
+  static constexpr bool isCounted = false;
+#endif
+
+  static GLIDER_EMU_INLINE void note(const storage_element_type* start, unsigned stride, bool isByRows,
+                                     bool writes) {
+    constexpr int rows = isB ? Depth : Height, columns = isA ? Depth : Width;
+    if constexpr (isCounted)
+      glider_emu::tensor::note_squares(start, stride, isByRows ? rows : columns, isByRows ? columns : rows,
+                                       sizeof(T) == 4 && isByRows == (Height == 8), writes);
+  }
+
+  static GLIDER_EMU_INLINE void copy(storage_element_type& to, const storage_element_type& from) {
+    if constexpr (isCounted)
+      glider_emu_copy_unseen(&to, &from, sizeof to);
+    else
+      to = from;
+  }
+
   GLIDER_EMU_INLINE void unpack(double* numbers) const {
     for (int at = 0; at < num_elements; ++at) {
       if constexpr (std::is_same_v<T, precision::tf32>)
@@ -64,8 +86,9 @@ template <class Fragment>
 GLIDER_EMU_INLINE void load_matrix_sync(Fragment& own, const typename Fragment::storage_element_type* from,
                                         unsigned stride, layout_t layout) {
   __syncwarp();
+  own.note(from, stride, layout == mem_row_major, false);
   for (int at = 0; at < own.num_elements; ++at)
-    own.x[at] = from[own.indexOf(at, stride, layout == mem_row_major)];
+    own.copy(own.x[at], from[own.indexOf(at, stride, layout == mem_row_major)]);
   __syncwarp();
 }
 
@@ -82,8 +105,9 @@ template <int Height, int Width, int Depth, class T>
 GLIDER_EMU_INLINE void store_matrix_sync(T* to, const fragment<accumulator, Height, Width, Depth, T>& own,
                                          unsigned stride, layout_t layout) {
   __syncwarp();
+  own.note(to, stride, layout == mem_row_major, true);
   for (int at = 0; at < own.num_elements; ++at)
-    to[own.indexOf(at, stride, layout == mem_row_major)] = own.x[at];
+    own.copy(to[own.indexOf(at, stride, layout == mem_row_major)], own.x[at]);
   __syncwarp();
 }
 

@@ -3,12 +3,14 @@
 // Code that uses `volatile` counts on a warp's lanes moving in step, or waits for another thread. Run one
 // after another, lanes would give a wrong answer or never end. So it gets these hooks in a plain run too, and
 // each volatile access first waits for the warp.
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
 #include "block.h"
 #include "capture.h"
 #include "glider/atomics.h"
+#include "glider/tensor.h"
 #include "observer.h"
 #include "site.h"
 
@@ -252,6 +254,19 @@ bool glider_emu_note_turn(bool goesOn, unsigned unrolling, bool isRestFirst) {
 
 void glider_emu_note_atomic(bool merges, bool increments, bool retries) {
   if (glider_emu::observer) glider_emu::observer->describedAtomic(merges, increments, retries);
+}
+
+void glider_emu_note_access(const volatile void* address, GliderEmuTraits traits) {
+  if (glider_emu::observer) glider_emu::observer->describedAccess(const_cast<const void*>(address), traits);
+}
+
+void glider_emu_note_piece(const void* address, size_t bytes, bool writes) {
+  using namespace glider_emu;
+  if (observer) observer->accessed(address, bytes, kVolatile | (writes ? kWrite : kRead), GLIDER_CALL_SITE);
+}
+
+void glider_emu_copy_unseen(void* to, const void* from, size_t bytes) {
+  std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));
 }
 
 void glider_emu_note_copy(GliderEmuCopyEnd to, GliderEmuCopyEnd from) {

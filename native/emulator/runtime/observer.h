@@ -76,7 +76,8 @@ class Observer {
   virtual void enteredCall(const void* /*site*/) {}
   virtual void leftCall() {}
   virtual void reachedCode(const void* /*site*/) {}
-  // These three say what nvcc makes of a loop, of the next atomic, and of an asynchronous copy.
+  // These say what nvcc makes of an access, a loop, the next atomic and an asynchronous copy.
+  virtual void describedAccess(const void* /*address*/, GliderEmuTraits) {}
   virtual void reachedTurn(bool /*goesOn*/, unsigned /*unrolling*/, bool /*isRestFirst*/,
                            const void* /*site*/) {}
   virtual void describedAtomic(bool /*merges*/, bool /*increments*/, bool /*retries*/) {}

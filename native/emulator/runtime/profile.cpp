@@ -161,6 +161,10 @@ class Profile final : public Observer {
     if (counter_) counter_->reachCode(site);
   }
 
+  void describedAccess(const void* address, GliderEmuTraits traits) override {
+    if (counter_) counter_->describeAccess(address, traits);
+  }
+
   void reachedTurn(bool goesOn, unsigned unrolling, bool isRestFirst, const void* site) override {
     if (counter_) counter_->reachTurn(goesOn, unrolling, isRestFirst, site);
   }

@@ -60,6 +60,10 @@ class BlockCounter {
     if (Trail* trail = own()) add(*trail, placeAfter(*trail, site, Place::Code, 0), 0, 0);
   }
 
+  void describeAccess(const void* address, GliderEmuTraits traits) {
+    described_[nextDescribed_++ % std::size(described_)] = {address, traits};
+  }
+
   void reachTurn(bool goesOn, unsigned unrolling, bool isRestFirst, const void* site) {
     Trail* trail = own();
     if (!trail) return;
@@ -92,6 +96,12 @@ class BlockCounter {
                       : found.kind == Region::Shared ? Place::Shared
                                                      : Place::Unknown;
     Place& place = placeAfter(trail, site, kind, use);
+    for (auto& [element, traits] : described_)
+      if (element == address) place.traits = traits, element = nullptr;
+    // As in `a[i] += x`, which is described once.
+    if (use == kWrite && trail.last->use == kRead && lastAddress_ == address)
+      place.traits = trail.last->traits;
+    lastAddress_ = address;
     mayHaveGivenWay_ |= (use & kAtomic) != 0;
     place.manner = use & kAtomic ? kIsAtomic | std::exchange(trail.manner, 0) : manner;
     const unsigned piece = place.manner ? static_cast<unsigned>(bytes) : found.pieceOf(bytes);
@@ -303,6 +313,10 @@ class BlockCounter {
   Window window_{[this](const Access& access) { count(access); }};
   std::vector<Trail> trails_;
   std::vector<uint64_t> cached_;
+  // The last few elements that were described, and have not been used yet.
+  std::pair<const void*, GliderEmuTraits> described_[4] = {};
+  unsigned nextDescribed_ = 0;
+  const void* lastAddress_ = nullptr;
   uint64_t weight_ = 1;
   unsigned warp_ = 0;
   // Whether a lane of that warp has made an atomic, and so may have let its neighbours run ahead.

@@ -37,6 +37,7 @@ struct Place {
   Region* region = nullptr;  // the last that an access after it was in
 
   unsigned manner = 0;
+  GliderEmuTraits traits = {};
   uint32_t heldLanes = 0;  // at a `Turn`
 
   Counts counts = {};

@@ -32,7 +32,7 @@ function emulatorInfo(): DeviceInfo {
       threadsPerBlock: 1024,
       block: [1024, 1024, 64],
       grid: [2 ** 31 - 1, 65535, 65535],
-      sharedBytes: 48 * 1024,
+      sharedBytes: 227 * 1024,
     },
   };
 }

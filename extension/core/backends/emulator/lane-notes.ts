@@ -1,29 +1,9 @@
 // Tells Profile what nvcc makes of code in which a warp's lanes may differ: the loops that it unrolls, and the atomics
 // that it merges.
 import { matching, spell, splitAtCommas, type Token } from '../../source/lexer';
-import { hasWord, isDeviceCode, type FunctionSyntax } from '../../source/syntax';
+import { hasWord, type FunctionSyntax } from '../../source/syntax';
 import type { Edits } from './edits';
-
-/** The tokens from there to the end of their statement. */
-function statementAt(body: Token[], start: number): Token[] {
-  let end = start;
-  for (; !/^[;})]$/.test(body[end]?.text ?? ';'); end++) {
-    if (/^[({]$/.test(body[end]?.text ?? '')) end = Math.max(end, matching(body, end));
-    if (body[end]?.text === '}' && body[end + 1]?.text !== 'else') break;
-  }
-  return body.slice(start, end);
-}
-
-/** The names whose values come from the thread's index. */
-function varyingIn(body: Token[]): Set<string> {
-  const varying = new Set(['threadIdx', 'thread_rank']);
-  for (const [at, { kind, text }] of body.entries()) {
-    if (kind !== 'word' || !/^[-+*|^]?=(?!=)/.test(spell(body.slice(at + 1, at + 3)))) continue;
-    const [value = []] = splitAtCommas(statementAt(body, at + 1), false);
-    if (value.some((token) => varying.has(token.text))) varying.add(text);
-  }
-  return varying;
-}
+import { countersOf, derivedFrom, laneNames, loopAt, mentionsAny, type Loop } from './flow';
 
 /** How many turns nvcc makes one of. It goes by their size, and leaves a loop with another or a way out in it. */
 function unrollingOf(turn: Token[], pragma: string): number {
@@ -35,36 +15,29 @@ function unrollingOf(turn: Token[], pragma: string): number {
 }
 
 /** The variables that the loop changes, and that enter it as a plain number. */
-function startingAsNumbers(before: Token[], steps: Token[][], turn: Token[]): string[] {
+function startingAsNumbers(body: Token[], loop: Loop): string[] {
+  const [before, { turn }] = [body.slice(0, loop.start), loop];
   const isChanged = ({ text }: Token, at: number): boolean =>
     turn.findIndex((other) => other.text === text) === at &&
     /^([;{})]|else)$/.test(turn[at - 1]?.text ?? ';') &&
     /^([-+*|^]?=|\+\+|--)/.test(spell(turn.slice(at + 1, at + 3)));
-  const stepped = steps.flatMap((step) => step.find(({ kind }) => kind === 'word') ?? []);
-  return [...stepped, ...turn.filter(isChanged)].flatMap(({ text }) => {
+  return [...countersOf(loop), ...turn.filter(isChanged)].flatMap(({ text }) => {
     const last = before.findLastIndex((token) => token.text === text);
     return last >= 0 && /^= ?-? ?\d\w* ?[;,]/.test(spell(before.slice(last + 1, last + 5))) ? text : [];
   });
 }
 
 /** `glider_emu::note_turn` does the part that needs the types. */
-function noteLoop(body: Token[], at: number, pragma: string, varies: (tokens: Token[]) => boolean, edits: Edits): void {
-  const [start, close] = [at + 3 + statementAt(body, at + 2).length, matching(body, at + 1)];
-  const condition = start < close ? statementAt(body, start) : [];
+function noteLoop(body: Token[], loop: Loop, pragma: string, edits: Edits): void {
+  const { condition, steps, turn } = loop;
   const [, counter, bound = ''] = /^(\w+) ?[<>]=?([^<>{?&|,][^{?&|,]*)$/.exec(spell(condition)) ?? [];
-  if (counter === undefined || !varies(condition)) return;
-  const [steps, turn] = [
-    splitAtCommas(body.slice(start + condition.length + 1, close), false),
-    statementAt(body, close + 1),
-  ];
+  if (counter === undefined) return;
   const stepping = new RegExp(String.raw`^(?:(?:\+\+|--) ?${counter}|${counter} ?(?:\+\+|--|[-+]=([^{]+)))$`);
   const [isStepped, step = '1'] = steps.map((one) => stepping.exec(spell(one))).find(Boolean) ?? [];
   const mayChangeBound = bound.includes('[') && /\] ?[-+*]?=(?!=)|\batomic/.test(spell(turn));
   const unrolling = unrollingOf(turn, pragma);
   if (isStepped === undefined || mayChangeBound || unrolling < 2) return;
-  const types = [counter, bound, step, ...startingAsNumbers(body.slice(0, start), steps, turn)].map(
-    (one) => `decltype((${one}))`,
-  );
+  const types = [counter, bound, step, ...startingAsNumbers(body, loop)].map((one) => `decltype((${one}))`);
   edits.prepend(condition[0], `glider_emu::note_turn<${unrolling}, ${step.trim() === '1'}, ${types.join(', ')}>(bool(`);
   edits.append(condition.at(-1), '))');
 }
@@ -84,25 +57,16 @@ function noteAtomic(body: Token[], at: number, varies: (tokens: Token[]) => bool
   edits.append(address.at(-1), ')');
 }
 
-export function noteLanes(text: string, tokens: Token[], functions: FunctionSyntax[], edits: Edits): void {
-  for (const found of functions) {
-    if (!found.body || !isDeviceCode(found) || /\bconst(expr|eval)\b/.test(spell(found.head))) continue;
-    const body = tokens.slice(found.body.open, found.body.close);
-    const varying = varyingIn(body);
-    const varies = (some: Token[]): boolean => some.some((token) => varying.has(token.text));
-    for (const [at, token] of body.entries()) {
-      if (body[at + 1]?.text !== '(') continue;
-      if (/^atomic(Add|Sub|Min|Max|And|Or|Xor|Inc|Dec|Exch|CAS)(_block|_system)?$/.test(token.text))
-        noteAtomic(body, at, varies, edits);
-      // Any parameter of a function may vary.
-      else if (token.text === 'for')
-        noteLoop(
-          body,
-          at,
-          text.slice(body[at - 1]?.end, token.start),
-          hasWord(found.head, '__global__') ? varies : () => true,
-          edits,
-        );
-    }
+/** `source` is the text that the tokens are of. */
+export function noteLanes({ head }: FunctionSyntax, body: Token[], source: string, edits: Edits): void {
+  const varying = derivedFrom(body, laneNames);
+  const varies = (some: Token[]): boolean => mentionsAny(some, varying);
+  const atomic = /^atomic(Add|Sub|Min|Max|And|Or|Xor|Inc|Dec|Exch|CAS)(_block|_system)?$/;
+  for (const [at, { text, start }] of body.entries()) {
+    if (atomic.test(text) && body[at + 1]?.text === '(') noteAtomic(body, at, varies, edits);
+    const loop = loopAt(body, at);
+    // Any parameter of a function may vary.
+    if (loop && (varies(loop.condition) || !hasWord(head, '__global__')))
+      noteLoop(body, loop, source.slice(body[at - 1]?.end, start), edits);
   }
 }

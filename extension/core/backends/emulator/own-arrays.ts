@@ -1,6 +1,6 @@
 // Tells Profile of each array of a thread's own that nvcc may be unable to keep in registers.
 import { matching, spell, splitAtCommas, type Token } from '../../source/lexer';
-import { hasWord, isDeviceCode, type FunctionSyntax } from '../../source/syntax';
+import { hasWord, type FunctionSyntax } from '../../source/syntax';
 import type { Edits } from './edits';
 
 const declaration =
@@ -34,34 +34,30 @@ function indicesOf(body: Token[], declared: number): string[] {
     .flatMap(({ kind, text }) => (kind === 'word' && /[a-z]/.test(text) ? text : []));
 }
 
-export function noteOwnArrays(tokens: Token[], functions: FunctionSyntax[], edits: Edits): void {
-  for (const found of functions) {
-    if (!found.body || !isDeviceCode(found) || hasWord(found.head, 'constexpr')) continue;
-    const body = tokens.slice(found.body.open, found.body.close);
-    // No call may stand among the members of a type.
-    if (/\b(struct|union|class)\b[\w ]*\{/.test(spell(body))) continue;
-    const [counters, unknowns] = [countersIn(body), unknownsOf(found, body)];
-    let start = 0;
-    for (const [at, { text }] of body.entries()) {
-      if (/^[;{}]$/.test(text)) start = at + 1;
-      if (body[at + 1]?.text !== '[' || !declaration.test(spell(body.slice(start, at + 1)))) continue;
-      const rest = body.slice(at);
-      const statement = rest.slice(
-        1,
-        rest.findIndex((token) => token.text === ';'),
-      );
-      // The reference comes after the statement, and no jump may pass it.
-      if (hasWord(statement, text) || hasWord(rest, 'case') || hasWord(body, 'goto')) continue;
-      const indices = indicesOf(body, at);
-      const isIndexed = indices.some((name) => unknowns.includes(name));
-      // Tracing a tile that only counters index would slow the count of most fast kernels severalfold.
-      if (!isIndexed && indices.every((name) => counters.has(name))) continue;
-      // Clang traces no access that it can see to be to the stack.
-      edits.replace(rest.slice(0, 1), `glider_own_${text}`);
-      edits.append(
-        rest[statement.length + 1],
-        ` auto& ${text} = glider_emu::note_array(glider_own_${text}, ${isIndexed});`,
-      );
-    }
+export function noteOwnArrays(found: FunctionSyntax, body: Token[], edits: Edits): void {
+  // No call may stand among the members of a type.
+  if (/\b(struct|union|class)\b[\w ]*\{/.test(spell(body))) return;
+  const [counters, unknowns] = [countersIn(body), unknownsOf(found, body)];
+  let start = 0;
+  for (const [at, { text }] of body.entries()) {
+    if (/^[;{}]$/.test(text)) start = at + 1;
+    if (body[at + 1]?.text !== '[' || !declaration.test(spell(body.slice(start, at + 1)))) continue;
+    const rest = body.slice(at);
+    const statement = rest.slice(
+      1,
+      rest.findIndex((token) => token.text === ';'),
+    );
+    // The reference comes after the statement, and no jump may pass it.
+    if (hasWord(statement, text) || hasWord(rest, 'case') || hasWord(body, 'goto')) continue;
+    const indices = indicesOf(body, at);
+    const isIndexed = indices.some((name) => unknowns.includes(name));
+    // Tracing a tile that only counters index would slow the count of most fast kernels severalfold.
+    if (!isIndexed && indices.every((name) => counters.has(name))) continue;
+    // Clang traces no access that it can see to be to the stack.
+    edits.replace(rest.slice(0, 1), `glider_own_${text}`);
+    edits.append(
+      rest[statement.length + 1],
+      ` auto& ${text} = glider_emu::note_array(glider_own_${text}, ${isIndexed});`,
+    );
   }
 }

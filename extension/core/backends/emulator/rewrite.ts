@@ -4,6 +4,7 @@ import { spell, withArguments, type Token } from '../../source/lexer';
 import { findFunctions, findLaunches, hasWord, isDeviceCode } from '../../source/syntax';
 import type { CompilerMessage } from '../../toolchain/messages';
 import { isInTable } from '../../toolchain/table';
+import { noteAccesses } from './access-notes';
 import { deviceBodies, rewriteDeviceCode, usesVolatile, type Body } from './device-code';
 import { Edits } from './edits';
 import { callsAcrossDivide } from './execution-spaces';
@@ -81,9 +82,12 @@ export function rewrite(source: Preprocessed, options: RewriteOptions): Rewritte
   const isInLockstep = usesVolatile(source, tokens, functions, onDevice);
   for (const body of onDevice) rewriteDeviceCode(tokens, body, edits, isInLockstep);
   rewriteSharedVariables(tokens, onDevice, edits);
-  if (observer === 'profile') {
-    noteOwnArrays(tokens, functions, edits);
-    noteLanes(source.text, tokens, functions, edits);
+  for (const found of observer === 'profile' ? functions : []) {
+    if (!found.body || !isDeviceCode(found) || /\bconst(expr|eval)\b/.test(spell(found.head))) continue;
+    const body = tokens.slice(found.body.open, found.body.close);
+    noteOwnArrays(found, body, edits);
+    noteLanes(found, body, source.text, edits);
+    noteAccesses(found, body, edits);
   }
   if (isProgram) noteHostCalls(tokens, edits, { functions, skipped: onDevice, isChecked: observer === 'check' });
   if (isProgram || observer) noteVariables(tokens, edits);

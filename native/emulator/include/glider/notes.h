@@ -28,6 +28,16 @@ GLIDER_EMU_API bool glider_emu_note_turn(bool goesOn, unsigned unrolling, bool i
 // Of the thread's next atomic. native/profile/costs.h says what these mean.
 GLIDER_EMU_API void glider_emu_note_atomic(bool merges, bool increments, bool retries);
 
+// What nvcc cannot know of an access, or do with it.
+struct GliderEmuTraits {
+  bool isUnaligned;  // its alignment depends on the launch
+  bool isMoving;     // a loop whose length is unknown moves it, so a register holds only its last value
+  bool isGuarded;    // a test comes before it in each turn of a loop
+};
+
+// Of an element that the thread is about to use.
+GLIDER_EMU_API void glider_emu_note_access(const volatile void* address, GliderEmuTraits traits);
+
 struct GliderEmuArgument {
   const volatile void* bytes;
   size_t count;
@@ -58,6 +68,13 @@ namespace glider_emu {
 template <class Array>
 GLIDER_EMU_INLINE Array& note_array(Array& array, bool isIndexed) {
   return *static_cast<Array*>(glider_emu_note_array(&array, sizeof array, isIndexed));
+}
+
+// The members of a vector are aligned by its type.
+template <bool IsUnaligned, bool IsMoving, bool IsGuarded, class T>
+GLIDER_EMU_INLINE T* note_access(T* element) {
+  glider_emu_note_access(element, {IsUnaligned && std::is_scalar<T>::value, IsMoving, IsGuarded});
+  return element;
 }
 
 // Whether a signed counter stays of its own type beside a T.

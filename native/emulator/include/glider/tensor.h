@@ -3,6 +3,10 @@
 
 #include "warp.h"
 
+// For Profile: the first counts an access that is not made, and the second makes one that is not counted.
+GLIDER_EMU_API void glider_emu_note_piece(const void* address, size_t bytes, bool writes);
+GLIDER_EMU_API void glider_emu_copy_unseen(void* to, const void* from, size_t bytes);
+
 namespace glider_emu::tensor {
 
 struct Cell {
@@ -60,6 +64,21 @@ GLIDER_EMU_INLINE uint32_t round_to_tf32(float value) {
   uint32_t bits;
   __builtin_memcpy(&bits, &value, sizeof bits);
   return value == value ? (bits + 0x1000) & ~0x1fffu : bits;
+}
+
+// A GPU moves a fragment in squares of 8 x 8, and each lane has two neighbours of a square's row. Sums that
+// lie the other way move one at a time. extension/core/backends/probes/instructions.ts has the same pieces.
+template <class T>
+GLIDER_EMU_INLINE void note_squares(const T* start, size_t stride, int rows, int columns, bool isTransposed,
+                                    bool writes) {
+  const unsigned lane = thread_rank() % warpSize, group = lane / 4, pair = lane % 4 * 2;
+  for (int row = 0; row < rows; row += 8)
+    for (int column = 0; column < columns; column += 8) {
+      const T* square = start + row * stride + column;
+      if (!isTransposed) glider_emu_note_piece(square + group * stride + pair, 2 * sizeof(T), writes);
+      for (int half = 0; isTransposed && half < 2; ++half)
+        glider_emu_note_piece(square + (pair + half) * stride + group, sizeof(T), writes);
+    }
 }
 
 }  // namespace glider_emu::tensor
