@@ -87,14 +87,14 @@ export function planReplay(
     content.set(Buffer.from(capture.arguments[rank] ?? '', 'base64').subarray(0, content.length));
     return content;
   });
-  const { cluster, sharedBytes } = capture.launch;
+  const { cluster } = capture.launch;
   const { blocks, ...memory } = buffersOfCapture(capture, launch, module);
   const captured = { file: path.join(capture.folder, 'before'), blocks };
   const plan: LaunchPlan = {
     ...{ ...memory, captured, flushBytes: flushBytesOf(launch, module) },
     launches: [
       {
-        ...{ module: entry.module, entry: entry.entry, ...planner.shape(launch, sharedBytes), arguments: given },
+        ...{ module: entry.module, entry: entry.entry, ...planner.shape(launch), arguments: given },
         isCooperative: capture.launch.isCooperative || (kernel && waitsForGrid(kernel, unit)),
         ...(cluster[0] > 0 && { cluster }),
       },

@@ -90,8 +90,7 @@ export class Planner {
     return { module, entry, ...shape, arguments: this.arguments(directive), ...(isCooperative && { isCooperative }) };
   }
 
-  /** The kernel is known to take `sharedBytes`, even if that is more than the device gives without being asked. */
-  shape(directive: LaunchDirective, sharedBytes = 0): LaunchShape {
+  shape(directive: LaunchDirective): LaunchShape {
     const { info, limitsOwner } = this.module.backend;
     const { configuration, place } = directive;
     if (!configuration) throw new Error(`${directive.kernel} is called, and not launched.`);
@@ -101,8 +100,7 @@ export class Planner {
       block: evaluateDim3(configuration.block, scope),
       sharedBytes: configuration.sharedBytes ? evaluateCount(configuration.sharedBytes, scope) : 0,
     };
-    const limits = { ...info.limits, sharedBytes: Math.max(info.limits.sharedBytes, sharedBytes) };
-    const problem = shapeProblem(shape, limits, limitsOwner);
+    const problem = shapeProblem(shape, info.limits, limitsOwner);
     if (problem !== undefined) throw new Failure('code', 'invalid-launch', problem, place);
     return shape;
   }

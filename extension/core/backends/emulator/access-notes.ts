@@ -82,7 +82,6 @@ export function noteAccesses(found: FunctionSyntax, body: Token[], edits: Edits)
     const isLoose = unaligned.has(name.text) || isUnaligned(body.slice(last + 1, end), unaligned, unknown);
     const traits = [isLoose, mentionsAny(body.slice(at, end), moving), isGuarded];
     if (!traits.includes(true)) continue;
-    edits.prepend(name, `glider_emu::note_access<${traits.join(', ')}>(&`);
-    edits.append(body[end], ')[0]');
+    edits.wrap(body.slice(at, end + 1), `glider_emu::note_access<${traits.join(', ')}>(&`, ')[0]');
   }
 }

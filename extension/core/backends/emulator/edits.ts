@@ -18,6 +18,13 @@ export class Edits {
     this.of(token).after += text;
   }
 
+  /** It goes inside all that has been put round those tokens. */
+  wrap(tokens: Token[], before: string, after: string): void {
+    const last = this.of(tokens.at(-1));
+    this.prepend(tokens[0], before);
+    last.after = after + last.after;
+  }
+
   /** `text` takes the first token's place. What lies between the tokens stays, line breaks included. */
   replace(tokens: (Token | undefined)[], text = ''): void {
     for (const [index, token] of tokens.entries()) this.of(token).text = index === 0 ? text : '';

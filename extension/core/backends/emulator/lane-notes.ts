@@ -38,8 +38,7 @@ function noteLoop(body: Token[], loop: Loop, pragma: string, edits: Edits): void
   const unrolling = unrollingOf(turn, pragma);
   if (isStepped === undefined || mayChangeBound || unrolling < 2) return;
   const types = [counter, bound, step, ...startingAsNumbers(body, loop)].map((one) => `decltype((${one}))`);
-  edits.prepend(condition[0], `glider_emu::note_turn<${unrolling}, ${step.trim() === '1'}, ${types.join(', ')}>(bool(`);
-  edits.append(condition.at(-1), '))');
+  edits.wrap(condition, `glider_emu::note_turn<${unrolling}, ${step.trim() === '1'}, ${types.join(', ')}>(bool(`, '))');
 }
 
 function noteAtomic(body: Token[], at: number, varies: (tokens: Token[]) => boolean, edits: Edits): void {
@@ -50,11 +49,11 @@ function noteAtomic(body: Token[], at: number, varies: (tokens: Token[]) => bool
   const merges = (isSum || (isDropped && /^atomic(Min|Max|And|Or|Xor)/.test(name))) && !varies(address);
   const increments = isDropped && name.startsWith('atomicAdd') && /^1[uU]?$/.test(spell(value));
   const swaps = /^atomic(Exch|CAS)/.test(name);
-  edits.prepend(
-    address[0],
+  edits.wrap(
+    address,
     `glider_emu::note_atomic<${[merges, isSum && !varies(value), increments, swaps].join(', ')}>(`,
+    ')',
   );
-  edits.append(address.at(-1), ')');
 }
 
 /** `source` is the text that the tokens are of. */
