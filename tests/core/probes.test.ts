@@ -160,5 +160,7 @@ test('quotes the complaint of Nsight Compute, and not its note about the caches'
   expect(complaintIn(`${note}==ERROR== A resource was unavailable.\n==ERROR== It failed.\n`)).toBe(
     'A resource was unavailable.',
   );
+  const failed = 'The application returned an error code (1).';
+  expect(complaintIn(`${note}Out of memory.\n==ERROR== ${failed}\n`)).toBe(`${failed} Out of memory.`);
   expect(complaintIn(`${note}==WARNING== No kernels were profiled.\n`)).toBe('No kernels were profiled.');
 });

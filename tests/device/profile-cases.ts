@@ -209,14 +209,21 @@ export const profileCases: Cases = {
         fragment<accumulator, 16, 16, 16, float> c;
         fill_fragment(c, 0.f); load_matrix_sync(a, in, 16); load_matrix_sync(b, in, 16);
         mma_sync(c, a, b, c); store_matrix_sync(out, c, 16, mem_row_major);
+      }
+      // glider: bytes<<<1, 32>>>(random(256), zeros(256))
+      __global__ void bytes(const signed char* in, int* out) {
+        fragment<matrix_a, 16, 16, 16, signed char, row_major> a;
+        load_matrix_sync(a, in, 16);
+        out[threadIdx.x] = a.x[0];
       }`,
     );
     const report = await profile(lab, file);
     const { lines, profile: both } = named(report, 'solve');
     assert.deepEqual([both!.launches, lines![0]!.line, lines![0]!.globalRequests], [2, 3, 24]);
-    const { uncounted, flops, limit } = named(report, 'product').profile!;
-    const [missing, cause] = lab.device === 'gpu' ? [[], 'launch overhead'] : [['the loads and stores of wmma']];
-    assert.deepEqual([uncounted, flops, limit], [missing, 2 * 16 ** 3, cause]);
+    const { uncounted, flops, limit, sectorBytes } = named(report, 'product').profile!;
+    assert.deepEqual([uncounted, flops, limit, sectorBytes], [[], 2 * 16 ** 3, 'launch overhead', 32 * 96]);
+    const bytes = named(report, 'bytes').profile!;
+    assert.deepEqual([bytes.uncounted, bytes.limit], [['the loads and stores of wmma'], undefined]);
     assert.equal(both!.countedBy, lab.device === 'gpu' ? 'probes' : 'emulator');
 
     const [life] = (await profile(lab, lab.write('life.cu', lab.example))).kernels!;

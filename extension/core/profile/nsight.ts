@@ -89,11 +89,16 @@ export function parseNsight(raw: string, source: string, unit: Unit): NsightLaun
   });
 }
 
-/** Its first error or else its last warning, since it always starts by warning of the caches and clocks. */
+/**
+ * Its first error or else its last warning, since it always starts by warning of the caches and clocks. A program that
+ * failed says why itself.
+ */
 export function complaintIn(output: string): string {
   const said = (kind: string): string[] =>
     Array.from(output.matchAll(new RegExp(`^==${kind}== (?!Note:)(.*)`, 'gm')), ([, text = '']) => text);
-  return said('ERROR')[0] ?? said('WARNING').at(-1) ?? output.trim().slice(-300);
+  const [error] = said('ERROR');
+  const own = error?.includes('application returned') ? output.replace(/^==.*/gm, '').trim().slice(-300) : '';
+  return (own === '' ? error : `${error} ${own}`) ?? said('WARNING').at(-1) ?? output.trim().slice(-300);
 }
 
 /** The first launch of each kernel, with the caches and clocks as they are when Glider times it. */
