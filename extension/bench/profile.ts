@@ -46,13 +46,21 @@ async function launchesIn(scratch: Scratch, run: Run, file: string): Promise<(Co
 
 /** Nsight Compute takes seconds to start, so one run has all of a file's launches. */
 function joined(plans: LaunchPlan[]): LaunchPlan {
+  const ranked = <T extends { buffer: string }>(one: T, rank: number): T => ({
+    ...one,
+    buffer: `${one.buffer} ${rank}`,
+  });
   return {
     buffers: plans.flatMap(({ buffers }, rank) => buffers.map((one) => ({ ...one, name: `${one.name} ${rank}` }))),
     launches: plans.flatMap(({ launches }, rank) =>
       launches.map((launch) => ({
         ...launch,
         arguments: launch.arguments.map((one) =>
-          one instanceof Uint8Array || !('buffer' in one) ? one : { buffer: `${one.buffer} ${rank}` },
+          one instanceof Uint8Array
+            ? one
+            : 'buffer' in one
+              ? ranked(one, rank)
+              : { ...one, pointers: one.pointers.map((pointer) => ranked(pointer, rank)) },
         ),
       })),
     ),

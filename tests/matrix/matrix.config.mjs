@@ -6,6 +6,7 @@ export default defineConfig({
     ...usual.test,
     projects: undefined,
     include: ['tests/matrix/*.matrix.ts'],
+    maxWorkers: 2,
     testTimeout: 300_000,
     hookTimeout: 300_000,
   },

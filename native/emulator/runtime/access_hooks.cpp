@@ -246,17 +246,17 @@ void* glider_emu_note_array(const volatile void* begin, size_t bytes, bool isInd
   return array;
 }
 
-bool glider_emu_note_turn(bool goesOn, unsigned unrolling, bool isRestFirst) {
+bool glider_emu_note_turn(bool goesOn, unsigned unrolling, bool isRestFirst) noexcept {
   if (glider_emu::observer)
     glider_emu::observer->reachedTurn(goesOn, unrolling, isRestFirst, GLIDER_CALL_SITE);
   return goesOn;
 }
 
-void glider_emu_note_atomic(bool merges, bool increments, bool retries) {
+void glider_emu_note_atomic(bool merges, bool increments, bool retries) noexcept {
   if (glider_emu::observer) glider_emu::observer->describedAtomic(merges, increments, retries);
 }
 
-void glider_emu_note_access(const volatile void* address, GliderEmuTraits traits) {
+void glider_emu_note_access(const volatile void* address, GliderEmuTraits traits) noexcept {
   if (glider_emu::observer) glider_emu::observer->describedAccess(const_cast<const void*>(address), traits);
 }
 

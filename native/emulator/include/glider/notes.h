@@ -24,9 +24,9 @@ GLIDER_EMU_API bool glider_emu_note_variable(const GliderEmuVariable& variable);
 GLIDER_EMU_API void* glider_emu_note_array(const volatile void* begin, size_t bytes, bool isIndexed);
 
 // A turn of a loop that nvcc unrolls so many times. The turns that are left over come first, or last.
-GLIDER_EMU_API bool glider_emu_note_turn(bool goesOn, unsigned unrolling, bool isRestFirst);
+GLIDER_EMU_API bool glider_emu_note_turn(bool goesOn, unsigned unrolling, bool isRestFirst) noexcept;
 // Of the thread's next atomic. native/profile/costs.h says what these mean.
-GLIDER_EMU_API void glider_emu_note_atomic(bool merges, bool increments, bool retries);
+GLIDER_EMU_API void glider_emu_note_atomic(bool merges, bool increments, bool retries) noexcept;
 
 // What nvcc cannot know of an access, or do with it.
 struct GliderEmuTraits {
@@ -36,7 +36,7 @@ struct GliderEmuTraits {
 };
 
 // Of an element that the thread is about to use.
-GLIDER_EMU_API void glider_emu_note_access(const volatile void* address, GliderEmuTraits traits);
+GLIDER_EMU_API void glider_emu_note_access(const volatile void* address, GliderEmuTraits traits) noexcept;
 
 struct GliderEmuArgument {
   const volatile void* bytes;
