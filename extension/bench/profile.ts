@@ -125,7 +125,7 @@ export const benchProfile: Operation = (run, session) =>
     const ncu = await findNsight(scratch.backend);
     await raceToProfile(scratch, ncu);
     const files = [
-      ...((scratch.backend.info.computeCapability ?? 0) >= 80 ? ['copies.cu'] : []),
+      ...(scratch.backend.info.computeCapability >= 80 ? ['copies.cu'] : []),
       ...['widths.cu', ...['maps', 'products', 'rows', 'sums'].map((name) => `corpus/${name}.cu`)],
       ...['transpose.cu', 'towards_cublas.cu'].map((name) => `../../examples/tuning/${name}`),
       ...Object.values(rungs).map(({ file }) => `../../examples/life/${file}`),

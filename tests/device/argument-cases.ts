@@ -19,9 +19,16 @@ export const argumentCases: Cases = {
 
   async 'fills and reports each member of a buffer of structs'(lab) {
     const source = `struct Body { float3 at; char kind; double mass; };
-      // glider: move<<<1, 100>>>(random(100, min=2, max=5), counting(100))
+      typedef float4 Four;
+      using Step = Four;
+      #if 0
+      typedef float2 Real;
+      #else
+      typedef float Real;
+      #endif
+      // glider: move<<<1, 100>>>(random(100, min=2, max=5), counting(100), 10)
       template <class T> __device__ void add(T& to, T step) { to += step; }
-      __global__ void move(Body* bodies, float4* steps) { add(bodies[threadIdx.x].at.y, steps[threadIdx.x].w + 10); }`;
+      __global__ void move(Body* bodies, Step* steps, Real more) { add(bodies[threadIdx.x].at.y, steps[threadIdx.x].w + more); }`;
     const report = await lab.save('bodies.cu', source, { withPictures: true });
     assertOk(report);
     const [only, ...others] = report.kernels![0]!.buffers!;

@@ -19,6 +19,23 @@ interface Definition {
 
 const known = new WeakMap<readonly Token[], Map<string, Definition>>();
 
+/** Each is as a struct with one base. A name that has two, as under `#if`, may be either, and is left out. */
+function aliasesIn(code: readonly Token[]): [string, Definition][] {
+  const all: { name: string; type: string }[] = [];
+  for (let at = 0; at < code.length; at++) {
+    if (code[at]?.text === '{') at = Math.max(at, matching(code, at));
+    if (!/^(typedef|using)$/.test(code[at]?.text ?? '')) continue;
+    const text = spell(code.slice(at, at + 12));
+    const { name, type } =
+      (/^typedef (?<type>[\w ]+) (?<name>\w+) ?;/.exec(text) ?? /^using (?<name>\w+) ?=(?<type>[\w ]+);/.exec(text))
+        ?.groups ?? {};
+    if (name !== undefined && type !== undefined) all.push({ name, type });
+  }
+  return all
+    .filter((one) => all.every((other) => other === one || other.name !== one.name))
+    .map(({ name, type }) => [name, { bases: [type], body: [] }]);
+}
+
 /** The first of each name. */
 function definitionsIn(code: readonly Token[]): Map<string, Definition> {
   const definitions = new Map<string, Definition>();
@@ -37,7 +54,7 @@ function definitionsIn(code: readonly Token[]): Map<string, Definition> {
           body: code.slice(at + 2 + open, close),
         });
   }
-  return definitions;
+  return new Map([...aliasesIn(code), ...definitions]);
 }
 
 function membersIn(body: Token[]): MemberOutline[] {
