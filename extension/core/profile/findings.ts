@@ -126,7 +126,8 @@ export function findingsOf(sites: readonly Site[]): ProfileFinding[] {
       wasteOfRequests(group, accesses),
     ),
     ...groupsOf(
-      sites.filter(({ isOwn }) => isOwn),
+      // No warp waits for a store to global memory, and its idle lanes ask for no sector.
+      sites.filter(({ isOwn, kind, use }) => isOwn && !(kind === 'global' && use === 'store')),
       ({ file, line }) => [file, line],
     ).map(wasteOfLanes),
   ]
