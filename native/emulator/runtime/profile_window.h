@@ -86,13 +86,17 @@ class Window {
            own.holdsFor([&](unsigned lane) { return own.addresses[lane] - old.addresses[lane] == offset; });
   }
 
-  // If the two are the halves of one aligned piece in every lane, `later` becomes that piece.
+  // If the two are the halves of one aligned piece in every lane, `later` becomes that piece. A load of three
+  // words fetches the fourth too.
   static bool join(const Access& earlier, Access& later) {
     const Request& old = earlier.request;
     Request& own = later.request;
-    const unsigned bytes = own.bytes, first = __builtin_ctz(own.lanes);
-    if (old.lanes != own.lanes || old.bytes != bytes || 2 * bytes > later.region->widestJoined() ||
-        earlier.writes() != later.writes() || earlier.place->hasStoodAlone || later.place->hasStoodAlone)
+    const unsigned bytes = old.bytes, first = __builtin_ctz(own.lanes);
+    const bool isThird =
+        bytes == 2 * kWordBytes && own.bytes == kWordBytes && earlier.isJoined && !later.writes();
+    if (old.lanes != own.lanes || (own.bytes != bytes && !isThird) ||
+        2 * bytes > later.region->widestJoined() || earlier.writes() != later.writes() ||
+        earlier.place->hasStoodAlone || later.place->hasStoodAlone)
       return false;
     const GliderEmuTraits traits = later.place->traits;
     if (earlier.age >= kUnrolling || (traits.isUnaligned && later.place->kind == Place::Shared) ||
@@ -105,7 +109,7 @@ class Window {
         }))
       return false;
     own.holdsFor([&](unsigned lane) { return own.addresses[lane] -= half, true; });
-    own.bytes *= 2;
+    own.bytes = 2 * bytes;
     later.place = earlier.place;
     return later.isJoined = true;
   }
