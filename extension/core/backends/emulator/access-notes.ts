@@ -73,7 +73,7 @@ export function noteAccesses(found: FunctionSyntax, body: Token[], edits: Edits)
     if (/^(_*asm_*|__shared__)$/.test(name?.text ?? '')) at += statementAt(body, at).length;
     const before = spell(body.slice(Math.max(0, at - 2), at));
     // It may be a member, a declaration, or an address that is cast to another width.
-    if (!name || !memory.has(name.text) || /(\.|->|::|[^&]& ?\(?|\w(?<!return|else))$|^& ?\($/.test(before)) continue;
+    if (!name || !memory.has(name.text) || /(\.|->|::|[^&]&|^& ?\(|\w(?<!return|else))$/.test(before)) continue;
     let [last, end] = [at, at];
     for (let left = memory.get(name.text) ?? 0; left > 0 && end >= 0; left--)
       [last, end] = [end + 1, body[end + 1]?.text === '[' ? matching(body, end + 1) : -1];

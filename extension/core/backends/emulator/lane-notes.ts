@@ -5,6 +5,8 @@ import { hasWord, type FunctionSyntax } from '../../source/syntax';
 import type { Edits } from './edits';
 import { countersOf, derivedFrom, laneNames, loopAt, mentionsAny, type Loop } from './flow';
 
+const startsStatement = (tokens: Token[], at: number): boolean => /^([;{})]|else)$/.test(tokens[at - 1]?.text ?? ';');
+
 /** How many turns nvcc makes one of. It goes by their size, and leaves a loop with another or a way out in it. */
 function unrollingOf(turn: Token[], pragma: string): number {
   const text = spell(turn);
@@ -19,7 +21,7 @@ function startingAsNumbers(body: Token[], loop: Loop): string[] {
   const [before, { turn }] = [body.slice(0, loop.start), loop];
   const isChanged = ({ text }: Token, at: number): boolean =>
     turn.findIndex((other) => other.text === text) === at &&
-    /^([;{})]|else)$/.test(turn[at - 1]?.text ?? ';') &&
+    startsStatement(turn, at) &&
     /^([-+*|^]?=|\+\+|--)/.test(spell(turn.slice(at + 1, at + 3)));
   return [...countersOf(loop), ...turn.filter(isChanged)].flatMap(({ text }) => {
     const last = before.findLastIndex((token) => token.text === text);
@@ -44,7 +46,7 @@ function noteLoop(body: Token[], loop: Loop, pragma: string, edits: Edits): void
 function noteAtomic(body: Token[], at: number, varies: (tokens: Token[]) => boolean, edits: Edits): void {
   const [name = '', close] = [body[at]?.text, matching(body, at + 1)];
   const [address = [], value = []] = splitAtCommas(body.slice(at + 2, close), true);
-  const isDropped = /^([;{})]|else)$/.test(body[at - 1]?.text ?? '') && body[close + 1]?.text === ';';
+  const isDropped = startsStatement(body, at) && body[close + 1]?.text === ';';
   const isSum = /^atomic(Add|Sub)/.test(name);
   const merges = (isSum || (isDropped && /^atomic(Min|Max|And|Or|Xor)/.test(name))) && !varies(address);
   const increments = isDropped && name.startsWith('atomicAdd') && /^1[uU]?$/.test(spell(value));

@@ -22,17 +22,18 @@ function readBy(one: Instruction): string[] {
 export class Addresses {
   private readonly definitions = new Map<string, Instruction[]>();
   private readonly alignments = new Map<string, number>();
-  private readonly read = new Set<string>();
+  private readonly instructions: Instruction[];
+  /** Only an atomic asks for it. */
+  private read?: Set<string>;
 
   /** `shared` has the alignment that each array of shared memory has once they are laid out. */
   constructor(
     { runs }: Routine,
     private readonly shared: ReadonlyMap<string, number>,
   ) {
-    for (const one of runs.flat()) {
+    this.instructions = runs.flat();
+    for (const one of this.instructions)
       for (const name of written(one)) ensure(this.definitions, name, () => []).push(one);
-      for (const name of readBy(one)) this.read.add(name);
-    }
     // All start as aligned, so that a counter which a loop keeps aligned stays so.
     for (let isSettled = false; !isSettled;) {
       isSettled = true;
@@ -95,7 +96,8 @@ export class Addresses {
   /** What ptxas makes of an atomic. */
   mannerOf(atomic: Instruction, { base, bytes }: Access): Pick<Form, 'merges' | 'increments' | 'retries'> {
     const [name, value = ''] = [atomic.parts.join('.'), atomic.operands.at(-1)];
-    const isDropped = !written(atomic).some((result) => this.read.has(result));
+    const read = (this.read ??= new Set(this.instructions.flatMap(readBy)));
+    const isDropped = !written(atomic).some((result) => read.has(result));
     const [isSum, isWord] = [/\.add\.[su]\d+$/.test(name), /\.[bsu]32$/.test(name)];
     const mayMerge = isWord
       ? isSum || (isDropped && /\.(min|max|and|or|xor)\./.test(name))

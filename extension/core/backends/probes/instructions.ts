@@ -92,7 +92,7 @@ export function accessesOf(instruction: Instruction): Access[] | string {
   }
   const verb = /^(?:wmma\.)?(ldu?|load|st|store|atom|red)(matrix)?\.(?!async|bulk)/.exec(name);
   const use = verb?.[1]?.startsWith('l') ? 'load' : verb?.[1]?.startsWith('s') ? 'store' : 'atomic';
-  const access: Access = { ...first, space: spaceOf(parts), use, bytes: bytesOf(parts), isAtomic: use === 'atomic' };
+  const access: Access = { ...first, space: spaceOf(parts), use, bytes: bytesOf(parts) };
   if (!verb) return unknown;
   if (parts[0] === 'wmma') return piecesOf(instruction, access) ?? 'the loads and stores of wmma';
   if (verb[2] === undefined) return access.bytes >= 1 ? [access] : unknown;

@@ -137,7 +137,7 @@ class Instrumenter {
       if (typeof found === 'string') continue;
       accesses.set(
         one,
-        found.map((access) => (access.isAtomic ? { ...access, ...addresses.mannerOf(one, access) } : access)),
+        found.map((access) => (access.use === 'atomic' ? { ...access, ...addresses.mannerOf(one, access) } : access)),
       );
     }
     addresses.joinNeighbours(run, accesses);

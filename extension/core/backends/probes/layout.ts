@@ -18,7 +18,7 @@ export const dataBytes = mostRecords * recordBytes + 8 * 2 ** 21 + 24 * 2 ** 17;
 /** native/profile/costs.h says what they mean. */
 const manners = ['isAtomic', 'merges', 'increments', 'retries', 'isCopy', 'skipsL1'] as const;
 
-export interface Form extends Partial<Record<(typeof manners)[number], boolean>> {
+export interface Form extends Partial<Record<Exclude<(typeof manners)[number], 'isAtomic'>, boolean>> {
   space: Space;
   use: 'load' | 'store' | 'atomic';
   /** For each lane. */
@@ -29,7 +29,8 @@ export interface Form extends Partial<Record<(typeof manners)[number], boolean>>
 
 export function bitsOf(form: Form, kernel: number): number {
   const { space, use, bytes, rows = 0 } = form;
-  const manner = manners.reduce((all, name, bit) => all | (Number(form[name] ?? false) << bit), 0);
+  const holds = { ...form, isAtomic: use === 'atomic' };
+  const manner = manners.reduce((all, name, bit) => all | (Number(holds[name] ?? false) << bit), 0);
   const flags = (spaces.indexOf(space) << 6) | (Number(use !== 'load') << 8) | (manner << 9);
   return (bytes | flags | (rows << 15) | (kernel << 21)) >>> 0;
 }
